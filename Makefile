@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: verify test lint bench
+
+verify: .venv/.product
+	$(BIN)/verify check --tables tables
+
+test: .venv/.tools
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.tools
+	for benchmark in tests/bench/bench_*.py; do $(BIN)/python $$benchmark || missed=1; done; test -z "$$missed"
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.tools: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ .venv/.product

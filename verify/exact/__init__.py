@@ -1,0 +1,1 @@
+"""Exact numbers, safe parsing, enclosures, and the evaluation of expressions."""

@@ -1,0 +1,106 @@
+"""Between terms and sympy expressions."""
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+import sympy
+
+from verify.errors import Undecided
+from verify.exact import functions
+from verify.exact.evaluators import Arithmetic, evaluator
+from verify.exact.terms import Junction, Relation, Statement, Term
+
+# Sympy works out (2x)^n and exp(n·log 2) on sight, however large n is.
+_MAX_POWER = 10_000
+
+TERMS = Arithmetic(
+    constant=functions.number,
+    pi=lambda: functions.PI,
+    power=pow,
+    log=functions.log,
+    exp=functions.exp,
+    lambertw=functions.lambertw,
+    absolute=abs,
+    minimum=functions.minimum,
+    maximum=functions.maximum,
+)
+
+_BUILD: dict[str, Callable[..., sympy.Expr]] = {
+    "pi": lambda: sympy.pi,
+    "named": lambda x: x,
+    "add": sympy.Add,
+    "neg": lambda x: -x,
+    "mul": sympy.Mul,
+    "div": lambda top, bottom: top / bottom,
+    "pow": lambda base, exponent: base ** _moderate(exponent),
+    "log": sympy.log,
+    "exp": lambda x: sympy.exp(_moderate(x) if x.has(sympy.log) else x),
+    "lambertw": sympy.LambertW,
+    "abs": sympy.Abs,
+    "min": lambda *args: _extreme(-1, args),
+    "max": lambda *args: _extreme(1, args),
+}
+
+
+def to_sympy(term: Term, symbols: Mapping[str, sympy.Expr] | None = None) -> sympy.Expr:
+    """An expression equal to the term *wherever the term is defined*; it may be defined more widely.
+
+    A variable missing from `symbols` is a real symbol, and a computed value is a real unknown.
+    """
+
+    def build(node: Term, converted: Callable[[Term], sympy.Expr]) -> sympy.Expr:
+        if isinstance(node.exact, Fraction):
+            return sympy.Rational(node.exact.numerator, node.exact.denominator)
+        if node.exact is not None:
+            return sympy.oo if node.exact > 0 else -sympy.oo
+        if node.op == "variable":
+            return symbols[node.data] if symbols and node.data in symbols else sympy.Symbol(node.data, real=True)
+        if node.op == "computed":
+            return sympy.Dummy("computed", real=True)
+        args = [converted(arg) for arg in node.args]
+        if node.op == "cases":
+            conditions = [_condition(test, converted) for test in node.data]
+            return sympy.Piecewise(*zip(args, [*conditions, True], strict=True))
+        return _BUILD[node.op](*args)
+
+    return term.reduce(build)
+
+
+def from_sympy(expression: sympy.Expr, values: Mapping[sympy.Symbol, Term] | None = None) -> Term:
+    """The expression as a term, at `values`. Other symbols become variables."""
+    if expression in (sympy.oo, -sympy.oo):
+        return functions.number(math.inf if expression is sympy.oo else -math.inf)
+    given = {symbol: functions.variable(symbol.name) for symbol in expression.free_symbols} | dict(values or {})
+    return evaluator(expression, list(given), TERMS)(*given.values())
+
+
+def differentiated(term: Term, name: str) -> Term:
+    return from_sympy(to_sympy(term).diff(sympy.Symbol(name, real=True)))
+
+
+def _condition(statement: Statement, converted: Callable[[Term], sympy.Expr]) -> sympy.Basic:
+    if isinstance(statement, Junction):
+        join = sympy.And if statement.op == "and" else sympy.Or
+        return join(*(_condition(part, converted) for part in statement.parts))
+    assert isinstance(statement, Relation)
+    return sympy.Rel(converted(statement.left), converted(statement.right), statement.op)
+
+
+def _extreme(direction: int, args: tuple[sympy.Expr, ...]) -> sympy.Expr:
+    # Sympy would compare the arguments in floating point. A tie or a near tie must be left to Arb.
+    if all(arg.is_number and arg.is_finite for arg in args):
+        best = args[0]
+        for arg in args[1:]:
+            if from_sympy(arg - best).sign() == direction:
+                best = arg
+        return best
+    return (sympy.Max if direction > 0 else sympy.Min)(*args, evaluate=False)
+
+
+def _moderate(exponent: sympy.Expr) -> sympy.Expr:
+    for part in sympy.Add.make_args(exponent):
+        coefficient = part.as_coeff_Mul()[0]
+        if coefficient.is_Rational and max(abs(coefficient), coefficient.q if part.is_Rational else 1) > _MAX_POWER:
+            raise Undecided(f"an exponent is too large, or too fine, for symbolic work: the limit is {_MAX_POWER:,}")
+    return exponent

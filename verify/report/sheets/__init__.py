@@ -1,0 +1,1 @@
+"""The content of `tables/`. Each module here has `tables() -> list[Table]`."""

@@ -1,0 +1,26 @@
+"""A table of text and mathematics, apart from the formats that it is written in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula, as plain text and as LaTeX without the dollars. Only the product writes the LaTeX."""
+
+    text: str
+    latex: str
+
+
+# A string is always escaped. A tuple is a cell of several lines.
+Cell: TypeAlias = str | Math | tuple[str | Math, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
