@@ -1,0 +1,71 @@
+"""Numbers as spreadsheets write them: decimal commas, groups of thousands, percentages and bracketed negatives."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from verify.errors import InputError
+from verify.exact.numbers import Extended, extended, quoted
+
+_SIGN = r"[+\-−]?"
+_NUMERIC = re.compile(rf"\(?{_SIGN}(?:[.,]?\d[\d.,/ '’\u00a0\u202f]*(?:e[+-]?\d+)?%?|inf|infinity|∞)\)?", re.I)
+# 1,234 is a little over one in Paris, and over a thousand in London.
+_TWO_READINGS = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}([.,])\d{{3}}")
+_GROUPED = re.compile(rf"({_SIGN}[1-9]\d{{0,2}}([., '’\u00a0\u202f])\d{{3}}(?:\2\d{{3}})*)(?:(?!\2)[.,](\d+))?")
+_DECIMAL_MARK = re.compile(rf"{_SIGN}\d*([.,])\d+(?:e[+-]?\d+)?", re.I)
+
+
+def looks_numeric(cell: str) -> bool:
+    return _NUMERIC.fullmatch(cell) is not None
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks that are certainly decimal marks somewhere in these cells."""
+    marks = set()
+    for cell in cells:
+        figures = _figures(cell)
+        if not _TWO_READINGS.fullmatch(figures):
+            if match := _DECIMAL_MARK.fullmatch(figures):
+                marks.add(match[1])
+            elif (match := _GROUPED.fullmatch(figures)) and match[3]:
+                marks.add(figures[match.end(1)])
+    return marks
+
+
+def cell_number(cell: str, delimiter: str, marks_in_file: Callable[[], set[str]]) -> Extended:
+    """The exact value of a cell. The rest of the file is consulted only for a form with two readings."""
+    if not cell:
+        raise InputError("the cell is empty")
+    figures = _figures(cell)
+    if match := _TWO_READINGS.fullmatch(figures):
+        figures = figures.replace(
+            match[1], "." if _is_decimal_mark(figures, match[1], delimiter, marks_in_file) else ""
+        )
+    elif match := _GROUPED.fullmatch(figures):
+        figures = f"{match[1].replace(match[2], '')}.{match[3] or 0}"
+    elif _DECIMAL_MARK.fullmatch(figures):
+        figures = figures.replace(",", ".")
+    value = extended(figures)
+    if _bracketed(cell):
+        value = -value
+    return value / 100 if "%" in cell else value
+
+
+def _bracketed(cell: str) -> bool:
+    return cell.startswith("(") and cell.endswith(")") and cell[1].isdigit()
+
+
+def _figures(cell: str) -> str:
+    return (cell[1:-1] if _bracketed(cell) else cell).removesuffix("%").rstrip()
+
+
+def _is_decimal_mark(figures: str, mark: str, delimiter: str, marks_in_file: Callable[[], set[str]]) -> bool:
+    usual = "," if delimiter == ";" else "."
+    if mark == "." and delimiter == ",":
+        return True
+    marks = marks_in_file() or {usual}
+    if marks == {mark}:
+        return True
+    if mark == "," and marks_in_file() == {"."} and delimiter != ";":
+        return False
+    whole = figures.replace(mark, "")
+    raise InputError(f"{quoted(figures)} may be a decimal or thousands; write {figures}0 or {whole}")
