@@ -66,7 +66,7 @@ def total(terms: Iterable[Operand]) -> Term:
 
 
 def cases(*branches: tuple[Statement, Callable[[], Operand]], otherwise: Callable[[], Operand]) -> Term:
-    """The value of the first branch whose condition holds. Values are callables: a branch not taken may be undefined."""
+    """The value of the first branch whose condition holds. Values are callables, as the others may be undefined."""
     conditions: list[Statement] = []
     values: list[Term] = []
     for condition, value in branches:

@@ -1,0 +1,74 @@
+"""The generators, channels and matrices over which the hedging claims range."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from hypothesis import strategies as st
+
+from verify import POSITIVE, Channel, Term, each, generator, named, number, sampled
+
+SMOOTH_NAMES = ["kl", "pearson", "hellinger", "reverse-kl", "neyman", "jensen-shannon", "triangular"]
+ALPHA_NAMES = ["alpha:1/3", "alpha:3"]
+KINKED_NAMES = ["total-variation", "hockey-stick:3/2"]
+
+GENERATORS = each(map(generator, SMOOTH_NAMES + ALPHA_NAMES + KINKED_NAMES))
+SMOOTH = each(map(generator, SMOOTH_NAMES + ALPHA_NAMES))
+KINKED = each(map(generator, KINKED_NAMES))
+
+
+def weights(size: int, least: int = 0) -> st.SearchStrategy[list[Fraction]]:
+    """Probability vectors, now and then with a zero if `least` is 0, or with one mass that dwarfs the rest."""
+    counts = st.lists(st.sampled_from([*range(1, 20), 10**12, *[0] * 4 * (least == 0)]), min_size=size, max_size=size)
+    return counts.filter(any).map(lambda drawn: [Fraction(count, sum(drawn)) for count in drawn])
+
+
+def _channels(least: int) -> st.SearchStrategy[Channel]:
+    def of_shape(stimuli: int, actions: int) -> st.SearchStrategy[Channel]:
+        return st.builds(Channel, weights(stimuli, least), st.tuples(*[weights(actions, least)] * stimuli))
+
+    return st.one_of([of_shape(stimuli, actions) for stimuli in (2, 3) for actions in (2, 3)])
+
+
+class AnyChannel(Channel):
+    """A channel of any size with positive entries, seen through one cell. All that is known of it is Eₛ r = 1."""
+
+    def __init__(self, unknowns: Any) -> None:
+        self.unknowns = unknowns
+        ratio = unknowns.real("r", POSITIVE, varies=("s", "a"))
+        unknowns.assume_mean("s", ratio, 1)
+        self.ratios = [[ratio]]
+        self.marginal = [unknowns.real("m", POSITIVE, varies=("a",))]
+        self.rows = [[named("W", ratio * self.marginal[0])]]
+
+    def prior_mean(self, values: Sequence[Any]) -> Term:
+        return self.unknowns.mean("s", number(*values))
+
+    def marginal_mean(self, values: Sequence[Any]) -> Term:
+        return self.unknowns.mean("a", number(*values))
+
+
+_ANY_SIZE = {"generic": AnyChannel, "generic_description": "any size, with p and W positive"}
+CHANNELS = sampled(_channels(0), "2 or 3 stimuli and actions, zero masses included", **_ANY_SIZE)
+POSITIVE_CHANNELS = sampled(_channels(1), "2 or 3 stimuli and actions, with p and W positive", **_ANY_SIZE)
+
+_ENTRIES = st.integers(-24, 24).map(lambda eighths: number(Fraction(eighths, 8)))
+
+
+def _matrices(channel: Channel) -> st.SearchStrategy[Any]:
+    return st.tuples(*[st.tuples(*[_ENTRIES] * len(channel.marginal))] * len(channel.rows))
+
+
+# These two take their shape from the claim's `channel`.
+MATRICES = sampled(
+    _matrices,
+    "entries from −3 to 3",
+    generic=lambda unknowns: [[unknowns.real("C", varies=("s", "a"))]],
+    generic_description="any real matrix",
+)
+ACTION_VALUES = sampled(
+    lambda channel: st.tuples(*[_ENTRIES] * len(channel.marginal)),
+    "entries from −3 to 3",
+    generic=lambda unknowns: [unknowns.real("mu", varies=("a",))],
+    generic_description="any real number for each action",
+)

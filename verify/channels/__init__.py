@@ -1,0 +1,1 @@
+"""Channels: given ones, optimal ones, and their frontiers."""

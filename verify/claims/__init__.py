@@ -1,0 +1,1 @@
+"""What a claim is, and how it gets its verdict. Nothing here knows either paper."""

@@ -1,0 +1,154 @@
+"""Testing one case of a claim on exact examples: its landmarks first, then Hypothesis, aimed at the slack."""
+
+import itertools
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import hypothesis
+from hypothesis import configuration
+from hypothesis import strategies as st
+
+from verify.claims.domains import Interval, Sampled, value_text
+from verify.claims.judging import Judgement, Standing, judge
+from verify.claims.model import Claim, Point, call_by_name
+from verify.errors import InputError, Undecided, Undefined
+
+_MAX_LANDMARKS = 27
+_EXTRA_BITS = 1 << 13
+
+
+@dataclass
+class Trial:
+    """What the examples showed. A `failure` is an error in the claim; `unsettled` is an example too hard to judge."""
+
+    claim: Claim
+    digits: int
+    passed: int = 0
+    counterexample: tuple[Point, Judgement] | None = None
+    failure: str = ""
+    unsettled: str = ""
+    _seen: dict[str, Judgement | None] = field(default_factory=dict)
+
+    def examine(self, point: Point) -> tuple[Judgement | None, bool]:
+        """The judgement at a point, or None where there is none; and whether the point is new."""
+        key = point_text(point)
+        is_new = key not in self._seen
+        if is_new:
+            self._seen[key] = self._judged(point, key)
+        judgement = self._seen[key]
+        if judgement and judgement.standing is Standing.FALSE:
+            self.counterexample = point, judgement
+        return judgement, is_new
+
+    def _judged(self, point: Point, place: str) -> Judgement | None:
+        try:
+            if not admissible(self.claim, point):
+                return None
+            judgement = judge(self.claim.statement(point), self.digits, _EXTRA_BITS, prove_equalities=False)
+            if judgement.standing is Standing.UNKNOWN:
+                raise Undecided("the two sides could not be told apart")
+        except Undecided as error:
+            self.unsettled = self.unsettled or failure_text(error, place)
+            return None
+        except Exception as error:
+            self.failure = self.failure or failure_text(error, place)
+            return None
+        self.passed += judgement.standing is not Standing.FALSE
+        return judgement
+
+
+def admissible(claim: Claim, point: Point) -> bool:
+    """Whether the hypotheses hold. Where one is undefined, it does not."""
+    try:
+        return all(claim.hypotheses(point))
+    except Undefined:
+        return False
+
+
+def point_text(point: Point) -> str:
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in point.items())
+
+
+def failure_text(error: Exception, place: str) -> str:
+    at = f" at {place}" if place else ""
+    if isinstance(error, Undefined):
+        return f"the statement is undefined{at}: {error}"
+    if isinstance(error, Undecided):
+        return f"{error}{at}"
+    return f"the claim failed{at}: {error if isinstance(error, InputError) else f'{type(error).__name__}: {error}'}"
+
+
+def fuzz(claim: Claim, case: Point, digits: int, examples: int, seed: int, deadline: float) -> Trial:
+    trial = Trial(claim, digits)
+    free = {name: domain for name, domain in claim.domains.items() if name not in case}
+    landmarks = [domain.landmarks() if isinstance(domain, Interval) else [] for domain in free.values()]
+    for values in itertools.islice(itertools.product(*landmarks), _MAX_LANDMARKS):
+        trial.examine({**case, **dict(zip(free, values, strict=True))})
+        if trial.counterexample:
+            return trial
+    try:
+        with _hypothesis_home(), suppress(_Counterexample, hypothesis.errors.Unsatisfiable):
+            _search(trial, _points(case, free), examples, seed, deadline)
+    except Exception as error:
+        trial.failure = trial.failure or f"drawing an example failed: {type(error).__name__}: {error}"
+    return trial
+
+
+class _Counterexample(Exception):
+    """Tells Hypothesis to shrink."""
+
+
+def _search(trial: Trial, points: st.SearchStrategy[Point], examples: int, seed: int, deadline: float) -> None:
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(points)
+    def holds(point: Point) -> None:
+        if time.monotonic() > deadline and not trial.counterexample:
+            trial.unsettled = "time ran out"
+            return
+        judgement, is_new = trial.examine(point)
+        if judgement and judgement.standing is Standing.FALSE:
+            raise _Counterexample
+        if judgement is None and (trial.failure or trial.unsettled):
+            return
+        if judgement is None or not is_new:
+            hypothesis.reject()
+        hypothesis.target(-judgement.slack)
+
+    holds()
+
+
+@st.composite
+def _points(draw: st.DrawFn, case: Point, free: dict[str, Any]) -> Point:
+    point = dict(case)
+    for name, domain in free.items():
+        if isinstance(domain, Sampled):
+            ready = isinstance(domain.strategy, st.SearchStrategy)
+            point[name] = draw(domain.strategy if ready else call_by_name(domain.strategy, point))  # type: ignore[arg-type]
+        else:
+            point[name] = draw(domain.strategy)
+    return point
+
+
+@contextmanager
+def _hypothesis_home() -> Iterator[None]:
+    """Keep Hypothesis's caches out of the user's working directory."""
+    with tempfile.TemporaryDirectory() as scratch:
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(None)

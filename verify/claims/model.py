@@ -1,0 +1,124 @@
+"""A claim: a function that returns a statement, with its source and its variables' domains as data."""
+
+import inspect
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias, get_args
+
+from verify.claims.domains import Domain, Each, Interval
+from verify.errors import InputError
+from verify.exact.functions import named, number
+from verify.exact.terms import Junction, Statement
+
+Origin: TypeAlias = Literal["printed", "reconstructed", "ours"]
+Expectation: TypeAlias = Literal["proved", "certified", "tested", "refuted"]
+Point: TypeAlias = Mapping[str, Any]
+
+DEFAULT_EXAMPLES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    id: str
+    function: Callable[..., Any]
+    domains: Mapping[str, Domain]
+    covers: tuple[str, ...] = ()
+    origin: Origin = "ours"
+    expected: Expectation = "tested"
+    where: Callable[..., Any] | None = None
+    witness: Point | None = field(default=None, repr=False)
+    only_tested: str | None = None
+    examples: int = DEFAULT_EXAMPLES
+    description: str = ""
+
+    @property
+    def summary(self) -> str:
+        """The first paragraph of the description, on one line."""
+        return " ".join(self.description.split("\n\n")[0].split())
+
+    def cases(self) -> Iterator[dict[str, Any]]:
+        """Every combination of the values of its finite domains."""
+        finite = {name: domain.values for name, domain in self.domains.items() if isinstance(domain, Each)}
+        return (dict(zip(finite, values, strict=True)) for values in itertools.product(*finite.values()))
+
+    def statement(self, point: Point) -> Statement:
+        """The statement at a value, or a symbol, for each variable."""
+        result = self.function(**self._arguments(point))
+        if not isinstance(result, (Statement, list, tuple, Iterator)):
+            kind = type(result).__name__
+            raise InputError(f"a claim must return a relation between terms, not {kind}; wrap a side in verify.number")
+        return result if isinstance(result, Statement) else Junction("and", tuple(result))
+
+    def hypotheses(self, point: Point) -> list[Statement | bool]:
+        if self.where is None:
+            return []
+        result = call_by_name(self.where, self._arguments(point))
+        return list(result) if isinstance(result, (list, tuple, Iterator)) else [result]
+
+    def _arguments(self, point: Point) -> dict[str, Any]:
+        # A real example prints as its variable, so that the statement reads the same at every example.
+        return {
+            name: named(name, number(point[name])) if isinstance(domain, Interval) else point[name]
+            for name, domain in self.domains.items()
+        }
+
+
+def claim(
+    *covers: str,
+    origin: Origin = "ours",
+    expect: Expectation = "tested",
+    where: Callable[..., Any] | None = None,
+    witness: Point | None = None,
+    only_tested: str | None = None,
+    examples: int = DEFAULT_EXAMPLES,
+    **domains: Domain,
+) -> Callable[[Callable[..., Any]], Claim]:
+    """Make a claim of a function that returns a relation, such as `log(x) <= x - 1`, or a list of them.
+
+    `covers` says what it checks, as `"paper:13"`. Each parameter gets a domain, by name. `expect` is the weakest
+    verdict that passes, or "refuted" for an erratum, whose `witness` may be pinned. `where` takes any of the variables
+    and returns the hypotheses. `only_tested` says why no proof is tried. `examples` is the number of random examples
+    at the default setting, shared among the cases of finite domains.
+    """
+    if not all(isinstance(item, str) for item in covers):
+        raise InputError("write @claim(...) with brackets; its positional arguments are strings such as 'paper:13'")
+    for option, value, allowed in (("origin", origin, get_args(Origin)), ("expect", expect, get_args(Expectation))):
+        if value not in allowed:
+            raise InputError(f"{option} must be one of {', '.join(allowed)}, not {value!r}")
+
+    def decorate(function: Callable[..., Any]) -> Claim:
+        name = function.__name__
+        _check_variables(name, list(inspect.signature(function).parameters), domains, where, witness)
+        description = inspect.getdoc(function) or ""
+        return Claim(
+            name, function, domains, covers, origin, expect, where, witness, only_tested, examples, description
+        )
+
+    return decorate
+
+
+def call_by_name(function: Callable[..., Any], arguments: Point) -> Any:
+    """Call a function with those of the arguments that it names."""
+    parameters = inspect.signature(function).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return function(**arguments)
+    return function(**{name: arguments[name] for name in parameters if name in arguments})
+
+
+def _check_variables(
+    name: str, parameters: list[str], domains: Point, where: Callable[..., Any] | None, witness: Point | None
+) -> None:
+    if missing := [parameter for parameter in parameters if parameter not in domains]:
+        raise InputError(f"{name}: {missing[0]} has no domain; give one, as in @claim({missing[0]}=REALS)")
+    for variable, domain in domains.items():
+        if variable not in parameters:
+            raise InputError(f"{name}: {variable} is neither a parameter of the function nor an option of claim")
+        if not isinstance(domain, Domain):
+            raise InputError(
+                f"{name}: the domain of {variable} must come from interval, each, sampled or distributions"
+            )
+    if where is not None and not callable(where):
+        raise InputError(f"{name}: where must be a function, such as lambda p, q: p >= q")
+    if witness is not None and set(witness) != set(domains):
+        raise InputError(f"{name}: the witness must give a value to each of {', '.join(domains) or 'no variables'}")
