@@ -69,9 +69,10 @@ def find_header(top: list[Row], expected: Collection[str]) -> int:
     width = max(widths, key=lambda it: (widths[it], it), default=len(top[-1].cells))
     margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in top[-2:])
     spanning = []
-    for index, (_, cells) in enumerate(top):
+    for index, (number, cells) in enumerate(top):
         named = any(heading_key(cell) in keys or without_unit(cell) in keys for cell in cells)
-        if named and 2 * sum(map(bool, cells)) > width - margin:
+        first_of_data = index - 1 in spanning and number == top[index - 1].number + 1 and any(map(looks_numeric, cells))
+        if named and not first_of_data and 2 * sum(map(bool, cells)) > width - margin:
             return index
         if len(cells) >= width and all(cells[margin + 1 : width]):
             spanning.append(index)

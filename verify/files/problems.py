@@ -1,6 +1,7 @@
 """Reading a decision problem from JSON or from a spreadsheet's CSV."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from verify.files.text import read_text
 _PRIOR = ("prior", "priors", "probability", "prior probability")
 _STIMULUS = ("stimulus", "stimuli", "state", "states", "scenario")
 _TOTAL = ("total", "totals", "sum", "grand total")
+_REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "description")
 _KEYS = ("prior", "loss", "stimuli", "actions")
 
 
@@ -48,7 +50,14 @@ def _from_json(content: Any, source: str) -> Problem:
     elif isinstance(prior, list):
         _check_one_scale([str(weight) for weight in prior], f"{source}: prior")
         prior = [_percentage(weight, f"{source}: prior, row {row}") for row, weight in enumerate(prior, 1)]
-    return _problem(source, notes, prior, fields["loss"], fields.get("stimuli"), fields.get("actions"))
+    names = (fields.get(key) for key in ("stimuli", "actions"))
+    labels = (list(map(_label, given)) if isinstance(given, list) else given for given in names)
+    return _problem(source, notes, prior, fields["loss"], *labels)
+
+
+def _label(name: object) -> str:
+    """A name on one line, without the control characters that a terminal would obey."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(name)).split())
 
 
 def _percentage(cell: object, place: str) -> object:
@@ -57,9 +66,14 @@ def _percentage(cell: object, place: str) -> object:
 
 def _from_spreadsheet(sheet: Spreadsheet) -> Problem:
     prior = sheet.find(*_PRIOR)
-    labels = _label_column(sheet, prior)
-    index = 0 if _is_row_index(sheet) else None
-    actions = [column for column in range(len(sheet.headings)) if column not in (prior, labels, index)]
+    remarks = [
+        column
+        for column, heading in enumerate(sheet.headings)
+        if column and heading_key(heading) in _REMARKS and sheet.numeric_share(column) == 0
+    ]
+    others = [column for column in range(len(sheet.headings)) if column != prior and column not in remarks]
+    labels = _label_column(sheet, others, prior)
+    actions = [column for column in others[_is_row_index(sheet) :] if column != labels]
     if not actions:
         raise InputError(f"{sheet.source} has no column of losses; each action needs one")
     for column in actions:
@@ -67,13 +81,15 @@ def _from_spreadsheet(sheet: Spreadsheet) -> Problem:
             raise InputError(f"{sheet.source}: column {column + 1} has no heading; name its action")
     notes = ["there is no prior column, so the prior is uniform"] * (prior is None)
     notes += [f"no column names the stimuli, so {quoted(sheet.headings[actions[0]])} is an action"] * (labels is None)
+    notes += [f"the column {quoted(sheet.headings[column])} was ignored" for column in remarks]
+    stimuli = None if labels is None else _labels(sheet, labels)
     return _problem(
         sheet.source,
         notes,
         None if prior is None else _weights(sheet, prior),
         list(zip(*(_losses(sheet, column) for column in actions), strict=True)),
-        None if labels is None else _labels(sheet, labels),
-        [sheet.headings[column] for column in actions],
+        stimuli,
+        [_label(sheet.headings[column]) for column in actions],
     )
 
 
@@ -83,10 +99,9 @@ def _is_row_index(sheet: Spreadsheet) -> bool:
     return not sheet.headings[0] and sheet.texts(0) in counts
 
 
-def _label_column(sheet: Spreadsheet, prior: int | None) -> int | None:
+def _label_column(sheet: Spreadsheet, others: list[int], prior: int | None) -> int | None:
     if (named := sheet.find(*_STIMULUS)) is not None:
         return named
-    others = [column for column in range(len(sheet.headings)) if column != prior]
     worded = next((column for column in others if sheet.numeric_share(column) == 0 and sheet.rows[0][column]), None)
     if worded is not None and worded in (*others[: 1 + _is_row_index(sheet)], others[-1]) and _has_words(sheet, worded):
         return worded
@@ -95,7 +110,7 @@ def _label_column(sheet: Spreadsheet, prior: int | None) -> int | None:
 
 def _has_words(sheet: Spreadsheet, column: int) -> bool:
     """Whether a column without numbers holds labels, and not losses in a form that we do not read, such as $5."""
-    return column == 0 or all(text[:1].isalpha() for text in sheet.texts(column))
+    return all(any(map(str.isalpha, text)) for text in sheet.texts(column) if text)
 
 
 def _labels(sheet: Spreadsheet, column: int) -> list[str]:
@@ -106,7 +121,7 @@ def _labels(sheet: Spreadsheet, column: int) -> list[str]:
     if heading_key(labels[-1]).rstrip(":") in _TOTAL:
         place = sheet.place(len(labels) - 1, column)
         raise InputError(f"{place}: {quoted(labels[-1])} looks like a row of totals; delete it, or rename the stimulus")
-    return [label or f"row {number}" for label, number in zip(labels, sheet.row_numbers, strict=True)]
+    return [_label(label) or f"row {number}" for label, number in zip(labels, sheet.row_numbers, strict=True)]
 
 
 def _weights(sheet: Spreadsheet, column: int) -> list[Extended]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from verify.files.writing import write_whole
 
 MAX_CELLS = 5_000_000
 _LISTED_HEADINGS = 12
+_ONLY_PYTHON_READS = re.compile(r"_|[eE][+-]?\d{4}")
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,13 @@ class Spreadsheet:
     def floats(self, column: int) -> NDArray[np.float64]:
         """The column as finite floats: the values of `numbers`, rounded, and read many times faster."""
         texts = self.texts(column)
-        joined = "".join(texts)
+        joined = " ".join(texts)
         mark = "." if self.delimiter == "," else "," if "," in joined else "."
-        if joined.isascii() and "_" not in joined and (self.delimiter == "," or self._only_mark(mark, joined)):
+        if (
+            joined.isascii()
+            and not _ONLY_PYTHON_READS.search(joined)
+            and (self.delimiter == "," or self._only_mark(mark, joined))
+        ):
             with suppress(ValueError):
                 values = np.array([float(text.replace(mark, ".")) for text in texts])
                 if np.isfinite(values).all():
