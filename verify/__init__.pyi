@@ -35,6 +35,7 @@ from .exact.quantity import Quantity as Quantity
 from .exact.quantity import enclose as enclose
 from .exact.terms import Statement as Statement
 from .exact.terms import Term as Term
+from .files.problems import read_problem as read_problem
 from .generators.divergences import divergence as divergence
 from .generators.fast_tails import tail_fast as tail_fast
 from .generators.model import Generator as Generator

@@ -1,8 +1,11 @@
-"""Limits on numbers and expressions. Input past one is refused before any work starts."""
+"""Defaults, and limits on numbers and expressions. Input past one is refused before any work starts."""
 
 from verify.errors import InputError
 
 DEFAULT_DIGITS = 50
+DEFAULT_EXAMPLES = 200
+DEFAULT_PROOF_SECONDS = 30.0
+
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 10_000
 MAX_NUMBER_LENGTH = 200_000

@@ -33,22 +33,22 @@ class Trial:
     unsettled: str = ""
     _seen: dict[str, Judgement | None] = field(default_factory=dict)
 
-    def examine(self, point: Point) -> tuple[Judgement | None, bool]:
+    def examine(self, point: Point, extra_bits: int = _EXTRA_BITS) -> tuple[Judgement | None, bool]:
         """The judgement at a point, or None where there is none; and whether the point is new."""
         key = point_text(point)
         is_new = key not in self._seen
-        if is_new:
-            self._seen[key] = self._judged(point, key)
+        if is_new or extra_bits > _EXTRA_BITS:
+            self._seen[key] = self._judged(point, key, extra_bits)
         judgement = self._seen[key]
         if judgement and judgement.standing is Standing.FALSE:
             self.counterexample = point, judgement
         return judgement, is_new
 
-    def _judged(self, point: Point, place: str) -> Judgement | None:
+    def _judged(self, point: Point, place: str, extra_bits: int) -> Judgement | None:
         try:
             if not admissible(self.claim, point):
                 return None
-            judgement = judge(self.claim.statement(point), self.digits, _EXTRA_BITS, prove_equalities=False)
+            judgement = judge(self.claim.statement(point), self.digits, extra_bits, prove_equalities=False)
             if judgement.standing is Standing.UNKNOWN:
                 raise Undecided("the two sides could not be told apart")
         except Undecided as error:

@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -10,12 +10,11 @@ from verify.claims.domains import Domain, Each, Interval
 from verify.errors import InputError
 from verify.exact.functions import named, number
 from verify.exact.terms import Junction, Statement
+from verify.limits import DEFAULT_EXAMPLES
 
 Origin: TypeAlias = Literal["printed", "reconstructed", "ours"]
 Expectation: TypeAlias = Literal["proved", "certified", "tested", "refuted"]
 Point: TypeAlias = Mapping[str, Any]
-
-DEFAULT_EXAMPLES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +49,11 @@ class Claim:
             raise InputError(f"a claim must return a relation between terms, not {kind}; wrap a side in verify.number")
         return result if isinstance(result, Statement) else Junction("and", tuple(result))
 
-    def hypotheses(self, point: Point) -> list[Statement | bool]:
+    def hypotheses(self, point: Point) -> Iterable[Statement | bool]:
         if self.where is None:
             return []
         result = call_by_name(self.where, self._arguments(point))
-        return list(result) if isinstance(result, (list, tuple, Iterator)) else [result]
+        return result if isinstance(result, (list, tuple, Iterator)) else [result]
 
     def _arguments(self, point: Point) -> dict[str, Any]:
         # A real example prints as its variable, so that the statement reads the same at every example.

@@ -29,6 +29,7 @@ class Finding:
     witness: Mapping[str, str] | None = None
     steps: tuple[str, ...] = ()
     examples: int = 0
+    to_digits: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The `verify` command: its subcommands, and how errors become exit codes."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from typing import Annotated
@@ -36,6 +37,8 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="verify")
     except InputError as error:

@@ -1,0 +1,152 @@
+"""Checking a claim: every case of it, and the one verdict and scope that they add up to."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify.claims import verdicts
+from verify.claims.domains import Each, Sampled, value_text
+from verify.claims.fuzzing import admissible, point_text
+from verify.claims.model import Claim, Point
+from verify.claims.outcomes import WEAKEST_FIRST, Finding, Outcome
+from verify.claims.proving import on_symbols
+from verify.claims.verdicts import Settings
+from verify.errors import InputError
+from verify.exact import printing
+from verify.exact.terms import Statement
+from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES
+from verify.prover import OutOfTime, time_limit
+
+_LONGEST_SHOWN_STATEMENT = 400
+# The searches watch the clock themselves. The alarm is for a claim's own code.
+_GRACE_SECONDS = 1.0
+
+Findings = list[tuple[Point, Finding]]
+
+
+def check(
+    claim: Claim,
+    *,
+    digits: int = DEFAULT_DIGITS,
+    examples: int = DEFAULT_EXAMPLES,
+    seed: int = 0,
+    seconds: float | None = None,
+) -> Outcome:
+    """Give a claim its verdict. If `seconds` run out, that is `undecided`."""
+    if not isinstance(claim, Claim):
+        raise InputError(f"check takes a function decorated with @claim(...), not {type(claim).__name__}")
+    return outcome_of(claim, Settings(digits, examples, seed, seconds))
+
+
+def outcome_of(claim: Claim, settings: Settings) -> Outcome:
+    findings: Findings = []
+    statement, hypotheses = None, []
+    try:
+        with time_limit(settings.seconds and settings.seconds + _GRACE_SECONDS):
+            findings = list(_findings(claim, settings))
+            statement, hypotheses = _as_stated(claim)
+    except OutOfTime:
+        findings = findings or [({}, Finding("undecided", "time ran out"))]
+    findings = findings or [({}, Finding("undecided", "no case satisfies the hypotheses"))]
+    case, weakest = min(findings, key=lambda pair: WEAKEST_FIRST.index(pair[1].verdict))
+    place = point_text(case) if len(findings) > 1 else ""
+    needs_place = place and weakest.verdict == "undecided" and place not in weakest.reason
+    return Outcome(
+        id=claim.id,
+        covers=claim.covers,
+        origin=claim.origin,
+        verdict=weakest.verdict,
+        expected=claim.expected,
+        extent=_extent(claim, weakest, findings, settings),
+        witness=weakest.witness,
+        witness_is_pinned=claim.witness is not None or _is_closed(claim),
+        reason=f"for {place}: {weakest.reason}" if needs_place else weakest.reason,
+        examples=sum(finding.examples for _, finding in findings),
+        steps=_steps(findings),
+        summary=claim.summary,
+        statement="" if statement is None else printing.text(statement),
+        latex="" if statement is None else printing.latex(statement),
+        hypotheses=(*(domain.describe(name) for name, domain in claim.domains.items()), *hypotheses),
+    )
+
+
+def _is_closed(claim: Claim) -> bool:
+    return all(isinstance(domain, Each) for domain in claim.domains.values())
+
+
+def _findings(claim: Claim, settings: Settings) -> Iterator[tuple[Point, Finding]]:
+    if claim.witness is not None:
+        yield {}, verdicts.at_pinned_witness(claim, claim.witness, settings)
+        return
+    deadline = time.monotonic() + (settings.seconds or math.inf)
+    cases = list(claim.cases())
+    examples = settings.examples_per_case(claim, len(cases))
+    for case in cases:
+        if _is_closed(claim):
+            finding = verdicts.on_closed_case(claim, case, settings)
+        else:
+            finding = verdicts.on_open_case(claim, case, settings, examples, deadline)
+        if finding is not None:
+            yield case, finding
+            if finding.verdict == "refuted":
+                return
+
+
+def _extent(claim: Claim, weakest: Finding, findings: Findings, settings: Settings) -> str:
+    if weakest.verdict == "refuted":
+        return "at the witness" if claim.domains else "one closed statement"
+    for_all = weakest.verdict in ("proved", "certified")
+    parts = [
+        f"{name}: {domain.generic_description}" if for_all and isinstance(domain, Sampled) else domain.describe(name)
+        for name, domain in claim.domains.items()
+    ] or ["one closed statement"]
+    if claim.where is not None:
+        parts.append("under the hypotheses")
+    if claim.domains and _is_closed(claim) and for_all:
+        parts.append(f"all {len(findings):,} cases" if len(findings) > 1 else "the one case")
+    if weakest.verdict == "tested" or any(finding.to_digits for _, finding in findings):
+        parts.append(f"to {settings.digits} digits")
+    return "; ".join(parts)
+
+
+def _steps(findings: Findings) -> tuple[str, ...]:
+    """The steps of each case, given once for cases that share them."""
+    cases_of: dict[tuple[str, ...], list[Point]] = {}
+    for case, finding in findings:
+        if finding.steps:
+            cases_of.setdefault(finding.steps, []).append(case)
+    if len(cases_of) == 1 and len(*cases_of.values()) == len(findings):
+        return next(iter(cases_of))
+    lines: list[str] = []
+    for steps, cases in cases_of.items():
+        more = f", and {len(cases) - 3:,} more cases" if len(cases) > 3 else ""
+        lines += [f"For {'; '.join(map(point_text, cases[:3]))}{more}:", *(f"  {step}" for step in steps)]
+    return tuple(lines)
+
+
+def _as_stated(claim: Claim) -> tuple[Statement | None, list[str]]:
+    """The statement and its hypotheses for display, where they can be had without a random example."""
+    with suppress(Exception):
+        if _is_closed(claim):
+            case = claim.witness or next(case for case in claim.cases() if admissible(claim, case))
+            return _if_legible(claim.statement(case), claim, case), []
+        case = next(claim.cases())
+        symbolic = on_symbols(claim, case)
+        return _if_legible(symbolic.statement, claim, case), list(map(printing.text, symbolic.stated_hypotheses))
+    with suppress(Exception):
+        if claim.witness is not None:
+            return _if_legible(claim.statement(claim.witness), claim, claim.witness), []
+    return None, []
+
+
+def _if_legible(statement: Statement, claim: Claim, case: Point) -> Statement | None:
+    """The statement, unless it is long, or reads otherwise in another case and so would mislead."""
+    shown = printing.text(statement)
+    if len(shown) > _LONGEST_SHOWN_STATEMENT:
+        return None
+    *_, last = claim.cases()
+    if claim.witness is None and value_text(last) != value_text(case):
+        other = claim.statement(last) if _is_closed(claim) else on_symbols(claim, last).statement
+        return statement if printing.text(other) == shown else None
+    return statement

@@ -1,0 +1,109 @@
+"""`check`, `show` and `prove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verify.cli.options import EXPRESSION_ARGUMENT, Digits, Examples, Jobs, Json, Scheduler, Seed, Selectors
+from verify.cli.output import print_fields, print_json
+from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, DEFAULT_PROOF_SECONDS
+
+commands = typer.Typer()
+
+Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Give up on a claim after so long: undecided.")]
+
+
+@commands.command()
+def check(
+    selectors: Selectors = None,
+    digits: Digits = DEFAULT_DIGITS,
+    examples: Examples = DEFAULT_EXAMPLES,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+    tables: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the tables to this folder.")] = None,
+    only_list: Annotated[bool, typer.Option("--list", help="List the claims without checking them.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check the papers' claims, or those of your own file."""
+    from verify.claims.collecting import check_all, select
+    from verify.claims.verdicts import Settings
+    from verify.cli.summary import print_summary
+
+    settings, addresses = Settings(digits, examples, seed, timeout), select(selectors or [])
+    if only_list:
+        claims = [address.load() for address in addresses]
+        if as_json:
+            print_json({"claims": [{"id": it.id, "covers": it.covers, "summary": it.summary} for it in claims]})
+        else:
+            print_fields((claim.id, " ".join(claim.covers)) for claim in claims)
+        return
+    outcomes = check_all(addresses, settings, jobs, scheduler)
+    ok = all(outcome.ok for outcome in outcomes)
+    if as_json:
+        print_json({"ok": ok, "claims": outcomes})
+    else:
+        print_summary(outcomes)
+    if tables is not None:
+        from verify.report.catalogue import regenerate, tables_for
+
+        written = regenerate(tables_for(outcomes, bundled=not selectors, jobs=jobs), tables).written
+        if not as_json:
+            print(f"Wrote {len(written)} files to {tables}; the scope of each verdict is in {tables / 'ledger.md'}.")
+    raise typer.Exit(0 if ok else 1)
+
+
+@commands.command()
+def show(
+    selectors: Annotated[
+        list[str], typer.Argument(metavar="CLAIM", help="An id, or what it covers, after FILE.py if it is your own.")
+    ],
+    digits: Digits = DEFAULT_DIGITS,
+    examples: Examples = DEFAULT_EXAMPLES,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Show a claim: its statement, hypotheses, source and steps."""
+    from verify.claims.collecting import check_all, select
+    from verify.claims.verdicts import Settings
+    from verify.cli.summary import print_outcome
+
+    first, *others = select(selectors)
+    (outcome,) = check_all([first], Settings(digits, examples, seed))
+    other_ids = [address.load().id for address in others]
+    if as_json:
+        print_json(outcome.to_json() | {"source": outcome.covers, "other_matches": other_ids})
+    else:
+        print_outcome(outcome, with_source=True)
+        if others:
+            print("\nThese match too:", *(f"  {other}" for other in other_ids), sep="\n")
+    raise typer.Exit(0 if outcome.ok else 1)
+
+
+@commands.command(context_settings=EXPRESSION_ARGUMENT)
+def prove(
+    statement: Annotated[str, typer.Argument(help='Such as "log(x) <= x - 1".')],
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="HYPOTHESIS", help='Such as "0 < p < 1". Give it once for each.')
+    ] = None,
+    digits: Digits = DEFAULT_DIGITS,
+    examples: Examples = DEFAULT_EXAMPLES,
+    seed: Seed = 0,
+    timeout: Timeout = DEFAULT_PROOF_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Prove or refute a statement about real numbers.
+
+    A variable without a hypothesis is any real number. Exits with 1 if it is refuted, and 3 if it is undecided.
+    """
+    from verify.claims import statements
+    from verify.cli.summary import print_outcome
+
+    outcome = statements.prove(statement, where or [], digits=digits, examples=examples, seed=seed, seconds=timeout)
+    if as_json:
+        print_json(outcome.to_json())
+    else:
+        print_outcome(outcome, with_source=False)
+    raise typer.Exit({"refuted": 1, "undecided": 3}.get(outcome.verdict, 0))
