@@ -1,0 +1,2 @@
+from .auditing import audit as audit
+from .recovery import recover as recover
