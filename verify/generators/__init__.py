@@ -1,0 +1,1 @@
+"""From a generator f to its conjugate, its divergences and its tail bounds."""

@@ -1,0 +1,89 @@
+"""Deciding whether f is convex: f″ ≥ 0 inside each piece, and no fall in slope where two pieces meet."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+import sympy
+
+from verify.errors import InputError, Undecided
+from verify.exact import balls
+from verify.exact.evaluators import ARB
+from verify.exact.functions import number
+from verify.exact.numbers import short_text
+from verify.exact.quantity import enclose
+from verify.exact.terms import Term
+from verify.generators import algebra
+from verify.generators.algebra import R, compare, inside, sign_at, term_of
+from verify.generators.pieces import Piece
+from verify.generators.printing import point_text
+from verify.generators.zeros import zeros
+
+# Where no proof is found, f″ is tried at these ratios before convexity is assumed.
+_TRIAL_POINTS = [Fraction(k, 64) for k in range(1, 1025)] + [
+    Fraction(k, 4) * Fraction(2) ** power for power in range(-128, 129) for k in (4, 5, 6, 7)
+]
+_WITNESS_BITS = [*range(1, 64), *(1 << power for power in range(6, 17))]
+
+
+def prove_convex(pieces: Sequence[Piece], f: Callable[[Term], Term]) -> bool:
+    """True if f is proved convex, and False if that is undecided. If it is not convex, raise with a witness."""
+    proved = True
+    for before, after in itertools.pairwise(pieces):
+        try:
+            if compare(before.high_slope, after.low_slope) > 0:
+                raise _refusal(f, after.low, "its slope falls")
+        except Undecided:
+            proved = False
+    for piece in pieces:
+        try:
+            point = _concave_point(piece)
+        except Undecided:
+            point = _concave_trial_point(piece)
+            proved = proved and point is None and _prover_agrees(piece)
+        if point is not None:
+            raise _refusal(f, point, "f″ < 0")
+    return proved
+
+
+def _concave_point(piece: Piece) -> sympy.Expr | None:
+    if piece.linear:
+        return None
+    ends = [piece.low, *zeros(piece.curvature, piece.low, piece.high), piece.high]
+    points = (inside(low, high) for low, high in itertools.pairwise(ends))
+    return next((point for point in points if sign_at(piece.curvature, point) < 0), None)
+
+
+def _concave_trial_point(piece: Piece) -> sympy.Expr | None:
+    curvature = algebra.compiled(piece.curvature, (R,), ARB, Term.ball)
+    with balls.precision(512):
+        low, high = term_of(piece.low).ball(), term_of(piece.high).ball()
+        for point in _TRIAL_POINTS:
+            if low < (r := balls.ball(point)) < high and curvature(r) < 0:
+                return sympy.Rational(point)
+    return None
+
+
+def _prover_agrees(piece: Piece) -> bool:
+    return False
+
+
+def _refusal(f: Callable[[Term], Term], point: sympy.Expr, cause: str) -> InputError:
+    """The error for an f that is not convex at the point, with a chord that passes below its graph."""
+    for bits in _WITNESS_BITS:
+        with balls.precision(2 * bits + 256):
+            centre = balls.fraction(term_of(point).ball().mid())
+        step = Fraction(2) ** (centre.numerator.bit_length() - centre.denominator.bit_length() - bits)
+        middle = round(4 * centre / step) * step / 4
+        if middle <= step:
+            continue
+        value, chord = f(number(middle)), (f(number(middle - step)) + f(number(middle + step))) / 2
+        try:
+            if (value - chord).sign(4 * bits + 1024) <= 0:
+                continue
+        except Undecided:
+            continue
+        a, m, b = (short_text(middle + side * step) for side in (-1, 0, 1))
+        excess = enclose(value - chord, 6).text()
+        return InputError(f"f is not convex; witness: f({m}) is above the mean of f({a}) and f({b}), by {excess}")
+    return InputError(f"f is not convex; witness: {cause} at r = {point_text(point)}")

@@ -1,0 +1,239 @@
+"""A generator: a convex f with f(1) = 0, and all that is derived from it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import sympy
+
+from verify.errors import InputError, Undefined
+from verify.exact.functions import cases, computed, named, number, total
+from verify.exact.terms import Operand, Statement, Term
+from verify.generators import algebra
+from verify.generators.algebra import ZERO, R, Y, term_of
+from verify.generators.conjugates import Branch, conjugate_branches, is_kink
+from verify.generators.derivation import Derivation
+from verify.generators.enclosures import Balls
+from verify.generators.floats import Floats
+from verify.generators.pieces import Piece
+
+if TYPE_CHECKING:
+    from verify.generators.tail_formulas import TailFormulas
+
+Side: TypeAlias = Literal["left", "right"] | None
+Case: TypeAlias = tuple[Statement, Callable[[], Operand]]
+
+
+class Generator:
+    """Make one with `verify.generator`. Its methods take exact numbers or terms, and return terms.
+
+    f is in canonical form: 0 is a subgradient at r = 1, so f is never negative. Everything is in nats.
+    """
+
+    def __init__(self, name: str, derivation: Derivation) -> None:
+        self.name, self.derivation = name, derivation
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        """f between the points at which its formula changes, as sympy expressions."""
+        return self.derivation.pieces
+
+    @cached_property
+    def branches(self) -> tuple[Branch, ...]:
+        """f* from left to right, as sympy expressions."""
+        return conjugate_branches(self.pieces)
+
+    @cached_property
+    def tail_formulas(self) -> TailFormulas:
+        from verify.generators.tail_formulas import derive_tails
+
+        return derive_tails(self.derivation)
+
+    @cached_property
+    def floats(self) -> Floats:
+        """f, f* and their derivatives on numpy arrays."""
+        return Floats(self.derivation, lambda: self.branches)
+
+    @cached_property
+    def balls(self) -> Balls:
+        """f, f* and their derivatives on Arb balls."""
+        return Balls(self.derivation, lambda: self.branches)
+
+    @property
+    def at_zero(self) -> Term:
+        """f(0), which may be infinite."""
+        return named("f", term_of(self.derivation.at_zero), 0)
+
+    @property
+    def slope_at_zero(self) -> Term:
+        return named("f'", term_of(self.pieces[0].low_slope), 0, latex="f'")
+
+    @property
+    def slope_at_infinity(self) -> Term:
+        return named("f'", term_of(self.derivation.slope_at_infinity), "inf", latex="f'")
+
+    @cached_property
+    def kinks(self) -> tuple[Term, ...]:
+        """The ratios at which f′ jumps."""
+        return tuple(term_of(after.low) for before, after in itertools.pairwise(self.pieces) if is_kink(before, after))
+
+    @property
+    def smooth(self) -> bool:
+        """Whether f′ exists at every r > 0."""
+        return not self.kinks
+
+    @property
+    def strictly_convex(self) -> bool:
+        return not any(piece.linear for piece in self.pieces)
+
+    @property
+    def piecewise_linear(self) -> bool:
+        return all(piece.linear for piece in self.pieces)
+
+    @property
+    def assumed_convex(self) -> bool:
+        """Whether convexity could be neither proved nor refuted. If so, every result rests on that assumption."""
+        return self.derivation.assumed_convex
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of any result must be told."""
+        return self.derivation.notes
+
+    def f(self, r: Operand) -> Term:
+        """f(r) for r ≥ 0. At 0 it is the limit."""
+        value = self._on_pieces(r, lambda it: it.f, self.derivation.at_zero, lambda it, _: _top_value(it))
+        return named("f", value, number(r))
+
+    def derivative(self, r: Operand, side: Side = None) -> Term:
+        """f′(r). At a kink, `side` picks the left or the right derivative; the default is the subgradient nearest 0."""
+        value = self._on_pieces(r, lambda it: it.derivative, self.pieces[0].low_slope, _slope_between(side))
+        mark = {None: "", "left": "-", "right": "+"}[side]
+        return named(f"f'{mark}", value, number(r), latex=f"f'_{{{mark}}}" if mark else "f'")
+
+    def psi(self, r: Operand, side: Side = None) -> Term:
+        """ψ(r) = f(r) − r·f′(r), with f′ as `derivative` gives it. At 0 it is f(0)."""
+        slope = _slope_between(side)
+        value = self._on_pieces(
+            r, lambda it: it.psi, self.derivation.at_zero, lambda it, after: _top_value(it) - it.high * slope(it, after)
+        )
+        return named("ψ", value, number(r))
+
+    def conjugate(self, y: Operand) -> Term:
+        """f*(y), the supremum over r ≥ 0 of ry − f(r). It may be infinite."""
+        y = number(y)
+        if y.infinite:
+            value = y if y > 0 else -self.at_zero
+        else:
+            *bounded, last = self.branches
+            conditions = [y <= term_of(it.high) if it.high_closed else y < term_of(it.high) for it in bounded]
+            values = [partial(self._branch_value, branch, y) for branch in bounded]
+            value = cases(*zip(conditions, values, strict=True), otherwise=partial(self._branch_value, last, y))
+        return named("f*", value, y, latex="f^{*}")
+
+    def divergence(self, p: Sequence[Operand], q: Sequence[Operand]) -> Term:
+        """D_f(p‖q) = Σ q·f(p/q), where 0·f(0/0) = 0 and 0·f(x/0) = x·f′(∞). The masses need not sum to 1."""
+        if len(p) != len(q):
+            raise InputError(f"p has {len(p)} masses and q has {len(q)}; they must have as many")
+        return named("D_f", total(map(self.perspective, p, q)))
+
+    def binary(self, p: Operand, q: Operand) -> Term:
+        """d_f(p‖q), the divergence between coins of these biases."""
+        p, q = number(p), number(q)
+        return named("d_f", self.perspective(p, q) + self.perspective(1 - p, 1 - q), p, q)
+
+    def perspective(self, p: Operand, q: Operand) -> Term:
+        """q·f(p/q), one term of a divergence."""
+        p, q = number(p), number(q)
+        if any(mass.closed and mass.sign() < 0 for mass in (p, q)):
+            raise Undefined("a mass must not be negative")
+
+        def unmatched() -> Term:
+            slope = self.slope_at_infinity
+            return cases((p == 0, lambda: 0), otherwise=lambda: slope) if slope.infinite else p * slope
+
+        return cases((q == 0, unmatched), otherwise=lambda: q * self.f(p / q))
+
+    def tail(self, q: Operand, info: Operand, lower: bool = False) -> Term:
+        """The largest P with d_f(P‖q) ≤ info, or with `lower` the smallest."""
+        from verify.generators.tails import tail_term
+
+        return tail_term(self, number(q), number(info), lower)
+
+    def tail_formula(self, q: Operand, info: Operand, lower: bool = False) -> Term | None:
+        """The tail's bare closed form, which is right only below saturation. None if no closed form was found."""
+        return self.tail_formulas.at(number(q), number(info), lower)
+
+    def saturation(self, q: Operand, lower: bool = False) -> Term:
+        """The least information at which the upper tail is 1, or the lower tail 0. It may be infinite."""
+        return named("I_sat", self.binary(0 if lower else 1, q), number(q))
+
+    def product_tail(self, penalty: Operand, level: Operand) -> Term:
+        """The bound (Φ + f(0))/(f*(βu) + f(0)) on Pr⊗(C ≥ u), for the penalty Φ = E⊗ f*(βC) and the level βu > 0."""
+        if self.at_zero.infinite:
+            raise Undefined(f"the product-law step needs a finite f(0), which {self.name} does not have")
+        return (number(penalty) + self.at_zero) / (self.conjugate(level) + self.at_zero)
+
+    def _on_pieces(
+        self,
+        ratio: Operand,
+        formula: Callable[[Piece], sympy.Expr],
+        at_zero: sympy.Expr,
+        at_seam: Callable[[Piece, Piece], sympy.Expr],
+    ) -> Term:
+        r = number(ratio)
+        if r.closed and (r.infinite or r.sign() < 0):
+            raise Undefined("a generator takes a finite ratio r ≥ 0")
+        branches: list[Case] = []
+        if r.closed or not algebra.defined_at(formula(self.pieces[0]), ZERO):
+            branches.append((r == 0, partial(term_of, at_zero)))
+        for piece, after in itertools.pairwise(self.pieces):
+            branches.append((r < term_of(piece.high), partial(term_of, formula(piece), {R: r})))
+            branches.append((r == term_of(piece.high), partial(term_of, at_seam(piece, after))))
+        return cases(*branches, otherwise=partial(term_of, formula(self.pieces[-1]), {R: r}))
+
+    def _branch_value(self, branch: Branch, y: Term) -> Term:
+        if branch.value is not None:
+            return term_of(branch.value, {Y: y})
+        if y.sign() == 0:  # which raises `Undecided` if y has variables: a root is known only by its enclosure
+            return number(0)
+        return computed(lambda: self.balls.conjugate_by_root(branch, y.ball))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Generator) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from verify.generators.reading import generator
+
+        return generator, (self.name,)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def _repr_latex_(self) -> str:
+        from verify.generators.describing import typeset
+
+        return typeset(self)
+
+
+def _top_value(piece: Piece) -> sympy.Expr:
+    return algebra.limit(piece.f, piece.high, -1)
+
+
+def _slope_between(side: Side) -> Callable[[Piece, Piece], sympy.Expr]:
+    if side not in (None, "left", "right"):
+        raise InputError(f"side must be 'left' or 'right', not {side!r}")
+
+    def slope(before: Piece, after: Piece) -> sympy.Expr:
+        left, right = before.high_slope, after.low_slope
+        if side:
+            return left if side == "left" else right
+        return left if algebra.sign(left) > 0 else right if algebra.sign(right) < 0 else ZERO
+
+    return slope

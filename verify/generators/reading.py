@@ -1,0 +1,97 @@
+"""Reading a generator: a name, a family with its parameter, or an expression in r."""
+
+import difflib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy
+
+from verify.errors import InputError, Undecided
+from verify.exact.numbers import quoted, rational, short_text
+from verify.exact.parsing import parse_expression
+from verify.generators.derivation import derive
+from verify.generators.model import Generator
+
+NAMED = {
+    "kl": "r*log(r) - r + 1",
+    "pearson": "(r - 1)^2",
+    "hellinger": "(sqrt(r) - 1)^2",
+    "reverse-kl": "r - 1 - log(r)",
+    "neyman": "(r - 1)^2/r",
+    "total-variation": "abs(r - 1)/2",
+    "jensen-shannon": "(r*log(r) - (r + 1)*log((r + 1)/2))/2",
+    "triangular": "(r - 1)^2/(r + 1)",
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    f: str
+    parameter: str
+    admits: Callable[[Fraction], bool]
+    requirement: str
+
+
+FAMILIES = {
+    "hockey-stick": Family("max(r - gamma, 0)", "gamma", lambda gamma: gamma >= 1, "γ ≥ 1"),
+    "alpha": Family(
+        "(r^alpha - alpha*r + alpha - 1)/(alpha*(alpha - 1))",
+        "alpha",
+        lambda alpha: alpha not in (0, 1),
+        "α other than 0 and 1, whose limits are reverse-kl and kl",
+    ),
+}
+
+
+def generator(spec: "str | Generator") -> Generator:
+    """The generator with this name (`"kl"`, `"alpha:3/2"`) or formula (`"(r-1)*log(r)"`), derived once a process."""
+    if isinstance(spec, Generator):
+        return spec
+    if not isinstance(spec, str):
+        raise InputError(f"a generator is a name or an expression in r, as a string, not {type(spec).__name__}")
+    return _derived(_canonical_name(spec))
+
+
+def as_name(spec: str) -> str:
+    """How the text would be spelt if it is a name."""
+    return re.sub(r"[\s_–-]+", "-", spec.strip().lower())
+
+
+def _canonical_name(spec: str) -> str:
+    head, colon, tail = spec.partition(":")
+    name = as_name(head)
+    if name in NAMED:
+        if colon:
+            raise InputError(f"the generator {name} takes no parameter")
+        return name
+    if family := FAMILIES.get(name):
+        if not tail.strip():
+            raise InputError(f"the generator {name} needs a value of {family.parameter}, as in {name}:2")
+        if not family.admits(value := rational(tail, f"the parameter of {name}")):
+            raise InputError(f"{name} needs {family.requirement}; it was given {short_text(value)}")
+        return f"{name}:{short_text(value)}"
+    if colon or (re.fullmatch(r"[^\W\d][\w-]*", name) and not re.fullmatch(r"(r|pi|\d+|-)+", name)):
+        close = difflib.get_close_matches(name, [*NAMED, *FAMILIES], n=1)
+        hint = f"did you mean {close[0]}? " if close else ""
+        raise InputError(
+            f"unknown generator {quoted(head.strip())}; {hint}"
+            f"use {', '.join(NAMED)}, hockey-stick:GAMMA, alpha:ALPHA, or an expression in r"
+        )
+    return " ".join(spec.split())
+
+
+@lru_cache(maxsize=256)
+def _derived(name: str) -> Generator:
+    head, _, value = name.partition(":")
+    family = FAMILIES.get(head)
+    term = parse_expression(family.f if family else NAMED.get(name, name))
+    values = {family.parameter: sympy.Rational(rational(value))} if family else {}
+    if strangers := [other for other in term.variables() if other != "r" and other not in values]:
+        raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}")
+    try:
+        return Generator(name, derive(term, values))
+    except (InputError, Undecided) as error:
+        raise type(error)(f"generator {quoted(name)}: {error}") from None

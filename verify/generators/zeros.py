@@ -1,0 +1,147 @@
+"""All the zeros of a smooth expression in r on an open interval, with proof that there are no others."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from functools import cmp_to_key, lru_cache
+
+import sympy
+
+from verify.errors import Undecided
+from verify.exact.evaluators import ARB
+from verify.exact.functions import computed
+from verify.exact.identities import vanishes
+from verify.exact.terms import Term
+from verify.generators import algebra
+from verify.generators.algebra import INFINITY, ONE, ZERO, R, Root, compare, inside, sign_at
+from verify.generators.roots import enclose_root
+
+_MAX_DERIVATIVES = 4
+
+
+def zeros(expression: sympy.Expr, low: sympy.Expr, high: sympy.Expr, depth: int = 0) -> list[sympy.Expr]:
+    """The zeros in order. The expression must be defined on (low, high), and not zero throughout."""
+    found = [point for factor in _factors(expression) for point in _factor_zeros(factor, low, high, depth)]
+    return in_order(found)
+
+
+def in_order(points: Iterable[sympy.Expr]) -> list[sympy.Expr]:
+    """Sorted, and each value once."""
+    ordered = sorted(dict.fromkeys(points), key=cmp_to_key(compare))
+    return ordered[:1] + [point for before, point in itertools.pairwise(ordered) if compare(before, point)]
+
+
+def is_zero(expression: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> bool:
+    """Whether the expression is shown to be zero throughout the interval."""
+    try:
+        if sign_at(expression, inside(low, high)):
+            return False
+    except Undecided:
+        pass
+    return vanishes(expression)
+
+
+def sign_between(expression: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> int:
+    """The sign at some point of the interval where it is not zero, or 0 if none is found."""
+    for _ in range(8):
+        high = inside(low, high)
+        if found := sign_at(expression, high):
+            return found
+    return 0
+
+
+def _factors(expression: sympy.Expr, factored: bool = False) -> list[sympy.Expr]:
+    """Expressions, each defined wherever this one is, whose zeros together are its zeros."""
+    if not expression.has(R) or expression.is_positive or expression.is_negative:
+        return []
+    if expression.is_Mul:
+        return [factor for part in expression.args for factor in _factors(part, factored)]
+    if expression.is_Pow and not expression.exp.has(R):
+        return _factors(expression.base, factored) if algebra.sign(expression.exp) > 0 else []
+    if isinstance(expression, sympy.log):
+        return _factors(expression.args[0] - 1)
+    if factored or not algebra.manageable(expression):
+        return [expression]
+    numerator = sympy.factor(sympy.expand(sympy.numer(sympy.together(expression)), power_exp=False))
+    if numerator == 0:
+        raise Undecided("an expression is zero throughout")
+    return _factors(numerator, factored=True)
+
+
+@lru_cache(maxsize=1024)
+def _factor_zeros(factor: sympy.Expr, low: sympy.Expr, high: sympy.Expr, depth: int) -> list[sympy.Expr]:
+    candidates = _algebraic_zeros(factor)
+    if candidates is not None:
+        return [point for point in candidates if compare(low, point) < 0 and compare(point, high) < 0]
+    if depth >= _MAX_DERIVATIVES or algebra.parameters(factor) != {R}:
+        raise Undecided(f"the zeros of {factor} were not found")
+    # Rolle: between the zeros of its derivative a function is monotone, so the signs at their ends tell all.
+    slope = factor.diff(R)
+    if is_zero(slope, low, high):
+        if sign_between(factor, low, high):
+            return []
+        raise Undecided("an expression is zero throughout")
+    turns = zeros(slope, low, high, depth + 1)
+    signs = [_end_sign(factor, low, 1), *(sign_at(factor, turn) for turn in turns), _end_sign(factor, high, -1)]
+    found = [turn for turn, sign in zip(turns, signs[1:], strict=False) if sign == 0]
+    for (a, before), (b, after) in itertools.pairwise(zip([low, *turns, high], signs, strict=True)):
+        if before * after < 0:
+            found.append(_crossing(factor, after, a, b))
+    return found
+
+
+def _end_sign(factor: sympy.Expr, end: sympy.Expr, side: int) -> int:
+    return sign_at(factor, end) if isinstance(end, Root) else algebra.sign(algebra.limit(factor, end, side))
+
+
+@lru_cache(maxsize=1024)
+def _algebraic_zeros(factor: sympy.Expr) -> list[sympy.Expr] | None:
+    """The positive zeros of a + b·rᵏ, or of a polynomial in a root of r with rational coefficients. Otherwise None."""
+    constant, rest = factor.as_independent(R, as_Add=True)
+    scale, kernel = sympy.collect(rest, R).as_independent(R, as_Add=False)
+    base, exponent = kernel.as_base_exp()
+    if base == R and not exponent.has(R) and algebra.sign(scale):
+        return [(-constant / scale) ** (1 / exponent)] if algebra.sign(-constant / scale) > 0 else []
+    order = root_order(factor)
+    polynomial = factor.subs(R, R**order).as_poly(R) if algebra.manageable(factor) else None
+    if polynomial is None or not (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
+        return None
+    found = []
+    for part, _ in polynomial.factor_list()[1]:
+        if part.degree() <= 2:
+            found += [sympy.expand(root**order) for root in part.real_roots() if algebra.sign(root) > 0]
+            continue
+        equation = part.as_expr().subs(R, R ** (ONE / order))
+        for (a, b), _ in part.intervals(inf=0):
+            found.append(_enclosed(equation, int(sympy.sign(part.eval(b))), a**order, b**order))
+    return found
+
+
+def root_order(expression: sympy.Expr) -> int:
+    """The least k for which r ↦ rᵏ leaves no rational power of r fractional."""
+    powers = (power for power in expression.atoms(sympy.Pow) if power.base == R and power.exp.is_Rational)
+    return math.lcm(*(int(power.exp.q) for power in powers))
+
+
+def _crossing(factor: sympy.Expr, direction: int, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    """The one zero of a monotone factor: in closed form if there is one, and otherwise enclosed."""
+    from verify.generators.inverses import invert  # which needs `zeros` in turn
+
+    if compare(low, ONE) < 0 < compare(high, ONE) and sign_at(factor, ONE) == 0:
+        return ONE
+    closed = invert(factor, ZERO, low, high)
+    return _enclosed(factor, direction, low, high) if closed is None else closed
+
+
+def _enclosed(equation: sympy.Expr, direction: int, low: sympy.Expr, high: sympy.Expr) -> Root:
+    rising = algebra.compiled(direction * equation, (R,), ARB, Term.ball)
+    start, end = algebra.term_of(low), algebra.term_of(high)
+    return Root.of(equation, computed(lambda: enclose_root(rising, start.ball, end.ball)))
+
+
+def keeps_sign(expression: sympy.Expr, low: sympy.Expr, high: sympy.Expr = INFINITY) -> int:
+    """1 or −1 if the expression is shown to have that sign all over the open interval, and otherwise 0."""
+    try:
+        return 0 if zeros(expression, low, high) else sign_at(expression, inside(low, high))
+    except Undecided:
+        return 0
