@@ -20,9 +20,9 @@ from .claims.model import claim as claim
 from .claims.statements import prove as prove
 from .errors import InputError as InputError
 from .errors import Undecided as Undecided
+from .exact.calculus import derivative as derivative
 from .exact.functions import PI as PI
 from .exact.functions import cases as cases
-from .exact.functions import derivative as derivative
 from .exact.functions import exp as exp
 from .exact.functions import log as log
 from .exact.functions import maximum as maximum

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from hypothesis import strategies as st
 
-from verify import POSITIVE, Channel, Term, each, generator, named, number, sampled
+from verify import POSITIVE, UNIT, Channel, Generator, Statement, Term, each, generator, named, number, sampled
 
 SMOOTH_NAMES = ["kl", "pearson", "hellinger", "reverse-kl", "neyman", "jensen-shannon", "triangular"]
 ALPHA_NAMES = ["alpha:1/3", "alpha:3"]
@@ -52,23 +53,49 @@ _ANY_SIZE = {"generic": AnyChannel, "generic_description": "any size, with p and
 CHANNELS = sampled(_channels(0), "2 or 3 stimuli and actions, zero masses included", **_ANY_SIZE)
 POSITIVE_CHANNELS = sampled(_channels(1), "2 or 3 stimuli and actions, with p and W positive", **_ANY_SIZE)
 
-_ENTRIES = st.integers(-24, 24).map(lambda eighths: number(Fraction(eighths, 8)))
+_EIGHTHS = [number(Fraction(eighths, 8)) for eighths in sorted(range(-24, 25), key=abs)]
 
 
-def _matrices(channel: Channel) -> st.SearchStrategy[Any]:
-    return st.tuples(*[st.tuples(*[_ENTRIES] * len(channel.marginal))] * len(channel.rows))
+def _rows(entries: list[Term], channel: Channel) -> st.SearchStrategy[Any]:
+    return st.tuples(*[st.sampled_from(entries)] * len(channel.marginal))
 
 
-# These two take their shape from the claim's `channel`.
+def _matrices(entries: list[Term], channel: Channel) -> st.SearchStrategy[Any]:
+    return st.tuples(*[_rows(entries, channel)] * len(channel.rows))
+
+
+@cache
+def _slopes_of(generator: Generator) -> list[Term]:
+    return [entry for entry in _EIGHTHS if entry < generator.slope_at_infinity]
+
+
+def below_the_edge(generator: Generator, y: Sequence[Sequence[Term]]) -> list[Statement]:
+    """Past f′(∞) the penalty f* is infinite, and a bound that holds it is trivial."""
+    return [entry < generator.slope_at_infinity for row in y for entry in row]
+
+
+# These take their shape from the claim's `channel`.
 MATRICES = sampled(
-    _matrices,
+    lambda channel: _matrices(_EIGHTHS, channel),
     "entries from −3 to 3",
-    generic=lambda unknowns: [[unknowns.real("C", varies=("s", "a"))]],
-    generic_description="any real matrix",
+    generic=lambda unknowns: [[unknowns.real("c", varies=("s", "a"))]],
+    generic_description="any matrix",
+)
+SLOPES = sampled(
+    lambda generator, channel: _matrices(_slopes_of(generator), channel),
+    "entries from −3 up to f′(∞)",
+    generic=lambda unknowns: [[unknowns.real("y", varies=("s", "a"))]],
+    generic_description="any matrix",
+)
+SHARES = sampled(
+    lambda channel: _matrices([number(0), number(1), number("1/3")], channel),
+    "the share of each cell, 0, ⅓ or 1",
+    generic=lambda unknowns: [[unknowns.real("share", UNIT, varies=("s", "a"))]],
+    generic_description="any share of each cell",
 )
 ACTION_VALUES = sampled(
-    lambda channel: st.tuples(*[_ENTRIES] * len(channel.marginal)),
+    lambda channel: _rows(_EIGHTHS, channel),
     "entries from −3 to 3",
     generic=lambda unknowns: [unknowns.real("mu", varies=("a",))],
-    generic_description="any real number for each action",
+    generic_description="any number for each action",
 )

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 from flint import arb
 
-from verify.errors import InputError
 from verify.exact.numbers import extended
 from verify.exact.terms import Name, Operand, Relation, Statement, Term, as_term
 
@@ -108,17 +107,3 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
 
 def substitute_in(statement: Statement, values: Mapping[str, Term]) -> Statement:
     return statement.map(lambda it: Relation(substitute(it.left, values), it.op, substitute(it.right, values)))
-
-
-def derivative(function: Callable[[Term], Term], at: Operand) -> Term:
-    """The derivative at a point of a smooth function of one term, by sympy."""
-    from verify.exact.symbolic import differentiated  # sympy loads only when it is needed
-
-    point = as_term(at)
-    # No variable of the caller's can have this name, and a nested derivative gets a longer one.
-    name = "'" * (1 + max((len(other) for other in point.variables()), default=0))
-    formula = as_term(function(variable(name)))
-    if any(node.op in ("cases", "abs", "min", "max") and name in node.variables() for node in formula.nodes()):
-        raise InputError("derivative needs a smooth function: one without abs, minimum, maximum or cases")
-    # The zero multiple keeps the function's own domain, which its derivative's formula may exceed.
-    return named("d/dt", substitute(differentiated(formula, name) + 0 * formula, {name: point}), latex=r"\frac{d}{dt}")

@@ -75,10 +75,6 @@ def from_sympy(expression: sympy.Expr, values: Mapping[sympy.Symbol, Term] | Non
     return evaluator(expression, list(given), TERMS)(*given.values())
 
 
-def differentiated(term: Term, name: str) -> Term:
-    return from_sympy(to_sympy(term).diff(sympy.Symbol(name, real=True)))
-
-
 def _condition(statement: Statement, converted: Callable[[Term], sympy.Expr]) -> sympy.Basic:
     if isinstance(statement, Junction):
         join = sympy.And if statement.op == "and" else sympy.Or
