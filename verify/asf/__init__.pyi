@@ -1,0 +1,14 @@
+from .bounds import bound as bound
+from .bounds import least_information as least_information
+from .estimates import entropy_fast as entropy_fast
+from .joint import Experiment as Experiment
+from .problems import Resource as Resource
+from .problems import SearchProblem as SearchProblem
+from .searches import GreedySearch as GreedySearch
+from .searches import History as History
+from .searches import StopOnSuccess as StopOnSuccess
+from .searches import UniformSampling as UniformSampling
+from .simplex import famine as famine
+from .space import Satisfactions as Satisfactions
+from .table import table_2 as table_2
+from .thresholding import rounding as rounding
