@@ -178,7 +178,14 @@ def _is_proper_ratio(expression: sympy.Expr, symbol: sympy.Symbol) -> bool:
 
 
 def size(expression: sympy.Expr) -> int:
-    return int(sympy.count_ops(expression))
+    """How hard the expression is to read: its operations, with more for a reciprocal inside a logarithm or a root."""
+    arguments = [node.args[0] for node in expression.atoms(sympy.log, sympy.Pow) if not _is_whole_power(node)]
+    nested = sum(1 for argument in arguments for part in sympy.Mul.make_args(argument) if part.is_Pow)
+    return int(sympy.count_ops(expression)) + 3 * nested
+
+
+def _is_whole_power(node: sympy.Expr) -> bool:
+    return node.is_Pow and node.exp.is_Integer
 
 
 def split_factors(expression: sympy.Expr, sign_of: Callable[[sympy.Expr], int]) -> sympy.Expr:

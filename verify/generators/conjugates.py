@@ -104,12 +104,20 @@ def _simpler(expression: sympy.Expr, branch: Branch) -> Iterator[sympy.Expr]:
             raise Undecided("a factor is zero")
         return sign
 
+    expression = sympy.bottom_up(expression, _denested)
     yield tidy(expression)
     try:
         expression = expression.replace(sympy.Abs, lambda inner: sign_of(inner) * inner)
         yield tidy(algebra.split_factors(expression, sign_of))
     except Undecided:
         return
+
+
+def _denested(node: sympy.Expr) -> sympy.Expr:
+    """(xᵃ)ᵇ as xᵃᵇ, where a is fractional, so that x is not negative."""
+    if node.is_Pow and node.base.is_Pow and not node.base.exp.is_Integer:
+        return node.base.base ** sympy.cancel(node.base.exp * node.exp)
+    return node
 
 
 def _with_top_end(branch: Branch) -> list[Branch]:

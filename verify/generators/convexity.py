@@ -9,12 +9,12 @@ import sympy
 from verify.errors import InputError, Undecided
 from verify.exact import balls
 from verify.exact.evaluators import ARB
-from verify.exact.functions import number
+from verify.exact.functions import number, variable
 from verify.exact.numbers import short_text
 from verify.exact.quantity import enclose
 from verify.exact.terms import Term
 from verify.generators import algebra
-from verify.generators.algebra import R, compare, inside, sign_at, term_of
+from verify.generators.algebra import INFINITY, R, Root, compare, inside, sign_at, term_of
 from verify.generators.pieces import Piece
 from verify.generators.printing import point_text
 from verify.generators.zeros import zeros
@@ -23,6 +23,7 @@ from verify.generators.zeros import zeros
 _TRIAL_POINTS = [Fraction(k, 64) for k in range(1, 1025)] + [
     Fraction(k, 4) * Fraction(2) ** power for power in range(-128, 129) for k in (4, 5, 6, 7)
 ]
+_PROVER_SECONDS = 5
 _WITNESS_BITS = [*range(1, 64), *(1 << power for power in range(6, 17))]
 
 
@@ -65,7 +66,13 @@ def _concave_trial_point(piece: Piece) -> sympy.Expr | None:
 
 
 def _prover_agrees(piece: Piece) -> bool:
-    return False
+    from verify.prover import decide  # Z3 loads only when the quick route fails
+
+    if piece.curvature.has(Root):
+        return False
+    r = variable(R.name)
+    ends = [r > term_of(piece.low)] + [r < term_of(piece.high)] * (piece.high != INFINITY)
+    return decide(term_of(piece.curvature) >= 0, ends, seconds=_PROVER_SECONDS).verdict == "proved"
 
 
 def _refusal(f: Callable[[Term], Term], point: sympy.Expr, cause: str) -> InputError:

@@ -5,24 +5,24 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import sympy
 
-from verify.errors import InputError, Undefined
+from verify.errors import InputError, Undecided, Undefined
 from verify.exact.functions import cases, computed, named, number, total
 from verify.exact.terms import Operand, Statement, Term
 from verify.generators import algebra
 from verify.generators.algebra import ZERO, R, Y, term_of
+from verify.generators.budget import within_limit
 from verify.generators.conjugates import Branch, conjugate_branches, is_kink
 from verify.generators.derivation import Derivation
 from verify.generators.enclosures import Balls
 from verify.generators.floats import Floats
 from verify.generators.pieces import Piece
+from verify.generators.tail_formulas import INFO, Q, TailFormula, derive_tails
 
-if TYPE_CHECKING:
-    from verify.generators.tail_formulas import TailFormulas
-
+T = TypeVar("T")
 Side: TypeAlias = Literal["left", "right"] | None
 Case: TypeAlias = tuple[Statement, Callable[[], Operand]]
 
@@ -33,8 +33,8 @@ class Generator:
     f is in canonical form: 0 is a subgradient at r = 1, so f is never negative. Everything is in nats.
     """
 
-    def __init__(self, name: str, derivation: Derivation) -> None:
-        self.name, self.derivation = name, derivation
+    def __init__(self, name: str, derivation: Derivation, typed: bool = False) -> None:
+        self.name, self.derivation, self._typed = name, derivation, typed
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
@@ -44,13 +44,12 @@ class Generator:
     @cached_property
     def branches(self) -> tuple[Branch, ...]:
         """f* from left to right, as sympy expressions."""
-        return conjugate_branches(self.pieces)
+        return self._closed_if_possible(partial(conjugate_branches, self.pieces))
 
     @cached_property
-    def tail_formulas(self) -> TailFormulas:
-        from verify.generators.tail_formulas import derive_tails
-
-        return derive_tails(self.derivation)
+    def tails(self) -> tuple[TailFormula, TailFormula]:
+        """The upper tail and the lower, as sympy expressions."""
+        return self._closed_if_possible(partial(derive_tails, self.derivation))
 
     @cached_property
     def floats(self) -> Floats:
@@ -165,17 +164,28 @@ class Generator:
 
     def tail_formula(self, q: Operand, info: Operand, lower: bool = False) -> Term | None:
         """The tail's bare closed form, which is right only below saturation. None if no closed form was found."""
-        return self.tail_formulas.at(number(q), number(info), lower)
+        formula = self.tails[bool(lower)].value
+        return None if formula is None else term_of(formula, {Q: number(q), INFO: number(info)})
 
     def saturation(self, q: Operand, lower: bool = False) -> Term:
         """The least information at which the upper tail is 1, or the lower tail 0. It may be infinite."""
-        return named("I_sat", self.binary(0 if lower else 1, q), number(q))
+        q, formula = number(q), self.tails[bool(lower)].saturation
+        if formula is None:
+            return named("I_sat", self.binary(0 if lower else 1, q), q)
+        ends = [(q == end, partial(self.binary, 0 if lower else 1, end)) for end in (0, 1)]
+        return named("I_sat", cases(*ends, otherwise=partial(term_of, formula, {Q: q})), q)
 
     def product_tail(self, penalty: Operand, level: Operand) -> Term:
         """The bound (Φ + f(0))/(f*(βu) + f(0)) on Pr⊗(C ≥ u), for the penalty Φ = E⊗ f*(βC) and the level βu > 0."""
         if self.at_zero.infinite:
             raise Undefined(f"the product-law step needs a finite f(0), which {self.name} does not have")
         return (number(penalty) + self.at_zero) / (self.conjugate(level) + self.at_zero)
+
+    def _closed_if_possible(self, derive: Callable[[bool], T]) -> T:
+        try:
+            return within_limit(partial(derive, True), self._typed)
+        except Undecided:
+            return within_limit(partial(derive, False), self._typed)
 
     def _on_pieces(
         self,

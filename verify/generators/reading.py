@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +13,8 @@ import sympy
 from verify.errors import InputError, Undecided
 from verify.exact.numbers import quoted, rational, short_text
 from verify.exact.parsing import parse_expression
-from verify.generators.derivation import derive
+from verify.generators.budget import within_limit
+from verify.generators.derivation import ASSUMED_NOTE, derive
 from verify.generators.model import Generator
 
 NAMED = {
@@ -55,6 +57,13 @@ def generator(spec: "str | Generator") -> Generator:
     return _derived(_canonical_name(spec))
 
 
+def for_result(spec: "str | Generator") -> Generator:
+    """The generator, for a function that returns a bare number: an assumption is told in a warning."""
+    if (found := generator(spec)).assumed_convex:
+        warnings.warn(f"generator {quoted(found.name)}: {ASSUMED_NOTE}", stacklevel=3)
+    return found
+
+
 def as_name(spec: str) -> str:
     """How the text would be spelt if it is a name."""
     return re.sub(r"[\s_–-]+", "-", spec.strip().lower())
@@ -91,7 +100,8 @@ def _derived(name: str) -> Generator:
     values = {family.parameter: sympy.Rational(rational(value))} if family else {}
     if strangers := [other for other in term.variables() if other != "r" and other not in values]:
         raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}")
+    typed = name not in NAMED
     try:
-        return Generator(name, derive(term, values))
+        return Generator(name, within_limit(lambda: derive(term, values), typed), typed)
     except (InputError, Undecided) as error:
         raise type(error)(f"generator {quoted(name)}: {error}") from None

@@ -1,0 +1,23 @@
+"""The limit on symbolic work for a typed expression. A named generator has none, so it never depends on the clock."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from verify.errors import Undecided
+
+T = TypeVar("T")
+
+MAX_SECONDS = 20
+
+
+def within_limit(work: Callable[[], T], limited: bool) -> T:
+    """Raises `Undecided` if the work is limited and takes too long."""
+    if not limited:
+        return work()
+    from verify.prover import OutOfTime, time_limit
+
+    try:
+        with time_limit(MAX_SECONDS):
+            return work()
+    except (OutOfTime, RecursionError):
+        raise Undecided(f"the derivation was not finished within the limit of {MAX_SECONDS} s") from None
