@@ -1,2 +1,3 @@
 from .auditing import audit as audit
+from .local import local_hedge as local_hedge
 from .recovery import recover as recover

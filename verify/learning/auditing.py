@@ -18,8 +18,8 @@ from verify.learning.sweep import Learner, Outcome, Sweeper, Train
 
 DEFAULT_REPLICATES = 20
 MAX_REPLICATES = 1_000
-MAX_STORED_NUMBERS = 60_000_000
-PILOTS = 10
+MAX_STORED_NUMBERS = 100_000_000
+PILOTS_PER_REPLICATE = 2
 LISTED = 5
 
 CONVENTION = (
@@ -94,13 +94,11 @@ def audit(
 def audit_dataset(
     dataset: Dataset, learner: Learner, sweeper: Sweeper, replicates: int, training_rows: int | None
 ) -> Audit:
-    if not 2 <= replicates <= MAX_REPLICATES:
-        raise InputError(f"replicates must be between 2 and {MAX_REPLICATES:,}, not {replicates}")
     random = np.random.default_rng(sweeper.seed)
     probes = random.permutation(len(dataset.targets))[:PROBES]
     size = dataset.training_size(training_rows)
     _check_size(dataset, learner, replicates, size)
-    splits, split_notes = dataset.splits(replicates + PILOTS, size, random)
+    splits, split_notes = dataset.splits(with_pilots(replicates), size, random)
     samples = [dataset.sample(split, probes) for split in splits]
     (outcomes,), sweep_notes = sweeper.sweep([learner], samples[:replicates], samples[replicates:])
     codebook = Codebook(pilot_predictions(outcomes, replicates), sweeper.seed)
@@ -114,11 +112,19 @@ def audit_dataset(
     return Audit(margins.settings, notes, learner.name, learner.control, replicates, size, *dangers)
 
 
+def with_pilots(replicates: int) -> int:
+    """The number of samples to draw: the replicates, and the pilots from which the codebook is made."""
+    if not 2 <= replicates <= MAX_REPLICATES:
+        raise InputError(f"replicates must be between 2 and {MAX_REPLICATES:,}, not {replicates}")
+    return replicates * (1 + PILOTS_PER_REPLICATE)
+
+
 def _check_size(dataset: Dataset, learner: Learner, replicates: int, size: int) -> None:
     if learner.name == "kernel-ridge" and size > MAX_KERNEL_ROWS:
         raise InputError(f"kernel-ridge takes training sets of at most {MAX_KERNEL_ROWS:,} rows")
     rows = min(len(dataset.targets), size + MAX_HELD_OUT_ROWS) + PROBES
-    stored = rows * ((replicates + PILOTS) * (len(dataset.names) + len(learner.settings)) + 8 * len(learner.scales))
+    samples = with_pilots(replicates)
+    stored = rows * (samples * (len(dataset.names) + len(learner.settings)) + 8 * len(learner.scales))
     if stored > MAX_STORED_NUMBERS or replicates * len(learner.settings) * len(learner.scales) > MAX_RUNS:
         raise InputError(
             f"the sweep is past the limit of {MAX_RUNS:,} runs or {MAX_STORED_NUMBERS:,} stored numbers; "

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
+from scipy.special import exprel
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ class Curve:
 def native_path(losses: np.ndarray, certificates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """β and I = β·gap at each setting (a column), from d ln β = −dL_adv / gap, with β = 1 at the first.
 
-    The gap is averaged over a step, not its reciprocal: it is smooth in ln β even where it starts from zero.
-    A resampling in which some gap is not positive gives NaN from there on.
+    Over a step, a growing gap is taken as linear in ln β, as it is where it starts from zero, and a shrinking one as a
+    power of β, as it is once I levels off. A resampling in which some gap is not positive gives NaN from there on.
     """
     gaps = np.where(certificates > losses, certificates - losses, np.nan)
-    steps = -np.diff(certificates) / ((gaps[:, :-1] + gaps[:, 1:]) / 2)
+    smaller, larger = np.minimum(gaps[:, :-1], gaps[:, 1:]), np.maximum(gaps[:, :-1], gaps[:, 1:])
+    shrinks_with_beta = np.diff(gaps) * np.diff(certificates) > 0
+    mean_gaps = np.where(shrinks_with_beta, larger * exprel(np.log(smaller / larger)), (smaller + larger) / 2)
+    steps = -np.diff(certificates) / mean_gaps
     with np.errstate(over="ignore"):
         betas = np.exp(np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1))
         return betas, betas * gaps

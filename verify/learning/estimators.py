@@ -14,12 +14,20 @@ try:
     from sklearn.linear_model import Ridge
     from sklearn.neural_network import MLPRegressor
 except ImportError:
-    raise InputError("this needs scikit-learn; install it with: pip install scikit-learn") from None
+    _INSTALLED = False
+else:
+    _INSTALLED = True
 
 MAX_STEPS = 100_000
 MAX_KERNEL_ROWS = 5_000
 
 _ADAM_EPSILON = 1e-8
+
+
+def require_scikit_learn() -> None:
+    """Asked before a sweep and not on import, so that every name of `verify.learning` loads without the extra."""
+    if not _INSTALLED:
+        raise InputError("this needs scikit-learn; install it with: pip install scikit-learn")
 
 
 def ridge(inputs: np.ndarray, targets: np.ndarray, penalty: float, scale: float, seed: int) -> Any:

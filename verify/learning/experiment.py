@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from verify.errors import InputError
-from verify.learning.auditing import DEFAULT_REPLICATES, MAX_REPLICATES, PILOTS
+from verify.learning.auditing import with_pilots
 from verify.learning.codebook import CODEWORDS, Codebook
-from verify.learning.estimators import GaussianKernelRidge, Network
+from verify.learning.estimators import GaussianKernelRidge, Network, require_scikit_learn
 from verify.learning.learners import geometric_scales
 from verify.learning.margins import Margins, measure_margins, pilot_predictions
 from verify.learning.sweep import Learner, Sample, Sweeper
@@ -30,7 +29,7 @@ CONSTANTS = (
     f"The constants are our own, not the paper's: {POINTS} equally spaced points in [−1, 1]; responses sin(πx) plus "
     f"Gaussian noise of deviation {NOISE}; a Gaussian kernel of lengthscale {_KERNEL.lengthscale}; {_ADAM.width} "
     f"hidden ReLUs from one fixed start; Adam at rate {_ADAM.rate}; gradient descent at rate {_DESCENT.rate} over 1 "
-    f"plus the mean of x²; {CODEWORDS} codewords from {PILOTS} pilot samples. The held-out loss is the exact "
+    f"plus the mean of x²; {CODEWORDS} codewords from separate pilot samples. The held-out loss is the exact "
     "population loss."
 )
 
@@ -45,19 +44,16 @@ class Experiment:
         return {"replicates": self.replicates, "notes": self.notes, "learners": self.learners}
 
 
-def run_experiment(
-    sweeper: Sweeper, replicates: int = DEFAULT_REPLICATES, learners: tuple[Learner, ...] = LEARNERS
-) -> Experiment:
+def run_experiment(sweeper: Sweeper, replicates: int) -> Experiment:
     """Fixed-design regression with each learner, on the same samples and through one codebook."""
-    if not 2 <= replicates <= MAX_REPLICATES:
-        raise InputError(f"replicates must be between 2 and {MAX_REPLICATES:,}, not {replicates}")
+    require_scikit_learn()
     random = np.random.default_rng(sweeper.seed)
-    samples = [draw_sample(random) for _ in range(replicates + PILOTS)]
-    sweeps, notes = sweeper.sweep(learners, samples[:replicates], samples[replicates:])
+    samples = [draw_sample(random) for _ in range(with_pilots(replicates))]
+    sweeps, notes = sweeper.sweep(LEARNERS, samples[:replicates], samples[replicates:])
     codebook = Codebook(np.vstack([pilot_predictions(outcomes, replicates) for outcomes in sweeps]), sweeper.seed)
     results = [
         measure_margins(learner, outcomes, replicates, codebook, sweeper.seed)
-        for learner, outcomes in zip(learners, sweeps, strict=True)
+        for learner, outcomes in zip(LEARNERS, sweeps, strict=True)
     ]
     return Experiment(results, replicates, [CONSTANTS, *notes])
 

@@ -39,9 +39,9 @@ HEADLINES = {
 _EXPLANATIONS = {
     Fault.NO_SCALE_ZERO: "The certificate is an integral from scale 0 to scale 1. Add the loss of the untrained model.",
     Fault.NO_SCALE_ONE: "The loss and the certificate both need an ordinary run, on the unscaled loss. Add one.",
-    Fault.RISING_LOSS: "A learner that trades loss against a fixed cost never does worse when the loss counts for more, "
-    "so the certificate there means nothing. Check that the file holds the original loss, not the scaled one, and "
-    "that training is stable.",
+    Fault.RISING_LOSS: "A learner that trades loss against a fixed cost never does worse when the loss counts for "
+    "more, so the certificate there means nothing. Check that the file holds the original loss, not the scaled one, "
+    "and that training is stable.",
     Fault.BLIND: "Its loss is the same at every positive scale, so it has a zero gap and its certificate is only "
     "its training loss; the drop from scale 0 is no hedge. Adam behaves so. If the learner does respond below your "
     "smallest scale, add smaller ones.",
@@ -76,8 +76,8 @@ def rises(sequence: np.ndarray, tolerance: float) -> list[int]:
 
 def reversals(losses: np.ndarray, certificates: np.ndarray, tolerance: float) -> list[int]:
     """The settings at which the path turns back, whichever way it runs."""
-    turns = ({*rises(way * losses, tolerance), *rises(way * certificates, tolerance)} for way in (1, -1))
-    return sorted(min(turns, key=len))
+    up, down = (sorted({*rises(way * losses, tolerance), *rises(way * certificates, tolerance)}) for way in (1, -1))
+    return up if len(up) <= len(down) else down
 
 
 class Inspector:

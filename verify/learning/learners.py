@@ -9,7 +9,14 @@ import numpy as np
 
 from verify.errors import InputError
 from verify.exact.numbers import quoted
-from verify.learning.estimators import MAX_STEPS, GaussianKernelRidge, Network, Standardised, ridge
+from verify.learning.estimators import (
+    MAX_STEPS,
+    GaussianKernelRidge,
+    Network,
+    Standardised,
+    require_scikit_learn,
+    ridge,
+)
 from verify.learning.plugins import check_signature, load_plugin
 from verify.learning.sweep import NEXT_TO_ZERO, Learner, Train
 
@@ -39,6 +46,7 @@ NAMED = {
 
 
 def choose_learner(learner: str | Train, settings: Sequence[Any] | None, scales: Sequence[float] | None) -> Learner:
+    require_scikit_learn()
     chosen = _with_defaults(learner)
     settings = tuple(chosen.settings if settings is None else settings)
     if not settings:

@@ -1,5 +1,6 @@
 """Training learners on every sample, at every setting and scale."""
 
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ Train: TypeAlias = Callable[[np.ndarray, np.ndarray, Any, float, int], Any]
 
 # Stands for scale 0: the integrand of (23) starts from L(0+), and a learner may then divide by the scale.
 NEXT_TO_ZERO = 1e-12
+
+# A task changes settings that the whole process shares, and a Dask worker may have several threads.
+_ONE_TASK_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,7 @@ class Sweeper:
 def _train_at_each_scale(task: _Task) -> Outcome:
     sample = task.sample
     # With one thread, sums are taken in one order, whatever the number of workers.
-    with threadpool_limits(1):
+    with _ONE_TASK_AT_A_TIME, threadpool_limits(1):
         errors = []
         for scale in task.scales:
             predict = _trained(task, scale)

@@ -128,8 +128,8 @@ def appendix_c(
             print_table(*result.table())
             _print_paragraph(f"Verdict: {result.verdict}")
             print()
-        notes = dict.fromkeys(note for result in (experiment, *experiment.learners) for note in result.notes)
-        _print_notes([*notes, f"{_INTERVALS} {_RECONSTRUCTED}: (23), (24) and (34)."])
+        notes = dict.fromkeys(note for result in experiment.learners for note in result.notes)
+        _print_notes([*experiment.notes, *notes, f"{_INTERVALS} {_RECONSTRUCTED}: (23), (24) and (34)."])
         if plot is None:
             _print_paragraph("Add --plot appendix-c.png to draw the figure.")
     _save_plot(plot, "experiment_figure", experiment)
