@@ -1,0 +1,99 @@
+"""Arrays of float64 or of Arb balls behind one set of operations, so that an algorithm is written once for both."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import arb, arb_mat, ctx
+from scipy.linalg import lapack
+
+from verify.exact import balls
+
+Array: TypeAlias = Any  # a numpy array of float64, or of `arb` objects
+Scalar: TypeAlias = Any  # a float or an `arb`
+
+
+class Singular(ArithmeticError):
+    """A linear system could not be solved at the working precision."""
+
+
+def each(function: Callable[..., Any], arguments: int = 1) -> Callable[..., Array]:
+    return np.frompyfunc(function, arguments, 1)
+
+
+def holds_balls(x: Array) -> bool:
+    return x.dtype == object
+
+
+def to_balls(x: Array) -> Array:
+    """Balls around floats, Fractions or balls."""
+    return each(balls.ball if holds_balls(x) else arb)(x)
+
+
+def like(model: Array, value: Scalar) -> Scalar:
+    """The value as a number of the array's kind."""
+    return arb(value).mid() if holds_balls(model) else float(value)
+
+
+def full(model: Array, value: Scalar) -> Array:
+    return np.full(model.shape, like(model, value), dtype=model.dtype)
+
+
+def middle(x: Array) -> Array:
+    """Iterates keep only their midpoints: a radius would grow from step to step and mean nothing."""
+    return each(arb.mid)(x) if holds_balls(x) else x
+
+
+def finite(x: Array) -> Array:
+    return each(arb.is_finite)(x).astype(bool) if holds_balls(x) else np.isfinite(x)
+
+
+def roundoff(model: Array) -> Scalar:
+    return arb(2) ** -ctx.prec if holds_balls(model) else 2.0**-53
+
+
+def within(radius: Array) -> Array:
+    """Balls around zero."""
+    return each(lambda it: arb(0, abs(it).upper()))(radius)
+
+
+def nearest_fraction(x: arb, places: int) -> Fraction:
+    """The midpoint, cut to so many binary places."""
+    return Fraction(int((x.mid() * arb(2) ** places).mid().floor().mid().unique_fmpz()), 1 << places)
+
+
+def product(left: Array, right: Array) -> Array:
+    if not holds_balls(left):
+        return left @ right
+    return _from_matrix(arb_mat(left.tolist()) * arb_mat(right.tolist()))
+
+
+def solved(matrix: Array, right: Array, rigorous: bool = False) -> Array:
+    """matrix⁻¹·right. If `rigorous`, the result holds the solution for every matrix and right side in the balls."""
+    if holds_balls(matrix):
+        try:
+            algorithm = "precond" if rigorous else "approx"
+            result = _from_matrix(arb_mat(matrix.tolist()).solve(arb_mat(right.tolist()), algorithm=algorithm))
+        except ZeroDivisionError:
+            raise Singular from None
+    else:
+        *_, result, failed = lapack.dgesv(matrix, right)
+        if failed:
+            raise Singular
+    if not finite(result).all():
+        raise Singular
+    return result
+
+
+def solved_definite(matrix: Array, right: Array) -> Array:
+    """As `solved`, for a matrix that is positive definite but for rounding."""
+    if not holds_balls(matrix):
+        _, result, failed = lapack.dposv(matrix.T, right, lower=True)
+        if not failed and np.isfinite(result).all():
+            return result
+    return solved(matrix, right)
+
+
+def _from_matrix(matrix: arb_mat) -> Array:
+    return np.fromiter(matrix.entries(), dtype=object).reshape(matrix.nrows(), matrix.ncols())

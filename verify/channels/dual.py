@@ -1,0 +1,165 @@
+"""The dual program, in floats or in balls, with the cost c = βℓ less each row's least:
+
+    the largest Σ p(s) λ(s) such that hₐ(λ) ≤ 0 for every action,  hₐ(λ) = min over μ of Eₛ f*(λ − c + μ) − μ.
+
+hₐ is the *excess* of an action and μ its *offset*. The best offset makes the ratios r = (f*)′ average 1.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from verify.channels.arrays import Array, Scalar, finite, full, holds_balls, like, middle, roundoff, to_balls
+from verify.channels.response import Response, Values
+
+# Below this cost, f*(y) − y is lost to rounding in float64 unless it is integrated from r − 1.
+FAINT_COST = 1e-3
+_MAX_ROOT_STEPS = 200
+
+
+@dataclass
+class Columns:
+    """The actions at one λ: their offsets and excesses, and the cells at those offsets."""
+
+    offsets: Array
+    excess: Array
+    cells: Values
+
+
+@dataclass(frozen=True)
+class Program:
+    """`cost` holds 0 in the cells that are `forbidden`. `scale` is the size of the costs that matter, at most 1."""
+
+    prior: Array
+    cost: Array
+    forbidden: np.ndarray | None
+    response: Response
+    scale: float
+
+    def restricted(self, actions: np.ndarray) -> Program:
+        forbidden = None if self.forbidden is None else self.forbidden[:, actions]
+        return replace(self, cost=np.ascontiguousarray(self.cost[:, actions]), forbidden=forbidden)
+
+    def cells(self, y: Array, smoothing: Scalar = None) -> Values:
+        """The response to y = λ − c + μ. A forbidden cell has r = 0, and f*(−∞) = −f(0)."""
+        if self.forbidden is not None:
+            y = np.where(self.forbidden, like(y, self._harmless), y)
+        values = self.response(y, smoothing)
+        if self.scale < FAINT_COST and not holds_balls(y) and self.response.regular:
+            simpson = y + y * ((values.ratio - 1) + 4 * (self.response(y / 2).ratio - 1)) / 6
+            values.value = np.clip(simpson, values.value - 1e-15, values.value + 1e-15)
+        if self.forbidden is not None:
+            values = Values(*(np.where(self.forbidden, like(y, 0), part) for part in values.parts()))
+            values.value[self.forbidden] = -self.response.at_zero.like(y)
+        return values
+
+    def highest(self, gains: Array) -> Array:
+        """The largest entry of each column, over the cells that are allowed."""
+        if self.forbidden is not None:
+            gains = np.where(self.forbidden, like(gains, -np.inf), gains)
+        return middle(gains.max(axis=0))
+
+    def columns(self, multipliers: Array, offsets: Array, tolerance: Scalar, smoothing: Scalar = None) -> Columns:
+        """Minimise over each offset, by Newton's method inside a bracket, until the excess is within `tolerance`."""
+        gains = multipliers[:, None] - self.cost
+        top = self.highest(gains)
+        low, high = self._floor(smoothing) - top, self._ceiling(gains, top, smoothing)
+        offsets = middle(np.maximum(np.minimum(offsets, high), low))
+        # A smoothed step is flat a few widths away, and Newton's method would leap from there.
+        reach = smoothing
+        part, pending, found = self, np.arange(len(offsets)), None
+        for steps_left in reversed(range(_MAX_ROOT_STEPS)):
+            cells = part.cells(middle(gains + offsets), smoothing)
+            surplus, stiffness = middle(self.prior @ cells.ratio - 1), middle(self.prior @ cells.slope)
+            step = middle(-surplus / (stiffness + roundoff(gains) ** 2))
+            resolution = (abs(offsets) + abs(top) + self._grain) * (4 * roundoff(gains))
+            done = (abs(surplus * step) <= tolerance) & (abs(surplus) <= self._largest_surplus)
+            done |= abs(surplus) <= 16 * roundoff(gains)
+            short = surplus < 0
+            low, high = np.where(short, offsets, low), np.where(short, high, offsets)
+            done |= (high - low <= resolution) | (abs(step) <= resolution) & self._trusts(surplus) | (not steps_left)
+            move = np.maximum(np.minimum(step, high - offsets), low - offsets)
+            excess = middle(self.prior @ cells.value - offsets + surplus * move / 2)
+            if done.any():
+                # The last step is taken on the tangent, which also places the mass that a steep cell cannot resolve.
+                cells.ratio = cells.ratio + cells.slope * np.where(abs(surplus) <= 16 * roundoff(gains), move, step)
+            found = _stored(found, pending, Columns(middle(offsets + move), excess, cells), done)
+            if done.all():
+                break
+            step = self._bent(step, surplus, stiffness)
+            if reach is not None:
+                reach = reach * 4
+                step = np.maximum(np.minimum(step, reach), -reach)
+            trial = offsets + step
+            inside = (low < trial) & (trial < high) & (steps_left % 8 != 0 or steps_left > _MAX_ROOT_STEPS - 12)
+            offsets = middle(np.where(inside, trial, (low + high) / 2))
+            if 4 * done.sum() >= len(done):
+                left = np.flatnonzero(~done)
+                part, pending, gains = part.restricted(left), pending[left], gains[:, left]
+                offsets, low, high, top = offsets[left], low[left], high[left], top[left]
+        assert found is not None
+        return found
+
+    def _trusts(self, surplus: Array) -> Array:
+        """Whether a tiny Newton step means that the root is near. Beside a pole of r it need not."""
+        return abs(surplus) < 0.5
+
+    def _bent(self, step: Array, surplus: Array, stiffness: Array) -> Array:
+        """Newton's step for f′(Eₛ r) = 0, which is linear in the offset for KL and nearly so at a pole."""
+        if not self.response.regular:
+            return step
+        mean, floats = surplus.astype(float) + 1, self.response.generator.floats
+        factor = floats.derivative(mean) / (floats.curvature(mean) * (mean - 1))
+        return step * np.where((abs(mean - 1) > 1e-5) & (factor > 0) & (factor < np.inf), factor, 1)
+
+    def _floor(self, smoothing: Scalar) -> Scalar:
+        """A y at which r ≤ 1."""
+        if smoothing is None:
+            return 0
+        length = sum(1 if line.high.infinite else line.high.float - line.low.float for line in self.response.lines)
+        return self._harmless - 2 * length * smoothing
+
+    def _ceiling(self, gains: Array, top: Array, smoothing: Scalar) -> Array:
+        """Offsets at which some cell alone has p·r ≥ 1, or just short of where f* ends."""
+        ceiling = -self.highest(gains - self._saturating[:, None])
+        wall = self.response.wall
+        if smoothing is not None:
+            ceiling = ceiling + smoothing * 4 * len(self.response.lines)
+        if wall.infinite:
+            return ceiling
+        margin = (abs(top) + abs(wall.float) + self._grain) * (4 * roundoff(gains))
+        return middle(np.minimum(ceiling, wall.like(gains) - top - margin))
+
+    @cached_property
+    def _saturating(self) -> Array:
+        """For each stimulus, a y at which p·r ≥ 1."""
+        ratios = 2 / self.prior
+        if holds_balls(ratios):
+            return middle(np.array([self.response.generator.balls.derivative(r).upper() for r in ratios]))
+        return np.fmin(self.response.derivative(ratios), 1e300)
+
+    @cached_property
+    def _harmless(self) -> float:
+        return float(self.response.derivative(np.array(0.5))) - 1
+
+    @property
+    def _grain(self) -> float:
+        """Rounding in y is relative to this: the corners of f* lie at distance 1, however small the costs are."""
+        return self.scale if self.response.regular else 1.0
+
+    @property
+    def _largest_surplus(self) -> float:
+        return 1e-2 if self.response.regular else 1e-5
+
+
+def _stored(found: Columns | None, positions: np.ndarray, latest: Columns, done: np.ndarray) -> Columns | None:
+    if found is None or len(positions) == len(found.offsets):
+        return latest
+    found.offsets[positions], found.excess[positions] = latest.offsets, latest.excess
+    if done.any():
+        for whole, part in zip(found.cells.parts(), latest.cells.parts(), strict=True):
+            whole[:, positions[done]] = part[:, done]
+    return found

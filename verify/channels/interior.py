@@ -1,0 +1,155 @@
+"""A primal–dual interior-point method for the dual program, in floats or in balls. Nothing here needs trusting.
+
+It follows the maximisers of Σ pλ + (τ/k)·Σₐ ln(−hₐ) as the barrier τ falls, with the corners of f* smoothed by the
+same τ. As hₐ(λ + t) = hₐ(λ) + t, every trial λ is shifted to its best level, so that no step can leave the domain.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from verify.channels.arrays import Array, Scalar, Singular, finite, like, middle, roundoff, to_balls
+from verify.channels.dual import Columns, Program
+from verify.channels.newton import directions
+
+_FIRST_CUT = 0.1
+_CENTRED = 0.5
+_PATIENCE = 8
+_MAX_CENTRING_STEPS = 150
+_MAX_HALVINGS = 30
+
+
+@dataclass(frozen=True)
+class Point:
+    """λ, μ and m at a barrier τ."""
+
+    multipliers: Array
+    offsets: Array
+    masses: Array
+    barrier: Scalar
+
+    def in_balls(self) -> Point:
+        multipliers, offsets, masses = (middle(to_balls(x)) for x in (self.multipliers, self.offsets, self.masses))
+        return Point(multipliers, offsets, masses, like(masses, self.barrier))
+
+
+class Iterate:
+    """A point with its cells, its slacks z = −h and its Newton directions."""
+
+    def __init__(self, program: Program, point: Point) -> None:
+        self.program, self.barrier = program, point.barrier
+        self.weight = like(point.masses, point.barrier / len(point.masses))
+        smoothing = point.barrier if program.response.lines else None
+        columns = program.columns(point.multipliers, point.offsets, self.weight / 100, smoothing)
+        level, self.slacks = _levelled(columns, self.weight)
+        self.multipliers, self.offsets = middle(point.multipliers - level), middle(columns.offsets + level)
+        self.cells, central = columns.cells, self.weight / self.slacks
+        masses = np.minimum(np.maximum(point.masses, central / 1e8), central * 1e8)
+        self.masses = middle(masses / masses.sum())
+        self.merit = program.prior @ self.multipliers + self.weight * np.log(self.slacks).sum()
+
+    @property
+    def point(self) -> Point:
+        return Point(self.multipliers, self.offsets, self.masses, self.barrier)
+
+    def linearise(self) -> None:
+        """Find the step to the centre, and its change for each unit by which the barrier is cut."""
+        prior, cells, masses = self.program.prior, self.cells, self.masses
+        gradients = (cells.ratio - 1) * prior[:, None]
+        residual = -(gradients @ masses)
+        b = np.stack([residual, residual * 0], axis=1)
+        e = np.stack([self.slacks - self.weight / masses, self.weight / masses], axis=1)
+        if cells.ratio_drift is not None:
+            self._offset_drift = -(prior @ cells.ratio_drift) / (prior @ cells.slope)
+            b[:, 1] = (cells.ratio_drift + cells.slope * self._offset_drift) @ masses * prior * self.barrier
+            e[:, 1] += prior @ cells.value_drift * self.barrier
+        # A row that is far from summing to 1 may have next to no curvature. This keeps its step within reason.
+        reach = (abs(self.multipliers) + 1) * 4
+        damping = (abs(residual) + prior * self.barrier / reach / 1000) / reach
+        self._moves, self._changes = directions(prior, gradients, cells.slope, masses, self.slacks, damping, b, e)
+        self.decrement = -(gradients @ (self.weight / self.slacks)) @ self._moves[:, 0]
+        self.imbalance = abs(residual / prior).max()
+
+    def step(self, cut: Scalar) -> tuple[Array, Array, Array]:
+        """The changes of λ, μ and m that lead to the centre for the barrier τ·cut."""
+        prior, slopes = self.program.prior, self.cells.slope
+        move, change = (both[:, 0] + both[:, 1] * (1 - cut) for both in (self._moves, self._changes))
+        shift = -((prior * move) @ slopes) / (prior @ slopes + roundoff(prior) ** 2)
+        if self.cells.ratio_drift is not None:
+            shift = shift - self._offset_drift * (self.barrier * (1 - cut))
+        return move, shift, change
+
+    def limit(self) -> tuple[Point, Array]:
+        """The point at τ = 0 by extrapolation, and its channel, which is feasible only to first order.
+
+        An action is taken to be used if it keeps half of its mass, and the others get none.
+        """
+        move, shift, change = self.step(0)
+        masses = np.where(self.masses + 2 * change > 0, self.masses + change, self.masses * 0)
+        ratios = self.cells.ratio + self.cells.slope * (move[:, None] + shift)
+        if self.cells.ratio_drift is not None:
+            ratios -= self.cells.ratio_drift * self.barrier
+        point = Point(middle(self.multipliers + move), middle(self.offsets + shift), middle(masses), self.barrier)
+        return point, ratios * masses
+
+    def advanced(self, cut: Scalar, length: float = 1.0) -> Iterate:
+        move, shift, change = self.step(cut)
+        masses = np.maximum(self.masses + change * length, self.masses * (cut / 10))
+        multipliers, offsets = middle(self.multipliers + move * length), middle(self.offsets + shift * length)
+        return Iterate(self.program, Point(multipliers, offsets, masses, like(masses, self.barrier * cut)))
+
+
+def follow(program: Program, start: Point, last_barrier: Scalar) -> Iterator[Iterate]:
+    """Points near the central path, until the barrier is `last_barrier` or rounding stops all progress."""
+    current, _ = _centred(Iterate(program, start), _MAX_CENTRING_STEPS)
+    cut = like(start.masses, _FIRST_CUT)
+    while current is not None:
+        yield current
+        if not current.barrier > last_barrier * 1.01:
+            return
+        while True:
+            cut = like(start.masses, max(cut, last_barrier / current.barrier))
+            bold = cut < _FIRST_CUT * 0.9
+            following, steps = _centred(current.advanced(cut), _PATIENCE if bold else _MAX_CENTRING_STEPS)
+            if following is not None or not bold:
+                break
+            cut = min(cut**0.5 if cut > 1e-8 else cut**0.25, like(start.masses, _FIRST_CUT))
+        current = following
+        cut = cut**1.5 if steps <= 1 else cut if steps <= 3 else min(cut**0.6, like(start.masses, 2 * _FIRST_CUT))
+
+
+def _centred(current: Iterate, most_steps: int) -> tuple[Iterate | None, int]:
+    """Damped Newton steps at one barrier. None if they do not reach the centre."""
+    for steps in range(most_steps):
+        try:
+            current.linearise()
+        except Singular:
+            break
+        if abs(current.decrement) <= current.barrier * _CENTRED and (current.imbalance < 0.5 or steps >= _PATIENCE - 1):
+            return current, steps
+        noise = (current.program.prior @ abs(current.multipliers) + current.program.scale) * roundoff(current.masses)
+        for halvings in range(_MAX_HALVINGS):
+            length = 0.5**halvings
+            trial = current.advanced(1, length)
+            if trial.merit >= current.merit + current.decrement * (length / 100) - current.weight / 20 - noise * 8:
+                break
+        else:
+            break
+        current = trial
+    return None, most_steps
+
+
+def _levelled(columns: Columns, weight: Scalar) -> tuple[Scalar, Array]:
+    """The t at which the central masses weight/(t − h) sum to 1, and the slacks t − h."""
+    top = columns.excess.max()
+    depths, margin = top - columns.excess, weight
+    for _ in range(50):
+        masses = weight / (depths + margin)
+        total = masses.sum()
+        if not total > 1 + 1e-6:
+            break
+        margin = like(depths, margin + weight * total * (total - 1) / (masses @ masses))
+    return top + margin, middle(depths + margin)

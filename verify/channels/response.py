@@ -1,0 +1,216 @@
+"""f*, r = (f*)′ and w = (f*)″ together, on whole arrays of floats or of balls.
+
+The conjugate is a sum over the pieces of f. A piece from r = b adds the supremum of (r − b)·y − (f(r) − f(b)) over
+its own ratios. On a linear piece that term has a corner, which the solver rounds off with a logarithmic barrier.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import sympy
+from flint import arb
+
+from verify.channels.arrays import Array, Scalar, each, full, holds_balls
+from verify.exact import balls
+from verify.exact.evaluators import ARB, NUMPY
+from verify.exact.terms import Term
+from verify.generators import algebra
+from verify.generators.algebra import R, Y, term_of
+from verify.generators.conjugates import Branch
+from verify.generators.floats import nearest_float, on_arrays
+from verify.generators.model import Generator
+from verify.generators.pieces import Piece
+
+# Float ratios stay above this, so that no formula meets 0·∞ and no product is subnormal.
+SMALLEST_RATIO = 1e-150
+_STEEPEST = 1e40
+
+
+@dataclass
+class Values:
+    """f*(y), r and w; with smoothing, also the derivatives of the first two in the smoothing."""
+
+    value: Array
+    ratio: Array
+    slope: Array
+    value_drift: Array | None = None
+    ratio_drift: Array | None = None
+
+    def parts(self) -> list[Array]:
+        return [part for part in vars(self).values() if part is not None]
+
+    def __add__(self, other: Values) -> Values:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Values(*(b if a is None else a if b is None else a + b for a, b in pairs))
+
+
+class Constant:
+    """A closed term, as a number of an array's kind."""
+
+    def __init__(self, term: Term) -> None:
+        self.term, self.infinite, self.float = term, term.infinite, float(nearest_float(term))
+
+    def like(self, model: Array) -> Scalar:
+        return self.term.ball() if holds_balls(model) else self.float
+
+
+class Response:
+    """On balls and without smoothing, every finite result is a rigorous enclosure, and w bounds the slopes of r."""
+
+    def __init__(self, generator: Generator) -> None:
+        self.generator = generator
+        self.curves = [_Curve(generator, branch) for branch in generator.branches if branch.kind == "curved"]
+        self.lines = [_Line(generator, piece) for piece in generator.pieces if piece.linear]
+        self.wall, self.foot = Constant(generator.slope_at_infinity), Constant(generator.slope_at_zero)
+        self.at_zero = Constant(generator.at_zero)
+        self.regular = generator.smooth and generator.strictly_convex
+
+    def __call__(self, y: Array, smoothing: Scalar = None) -> Values:
+        """Floats must lie below f′(∞)."""
+        parts = [curve(y) for curve in self.curves] + [line(y, smoothing) for line in self.lines]
+        return sum(parts[1:], parts[0])
+
+    def derivative(self, r: Array) -> Array:
+        """f′, to float accuracy."""
+        return self.generator.floats.derivative(r.astype(float))
+
+
+@lru_cache(maxsize=64)
+def response_of(generator: Generator) -> Response:
+    return Response(generator)
+
+
+class _Segment:
+    """The ratios between two ends, at each of which r·y − f(r) is a line in y."""
+
+    def __init__(self, generator: Generator, piece: Piece) -> None:
+        self.generator, self.first = generator, piece.low == 0
+        self.low, self.high = Constant(term_of(piece.low)), Constant(term_of(piece.high))
+        self.low_slope, self.high_slope = Constant(term_of(piece.low_slope)), Constant(term_of(piece.high_slope))
+        self.f_low = Constant(generator.f(self.low.term))
+        self.f_high = self.high if self.high.infinite else Constant(generator.f(self.high.term))
+
+
+class _Curve(_Segment):
+    def __init__(self, generator: Generator, branch: Branch) -> None:
+        assert branch.piece is not None
+        super().__init__(generator, branch.piece)
+        self.formula = branch.ratio
+        self.of_ratio = (-branch.piece.psi, algebra.tidy(1 / branch.piece.curvature))
+
+    def __call__(self, y: Array) -> Values:
+        values = self._on_balls(y) if holds_balls(y) else self._on_floats(y)
+        if self.first:
+            return values
+        low = self.low.like(y)
+        return Values(values.value - (y * low - self.f_low.like(y)), values.ratio - low, values.slope)
+
+    @cached_property
+    def _float_formulas(self) -> list[Callable[[Array], Array]]:
+        plain = self.formula is not None and not self.formula.has(sympy.LambertW)
+        ratio = on_arrays(self.formula, Y) if plain else self.generator.floats.ratio
+        return [ratio, *(on_arrays(formula, R) for formula in self.of_ratio)]
+
+    @cached_property
+    def _ball_formulas(self) -> list[Callable[[Array], Array]]:
+        ratio = each(self.generator.balls.ratio) if self.formula is None else _on_ball_arrays(self.formula, Y)
+        return [ratio, *(_on_ball_arrays(formula, R) for formula in self.of_ratio)]
+
+    def _on_floats(self, y: Array) -> Values:
+        ratio_at, value_at, slope_at = self._float_formulas
+        has_top = not self.high.infinite
+        inner = y if self.low_slope.infinite else np.maximum(y, self.low_slope.float)
+        inner = np.minimum(inner, self.high_slope.float) if has_top else inner
+        ratio = np.fmax(ratio_at(inner), max(self.low.float, SMALLEST_RATIO))
+        ratio = np.minimum(ratio, self.high.float) if has_top else ratio
+        value, slope = value_at(ratio), np.fmin(slope_at(ratio), _STEEPEST)
+        if inner is not y:
+            slope *= inner == y
+            if has_top or not self.first:
+                value = value + ratio * (y - inner)
+        return Values(value, ratio, slope)
+
+    def _on_balls(self, y: Array) -> Values:
+        ratio_at, value_at, slope_at = self._ball_formulas
+        nowhere = np.zeros(y.shape, dtype=bool)
+        low, high = self.low_slope.like(y), self.high_slope.like(y)
+        below, not_above_low = (nowhere, nowhere) if self.low_slope.infinite else (y <= low, ~(y > low))
+        not_below_high = nowhere if self.high_slope.infinite else ~(y < high)
+        above = not_below_high if self.high.infinite else y >= high
+        inside = ~(below | above)
+        values = Values(*(full(y, np.nan) for _ in range(3)))
+        ratio = values.ratio[inside] = ratio_at(y[inside])
+        values.value[inside], values.slope[inside] = value_at(ratio), slope_at(ratio)
+        ends = [(below, not_above_low, self.low, self.f_low), (above, not_below_high, self.high, self.f_high)]
+        for outside, touching, end, f_end in ends:
+            if end.infinite or not touching.any():
+                continue
+            lines = y[touching] * end.like(y) - f_end.like(y), end.like(y), arb(0)
+            straddling = touching & ~outside
+            for part, line in zip(values.parts(), lines, strict=True):
+                curved = part[straddling]
+                part[touching] = line
+                part[straddling] = _hull(part[straddling], curved)
+        return values
+
+
+class _Line(_Segment):
+    def __call__(self, y: Array, smoothing: Scalar) -> Values:
+        rise = y - self.low_slope.like(y)
+        if smoothing is None:
+            values = self._sharp(rise)
+        else:
+            values = _barrier(rise, smoothing) if self.high.infinite else _step(rise, smoothing)
+        if not self.high.infinite:
+            length = self.high.like(y) - self.low.like(y)
+            values = Values(*(part * length for part in values.parts()))
+        return replace(values, value=values.value - self.f_low.like(y)) if self.first else values
+
+    def _sharp(self, rise: Array) -> Values:
+        zero, unknown = full(rise, 0), full(rise, np.nan)
+        below, above = rise < 0, rise > 0
+        if self.high.infinite:
+            return Values(np.where(rise <= 0, zero, unknown), *(np.where(below, zero, unknown) for _ in range(2)))
+        value = each(balls.maximum, 2)(rise, zero) if holds_balls(rise) else np.maximum(rise, 0)
+        ratio = np.where(above, zero + 1, np.where(below, zero, unknown))
+        return Values(value, ratio, np.where(above | below, zero, unknown))
+
+
+def _step(rise: Array, smoothing: Scalar) -> Values:
+    """The maximum over 0 < u < 1 of rise·u + smoothing·ln(u(1 − u))."""
+    root = np.sqrt(rise * rise + 4 * smoothing * smoothing)
+    lesser = (smoothing + 2 * smoothing * smoothing / (root + abs(rise))) / (root + 2 * smoothing)
+    greater = 1 - lesser
+    share, spread = np.where(rise > 0, greater, lesser), lesser * greater
+    slope, logarithm = spread * spread / ((1 - 2 * spread) * smoothing), np.log(spread)
+    return Values(rise * share + logarithm * smoothing, share, slope, logarithm, slope * rise / -smoothing)
+
+
+def _barrier(rise: Array, smoothing: Scalar) -> Values:
+    """The maximum over u > 0 of rise·u + smoothing·ln u."""
+    drift = -1 / rise
+    share = drift * smoothing
+    logarithm = np.log(share)
+    return Values((logarithm - 1) * smoothing, share, share * drift, logarithm, drift)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if isinstance(exponent, Fraction) and exponent.denominator <= 2 and abs(exponent.numerator) <= 2:
+        return NUMPY.power(base, exponent)
+    return each(balls.power, 2)(base, exponent)
+
+
+_hull = each(lambda x, y: x.union(y) if x.is_finite() and y.is_finite() else balls.NAN, 2)
+_BALL_ARRAYS = replace(
+    ARB, power=_power, log=each(arb.log), exp=each(arb.exp), lambertw=each(arb.lambertw), absolute=each(balls.absolute)
+)
+
+
+def _on_ball_arrays(expression: sympy.Expr, symbol: sympy.Symbol) -> Callable[[Array], Array]:
+    return algebra.compiled(expression, (symbol,), _BALL_ARRAYS, Term.ball)
