@@ -24,6 +24,7 @@ from verify.prover.question import Point, Question
 MAX_DEGREE = 64
 _MAX_NODES = 2_000
 _CONSTANT_BITS = 128
+_SETUP_STEPS, _LEMMA_STEPS = 200, 1_500
 _RESOURCES_PER_STEP = 40
 _COMPARE = {
     "==": operator.eq,
@@ -44,7 +45,7 @@ def prove_by_algebra(question: Question, budget: Budget) -> list[str] | None:
     defined, holds = encoding.statement(question.statement)
 
     def possible(*conditions: z3.BoolRef) -> bool:
-        model = satisfy([*encoding.axioms, *domain, *conditions], budget)
+        model = _satisfy([*encoding.axioms, *domain, *conditions], budget)
         if model is not None:
             question.examine(encoding.point(model, question.variables))
         return model is not None
@@ -64,17 +65,30 @@ def prove_by_algebra(question: Question, budget: Budget) -> list[str] | None:
     ]
 
 
-def satisfy(conditions: Sequence[z3.BoolRef], budget: Budget) -> z3.ModelRef | None:
+def is_impossible(conditions: Sequence[Statement], budget: Budget) -> bool:
+    """Whether no point satisfies them all, as far as Z3 can show in a part of the budget."""
+    encoding, share = _Encoding(), Budget(min(budget.steps, _LEMMA_STEPS), budget.deadline)
+    budget.spend(_SETUP_STEPS + share.steps)
+    try:
+        parts = [part for condition in conditions for part in encoding.statement(condition)]
+        return _satisfy([*encoding.axioms, *parts], share) is None
+    except OutOfSteps:
+        return False
+    finally:
+        budget.steps += max(0, share.steps)
+
+
+def _satisfy(conditions: Sequence[z3.BoolRef], budget: Budget) -> z3.ModelRef | None:
     """A model, or None if there is none."""
     budget.spend(10)
-    solver = z3.Tactic("qfnra-nlsat", conditions[0].ctx if conditions else None).solver()
-    solver.set("rlimit", min(max(1, budget.steps) * _RESOURCES_PER_STEP, 2**31))
+    solver = z3.Tactic("qfnra-nlsat", conditions[0].ctx).solver()
+    solver.set("rlimit", int(min(max(1, budget.steps) * _RESOURCES_PER_STEP, 2**31)))
     if math.isfinite(budget.deadline):
         solver.set("timeout", min(math.ceil(1000 * budget.seconds_left()) + 1, 2**31))
     solver.add(*conditions)
     before = _resources_used(solver)
     answer = solver.check()
-    budget.spend((_resources_used(solver) - before) // _RESOURCES_PER_STEP if answer != z3.unknown else 0)
+    budget.spend((_resources_used(solver) - before) // _RESOURCES_PER_STEP)
     if answer == z3.unknown:
         raise OutOfSteps
     return solver.model() if answer == z3.sat else None
@@ -185,11 +199,10 @@ class _Encoding:
                 op = "<=" if node.op == "min" else ">="
                 return reduce(lambda a, b: _choice((a - b).compared(op), a, b).needing(a.defined, b.defined), args)
             case "cases":
-                value = args[-1]
-                for test, branch in zip(reversed(node.data), reversed(args[:-1]), strict=True):
-                    defined, holds = self.statement(test)
-                    value = _choice(holds, branch, value).needing(defined)
-                return value
+                value, tests = args[-1], [self.statement(test) for test in node.data]
+                for (_, holds), branch in zip(reversed(tests), reversed(args[:-1]), strict=True):
+                    value = _choice(holds, branch, value)
+                return value.needing(*(defined for defined, _ in tests))
             case "pow" if isinstance(exponent := node.args[1].exact, Fraction):
                 return self.power(args[0], exponent)
             case "log" | "exp":

@@ -26,10 +26,10 @@ class OutOfSteps(Exception):
 class Budget:
     """`deadline` is on the clock of `time.monotonic`."""
 
-    steps: int
+    steps: float
     deadline: float = math.inf
 
-    def spend(self, steps: int = 1) -> None:
+    def spend(self, steps: float = 1) -> None:
         self.steps -= steps
         if self.seconds_left() <= 0:
             raise OutOfTime

@@ -1,14 +1,17 @@
 """The order in which the methods are tried, and the verdict."""
 
+import itertools
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 from verify.errors import Undecided
 from verify.exact.terms import Statement
 from verify.prover.budget import DEFAULT_EFFORT, Budget, OutOfSteps, OutOfTime, time_limit
+from verify.prover.cells.proof import prove_by_cells, show_defined
 from verify.prover.question import Point, Question, point_text
 from verify.prover.sampling import try_plain_points
 
@@ -59,8 +62,12 @@ def _search(question: Question, effort: int, deadline: float) -> Decision:
     for method, share, verdict in _plan(question):
         try:
             steps = method(question, Budget(math.ceil(share * effort), deadline))
-        except (OutOfSteps, Undecided, RecursionError):
+        except (OutOfSteps, Undecided, RecursionError) as e:
             steps = None
+            import os
+
+            if os.environ.get("PD"):
+                print("   !", getattr(method, "keywords", method.__class__), repr(e)[:300])
         if question.settled:
             break
         if steps is not None and question.member is not None:
@@ -71,11 +78,24 @@ def _search(question: Question, effort: int, deadline: float) -> Decision:
 
 def _plan(question: Question) -> Iterator[tuple[Method, float, Verdict]]:
     """Each method, with its share of the effort and the verdict that its proof earns."""
+    orders = _orders(question.variables)
     yield try_plain_points, 0.002, "undecided"
-    from verify.prover.algebra import prove_by_algebra
+    yield partial(prove_by_cells, order=orders[0]), 0.3, "proved"
+    yield _prove_by_algebra, 0.1, "proved"
+    for order in orders[1:]:
+        yield partial(prove_by_cells, order=order), 0.3 / min(2, len(orders) - 1), "proved"
+    yield try_plain_points, 0.03, "undecided"
+    yield partial(show_defined, order=orders[0]), 0.1, "undecided"
 
-    yield prove_by_algebra, 0.1, "proved"
-    yield try_plain_points, 0.05, "undecided"
+
+def _orders(names: list[str]) -> list[Sequence[str]]:
+    return list(itertools.permutations(names)) if len(names) <= 3 else [names, names[::-1]]
+
+
+def _prove_by_algebra(question: Question, budget: Budget) -> list[str] | None:
+    from verify.prover.algebra import prove_by_algebra  # Z3 loads only when it is needed
+
+    return prove_by_algebra(question, budget)
 
 
 def _without_proof(question: Question, reason: str, *, timed_out: bool = False) -> Decision:

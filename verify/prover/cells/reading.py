@@ -1,0 +1,126 @@
+"""The values of terms, and the truth of statements, on one cell. Every side condition is taken from the term."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
+
+from verify.errors import Undecided, Undefined
+from verify.exact.terms import HOLDS_AT, Junction, Relation, Statement, Term
+from verify.prover.cells import elementary
+from verify.prover.cells.formulas import Formula, add_up
+from verify.prover.cells.model import Cell, Split, Value
+
+_ZERO = Formula.of(0)
+
+
+class Reading:
+    """Infinities follow the rules of closed terms. `Undefined` means undefined on the whole cell."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell = cell
+        self.levels = {level.name: level for level in cell.chain()}
+        self.values: dict[int, Value] = {}
+
+    def require_defined(self, statement: Statement) -> None:
+        for side in statement.terms():
+            self.value(side)
+
+    def holds(self, statement: Statement) -> bool:
+        self.require_defined(statement)
+        if isinstance(statement, Junction):
+            return self._junction(statement)
+        assert isinstance(statement, Relation)
+        difference, allowed = self.difference(statement), HOLDS_AT[statement.op]
+        if statement.op not in ("==", "!=") and isinstance(difference, Formula):
+            weak = self.cell.weak_sign(difference)
+            if (weak in allowed) == (0 in allowed):
+                return weak in allowed
+        return self.cell.sign(difference) in allowed
+
+    def _junction(self, junction: Junction) -> bool:
+        decisive, obstacles = junction.op == "or", list[Exception]()
+        for part in junction.parts:
+            try:
+                if self.holds(part) == decisive:
+                    return decisive
+            except (Split, Undecided) as obstacle:
+                obstacles.append(obstacle)
+        if obstacles:
+            raise min(obstacles, key=lambda obstacle: isinstance(obstacle, Undecided))
+        return not decisive
+
+    def difference(self, relation: Relation) -> Value:
+        left, right = self.value(relation.left), self.value(relation.right)
+        return _ZERO if isinstance(left, float) and left == right else _sum([left, -right])
+
+    def value(self, term: Term) -> Value:
+        if id(term) not in self.values:
+            self.cell.workspace.budget.spend()
+            self.values[id(term)] = self._node(term)
+        return self.values[id(term)]
+
+    def _node(self, node: Term) -> Value:
+        cell = self.cell
+        if node.exact is not None:
+            return node.exact if isinstance(node.exact, float) else Formula.of(node.exact)
+        match node.op:
+            case "variable":
+                return elementary.resolved(Formula.of(self.levels[node.data].variable), cell)
+            case "pi" | "computed":
+                return Formula.of(cell.workspace.leaf("pi" if node.op == "pi" else id(node), node))
+            case "cases":
+                for test in node.data:
+                    self.require_defined(test)
+                return self.value(node.args[next((i for i, test in enumerate(node.data) if self.holds(test)), -1)])
+        args = [self.value(arg) for arg in node.args]
+        match node.op, *args:
+            case "named" | "add", *_:
+                return _sum(args)
+            case "neg", value:
+                return -value
+            case "abs", Formula() as value:
+                return value * cell.weak_sign(value)
+            case "min" | "max", *_:
+                return reduce(lambda a, b: a if self._at_least(a, b) == (node.op == "max") else b, args)
+            case "mul", Formula() as left, Formula() as right:
+                return left * right
+            case "div", Formula() as top, Formula() as bottom:
+                return elementary.divide(top, bottom, cell)
+            case "pow", Formula() as base, Formula() as exponent:
+                return self._power(base, exponent)
+            case "log" | "exp" | "lambertw", Formula() as value:
+                return getattr(elementary, node.op)(value, cell)
+        return self._with_infinity(node.op, args)
+
+    def _at_least(self, first: Value, second: Value) -> bool:
+        """True if first ≥ second throughout, and False if first ≤ second."""
+        if isinstance(first, float) or isinstance(second, float):
+            return first == math.inf or second == -math.inf
+        return self.cell.weak_sign(first - second) >= 0
+
+    def _power(self, base: Formula, exponent: Formula) -> Formula:
+        cell = self.cell
+        if isinstance(exponent.rational, Fraction):
+            return elementary.power(base, exponent.rational, cell)
+        if cell.sign(base) < 0:
+            raise Undecided("a negative number has a power only if the exponent is plainly a whole number")
+        if cell.sign(base):
+            return elementary.exp(exponent * elementary.log(base, cell), cell)
+        return elementary.power(_ZERO, Fraction(cell.sign(exponent)), cell)
+
+    def _with_infinity(self, op: str, args: Sequence[Value]) -> Value:
+        if op == "div" and isinstance(args[0], Formula):
+            return _ZERO
+        # One operand is infinite, so the result depends only on the sign of the other.
+        stand_ins = (arg if isinstance(arg, float) else Fraction(self.cell.sign(arg)) for arg in args)
+        result = Term(op, tuple(Term("number", exact=value) for value in stand_ins)).exact
+        assert result is not None
+        return result if isinstance(result, float) else Formula.of(result)
+
+
+def _sum(values: Sequence[Value]) -> Value:
+    infinities = {value for value in values if isinstance(value, float)}
+    if len(infinities) > 1:
+        raise Undefined("∞ − ∞ is undefined")
+    return infinities.pop() if infinities else add_up(value for value in values if isinstance(value, Formula))
