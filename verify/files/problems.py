@@ -2,8 +2,12 @@
 
 import math
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from verify.channels.problem import MAX_MAGNITUDE, Problem
 from verify.errors import InputError
@@ -18,6 +22,7 @@ _PRIOR = ("prior", "priors", "probability", "prior probability")
 _STIMULUS = ("stimulus", "stimuli", "state", "states", "scenario")
 _TOTAL = ("total", "totals", "sum", "grand total")
 _REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "description")
+_SHORT_DECIMAL = re.compile(r"-?[0-9.,]{1,15}")
 _KEYS = ("prior", "loss", "stimuli", "actions")
 
 
@@ -52,7 +57,7 @@ def _from_json(content: Any, source: str) -> Problem:
         prior = [_percentage(weight, f"{source}: prior, row {row}") for row, weight in enumerate(prior, 1)]
     names = (fields.get(key) for key in ("stimuli", "actions"))
     labels = (list(map(_label, given)) if isinstance(given, list) else given for given in names)
-    return _problem(source, notes, prior, fields["loss"], *labels)
+    return _problem(source, notes, prior, _json_losses(fields["loss"]), *labels)
 
 
 def _label(name: object) -> str:
@@ -87,7 +92,7 @@ def _from_spreadsheet(sheet: Spreadsheet) -> Problem:
         sheet.source,
         notes,
         None if prior is None else _weights(sheet, prior),
-        list(zip(*(_losses(sheet, column) for column in actions), strict=True)),
+        _loss_table(sheet, actions),
         stimuli,
         [_label(sheet.headings[column]) for column in actions],
     )
@@ -141,6 +146,31 @@ def _check_one_scale(weights: list[str], place: str) -> None:
         for text in weights:
             if looks_numeric(text) and not text.endswith("%") and "/" not in text and not text.startswith(("0", ".")):
                 raise InputError(f"{place}: {quoted(text)} stands among percentages; write % on all or on none")
+
+
+def _loss_table(sheet: Spreadsheet, actions: list[int]) -> Any:
+    with suppress(InputError):
+        floats = np.column_stack([sheet.floats(column) for column in actions])
+        if _lose_nothing(floats, ([cells[column] for column in actions] for cells in sheet.rows)):
+            return floats
+    return list(zip(*(_losses(sheet, column) for column in actions), strict=True))
+
+
+def _json_losses(rows: Any) -> Any:
+    with suppress(ValueError, TypeError):
+        floats = np.array(rows, dtype=float)
+        if floats.ndim == 2 and _lose_nothing(floats, rows):
+            return floats
+    return rows
+
+
+def _lose_nothing(floats: np.ndarray, rows: Iterable[list[str]]) -> bool:
+    """Whether each float prints as the decimal that was written. `Problem` then reads it exactly, and much faster."""
+    return bool(np.all(np.abs(floats) <= MAX_MAGNITUDE)) and all(
+        _SHORT_DECIMAL.fullmatch(text) or text == repr(value)
+        for values, texts in zip(floats, rows, strict=True)
+        for value, text in zip(values.tolist(), texts, strict=True)
+    )
 
 
 def _losses(sheet: Spreadsheet, column: int) -> list[Extended]:
