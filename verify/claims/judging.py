@@ -19,9 +19,12 @@ _EVIDENCE_DIGITS = 20
 class Standing(IntEnum):
     FALSE = 0
     UNKNOWN = 1
-    CLOSE = 2  # the sides agree to the digits asked, and a tie satisfies the relation, but the tie is not proved
-    ENCLOSED = 3
-    EXACT = 4
+    # In the next three the sides agree to the digits asked, and a tie would satisfy the relation, but none is proved.
+    CLOSE_FORMULAS = 2  # an inequality between formulas: more precision might still refute it
+    CLOSE = 3
+    AGREES = 4  # an equality with a root or an optimum, which has no formula: agreement is all there is to be had
+    ENCLOSED = 5
+    EXACT = 6
 
 
 @dataclass(frozen=True)
@@ -66,13 +69,12 @@ def judge(statement: Statement, digits: int, extra_bits: int, *, prove_equalitie
                 return _with_sign(statement, 0, Standing.EXACT)
         if close and computed and bits > first_bits:
             break
-    return Judgement(Standing.CLOSE if close else Standing.UNKNOWN, 0.0, statement)
+    closeness = (Standing.CLOSE_FORMULAS, Standing.CLOSE, Standing.AGREES)[computed + (statement.op == "==")]
+    return Judgement(closeness if close else Standing.UNKNOWN, 0.0, statement)
 
 
-def _firmness(judgement: Judgement) -> tuple[Standing, bool, float]:
-    # Of relations that are only close, an inequality is the weaker: a closed one is never certified on closeness.
-    equality = judgement.standing is Standing.CLOSE and judgement.relation.op == "=="
-    return judgement.standing, equality, judgement.slack
+def _firmness(judgement: Judgement) -> tuple[Standing, float]:
+    return judgement.standing, judgement.slack
 
 
 def _agree(relation: Relation, gap: arb, digits: int, bits: int, *, may_be_zero: bool) -> bool:

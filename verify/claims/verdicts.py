@@ -60,8 +60,6 @@ def on_closed_case(claim: Claim, case: Point, settings: Settings) -> Finding | N
         judgement = judge(claim.statement(case), settings.digits, MAX_EXTRA_BITS, prove_equalities=True)
     except Exception as error:
         return Finding("undecided", failure_text(error, point_text(case)))
-    relation = judgement.relation
-    computed = relation.difference().rests_on_computed()
     match judgement.standing:
         case Standing.FALSE:
             return _refuted(claim, case, judgement)
@@ -70,11 +68,10 @@ def on_closed_case(claim: Claim, case: Point, settings: Settings) -> Finding | N
             return Finding("certified" if case else "proved", steps=steps)
         case Standing.ENCLOSED:
             return Finding("certified", steps=("The enclosures of the two sides are apart, in the order claimed.",))
-        case Standing.CLOSE if computed and relation.op == "==":
-            # A root or an optimum has no formula, so that agreement of enclosures is all there is to be had.
+        case Standing.AGREES:
             steps = (f"The enclosures of the two sides agree to {settings.digits} digits.",)
             return Finding("certified", steps=steps, to_digits=True)
-        case Standing.CLOSE if computed or relation.op == "==":
+        case Standing.CLOSE:
             return Finding("tested", "the sides agree to the digits asked, but were not shown to be equal", examples=1)
     return Finding("undecided", failure_text(Undecided("the two sides could not be told apart"), point_text(case)))
 

@@ -18,7 +18,7 @@ from verify.exact.numbers import Extended
 if TYPE_CHECKING:
     from verify.exact.terms import Term
 
-# A rational power with more bits than this is left to Arb.
+# A rational result with more bits than this is left to Arb: the time to reduce a fraction grows as its square.
 MAX_EXACT_BITS = 1 << 19
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
@@ -26,7 +26,8 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 
 def fold(op: str, args: Sequence[Term]) -> Extended | None:
     """The exact value if it is plainly rational or infinite. Raises `Undefined` if there is no value."""
-    return _FOLDS[op](*args)
+    value = _FOLDS[op](*args)
+    return None if op in ("add", "mul", "div") and isinstance(value, Fraction) and _too_long(value) else value
 
 
 def enclose_node(node: Term, args: Sequence[arb]) -> arb:
@@ -43,6 +44,15 @@ def enclose_node(node: Term, args: Sequence[arb]) -> arb:
         exponent = node.args[1].exact
         return balls.power(args[0], exponent if isinstance(exponent, Fraction) else args[1])
     return _BALLS[node.op](*args)
+
+
+def _size(value: Fraction) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def _too_long(value: Fraction) -> bool:
+    # Whole numbers need no reducing, and counts of search spaces can be very long.
+    return _size(value) > MAX_EXACT_BITS * (64 if value.denominator == 1 else 1)
 
 
 def _add(*terms: Term) -> Extended | None:
@@ -99,7 +109,7 @@ def _pow(base: Term, exponent: Term) -> Extended | None:
 
 
 def _rational_power(base: Fraction, exponent: Fraction) -> Fraction | None:
-    size = max(base.numerator.bit_length(), base.denominator.bit_length())
+    size = _size(base)
     if size * abs(exponent) > MAX_EXACT_BITS or exponent.denominator > size:
         return None
     if exponent.denominator > 1:

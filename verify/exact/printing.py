@@ -55,7 +55,7 @@ def symbol_latex(name: str) -> str:
 
 
 def _piece(item: Term | Statement) -> _Piece:
-    return item.reduce(_node) if isinstance(item, Term) else _statement(item, _piece)
+    return item.reduce(_node, inside_names=False) if isinstance(item, Term) else _statement(item, _piece)
 
 
 def _statement(statement: Statement, printed: Callable[[Term], _Piece]) -> _Piece:
@@ -113,7 +113,7 @@ def _cases(node: Term, printed: Callable[[Term], _Piece]) -> _Piece:
 
 
 def _node(node: Term, printed: Callable[[Term], _Piece]) -> _Piece:
-    args = [printed(arg) for arg in node.args]
+    args = [printed(arg) for arg in node.args if node.op != "named"]
     match node.op:
         case "number":
             assert node.exact is not None

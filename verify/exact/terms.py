@@ -97,7 +97,7 @@ class Term:
 
         return term_vanishes(self)
 
-    def nodes(self) -> Iterator[Term]:
+    def nodes(self, *, inside_names: bool = True) -> Iterator[Term]:
         """Each distinct node once, arguments first, the conditions of cases included."""
         seen: set[int] = set()
         stack: list[tuple[Term, bool]] = [(self, False)]
@@ -108,12 +108,13 @@ class Term:
             elif id(node) not in seen:
                 seen.add(id(node))
                 conditions = [side for test in node.data for side in test.terms()] if node.op == "cases" else []
-                stack += [(node, True), *((child, False) for child in reversed([*conditions, *node.args]))]
+                children = [*conditions, *node.args] if inside_names or node.op != "named" else []
+                stack += [(node, True), *((child, False) for child in reversed(children))]
 
-    def reduce(self, combine: Callable[[Term, Callable[[Term], T]], T]) -> T:
+    def reduce(self, combine: Callable[[Term, Callable[[Term], T]], T], *, inside_names: bool = True) -> T:
         """Fold from the leaves up, without recursion: `combine(node, result_of)` may look up any node below."""
         results: dict[int, T] = {}
-        for node in self.nodes():
+        for node in self.nodes(inside_names=inside_names):
             results[id(node)] = combine(node, lambda child: results[id(child)])
         return results[id(self)]
 
@@ -191,6 +192,9 @@ class Term:
     def __float__(self) -> NoReturn:
         raise InputError("a float would lose exactness: use log, exp and sqrt from verify, or enclose(term)")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.args, self.data, self.exact)  # without the cached ball, which does not pickle
+
     def __repr__(self) -> str:
         from verify.exact.printing import text
 
@@ -214,6 +218,8 @@ class Name:
 def as_term(value: Operand) -> Term:
     if isinstance(value, Term):
         return value
+    if type(value) in (int, Fraction):
+        return Term("number", exact=Fraction(value))
     if hasattr(value, "term"):
         return value.term()
     if isinstance(value, bool) or not isinstance(value, (numbers.Real, str)):
@@ -282,7 +288,15 @@ class Relation(Statement):
         return Relation(self.left, opposite, self.right)
 
     def __bool__(self) -> bool:
-        return self.difference().sign() in HOLDS_AT[self.op]
+        left, right = self.left.exact, self.right.exact
+        sign = (
+            self.difference().sign()
+            if left is None or right is None
+            else 0
+            if left == right
+            else 2 * (left > right) - 1
+        )
+        return sign in HOLDS_AT[self.op]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
