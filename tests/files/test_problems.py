@@ -36,6 +36,12 @@ def test_json_numbers_are_not_rounded():
     assert problem.loss == ((Fraction(1, 10) + Fraction(1, 10**28), Fraction(1, 10**400)),)
 
 
+@given(st.decimals(-1000, 1000).map(str) | st.floats(-1e20, 1e20).map(repr) | st.integers(0, 10**18).map(str))
+def test_no_loss_is_rounded(cell):
+    for text in (f"stimulus,a,b\nx,{cell},1", f'{{"loss": [[{cell}, 1]]}}'):
+        assert parse_problem(text, "p").loss == ((Fraction(cell), 1),)
+
+
 @pytest.mark.parametrize("header", ["stimulus,0,1", ",0,1"])
 def test_numbers_may_be_names(header):
     problem = parse_problem(f"{header}\n0,0,2\n1,3,0", "p")

@@ -103,6 +103,8 @@ def test_limits(tmp_path, monkeypatch):
         parse_spreadsheet("a,b\n" + "1,2\n" * spreadsheet.MAX_CELLS, "t.csv")
     with pytest.raises(InputError, match="limit of 5,000,000 cells"):
         parse_spreadsheet("a," * 5000 + "\n" + "1\n" * 5000, "t.csv", ["a"])
+    with pytest.raises(InputError, match="limit of 2,000,000 rows"):
+        parse_spreadsheet("a\n" + "1\n" * spreadsheet.MAX_ROWS, "t.csv")
     monkeypatch.setattr(text, "MAX_FILE_BYTES", 5)
     (tmp_path / "t.csv").write_text("a,b\n1,2\n")
     with pytest.raises(InputError, match="larger than the limit"):

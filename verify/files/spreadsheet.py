@@ -20,8 +20,8 @@ from verify.files.text import read_text
 from verify.files.writing import write_whole
 
 MAX_CELLS = 5_000_000
+MAX_ROWS = 2_000_000
 _LISTED_HEADINGS = 12
-_ONLY_PYTHON_READS = re.compile(r"_|[eE][+-]?\d{4}")
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,7 @@ class Spreadsheet:
         texts = self.texts(column)
         joined = " ".join(texts)
         mark = "." if self.delimiter == "," else "," if "," in joined else "."
-        if (
-            joined.isascii()
-            and not _ONLY_PYTHON_READS.search(joined)
-            and (self.delimiter == "," or self._only_mark(mark, joined))
-        ):
+        if not _only_python_reads(joined) and (self.delimiter == "," or self._only_mark(mark, joined)):
             with suppress(ValueError):
                 values = np.array([float(text.replace(mark, ".")) for text in texts])
                 if np.isfinite(values).all():
@@ -120,7 +116,10 @@ def parse_spreadsheet(text: str, source: str, expected: Collection[str] = ()) ->
     if "\0" in text:
         raise InputError(f'{source} is not plain text; in a spreadsheet, save it as "CSV UTF-8"')
     delimiter = find_delimiter(text)
-    _check_size(text.count(delimiter) + max(text.count("\n"), text.count("\r")), source)
+    lines = max(text.count("\n"), text.count("\r"))
+    _check_size(text.count(delimiter) + lines, source)
+    if lines > MAX_ROWS:
+        raise InputError(f"{source} has more than the limit of {MAX_ROWS:,} rows")
     try:
         rows = list(filled_rows(text, delimiter))
         start = find_header(rows[:TOP_ROWS], expected) if rows else 0
@@ -132,6 +131,11 @@ def parse_spreadsheet(text: str, source: str, expected: Collection[str] = ()) ->
     _check_size(len(header.cells) * len(body), source)
     headings, *cells = _rectangle(header, body, source, delimiter)
     return Spreadsheet(source, headings, cells, [row.number for row in body], delimiter)
+
+
+def _only_python_reads(text: str) -> bool:
+    """Whether `float` might accept what `number` refuses."""
+    return not text.isascii() or "_" in text or re.search(r"e[+-]?\d{4}", text.lower()) is not None
 
 
 def _check_size(cells: int, source: str) -> None:
