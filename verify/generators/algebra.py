@@ -166,15 +166,16 @@ def spellings(expression: sympy.Expr) -> Iterator[sympy.Expr]:
         yield (factored := sympy.factor(expression, deep=False))
         if expanded.is_Add and not expanded.is_rational_function():
             yield sympy.factor(expanded)
-        if len(symbols := list(factored.free_symbols)) == 1 and _is_proper_ratio(factored, symbols[0]):
+        if len(symbols := list(factored.free_symbols)) == 1 and is_proper_ratio(factored, symbols[0]):
             yield sympy.apart(factored, symbols[0])
     elif expression.is_Add or expression.is_Mul:
         yield sympy.powsimp(sympy.expand_mul(expression, deep=False))
 
 
-def _is_proper_ratio(expression: sympy.Expr, symbol: sympy.Symbol) -> bool:
+def is_proper_ratio(expression: sympy.Expr, symbol: sympy.Symbol) -> bool:
     plain = all(power.exp.is_Integer for power in expression.atoms(sympy.Pow)) and not expression.atoms(sympy.Function)
-    return plain and sympy.denom(expression).has(symbol)
+    rational = expression.atoms() <= {symbol, *expression.atoms(sympy.Rational)}
+    return plain and rational and sympy.denom(sympy.together(expression)).has(symbol)
 
 
 def size(expression: sympy.Expr) -> int:
