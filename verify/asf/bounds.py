@@ -125,7 +125,7 @@ def bound(
         if value is not None and limit > 0 and _reaches(value, limit)
     ]
     if blind is not None and sharp is not None and sharp.exact == 1 and blind.exact != 1:
-        notes.append("The sharp bound is vacuous: this budget is enough to succeed always.")
+        notes.append("The sharp bound is vacuous: for some prior, this budget is enough to succeed always.")
     return Bounds(
         space=space,
         threshold=least,
@@ -156,7 +156,8 @@ def least_information(
 ) -> Quantity:
     """The I(S;F) that a search needs for Pr(S(X) ≥ threshold) ≥ `success`, or for E S(X) ≥ `mean`; ∞ if none can.
 
-    It is the least budget that suffices for some prior, less the `divergence` that the prior supplies.
+    It is the least budget that suffices for some prior, less the `divergence` that the prior supplies. A given prior
+    may need more, or put the success out of reach.
     """
     scale, supplied = nats_per(unit), amount(divergence, "divergence")
     if (success is None) == (mean is None):

@@ -34,7 +34,7 @@ class Experiment:
     """
 
     def __init__(self, space: Satisfactions, joint: Iterable[tuple[object, Any, Any]], search: Search) -> None:
-        rows = [tuple(row) for row in joint]
+        rows: list[tuple[Any, ...]] = [tuple(row) for row in joint]
         if any(len(row) != 3 for row in rows):
             raise InputError("each row of the joint law is (probability, satisfactions, resource)")
         chances = distribution((row[0] for row in rows), "the joint law")
@@ -86,7 +86,7 @@ class Experiment:
         """B = D_f(P_SF ‖ 𝒰 ⊗ P_F). For KL it is the information plus the divergence."""
         reference = [self._resources[resource] / self.space.count for _, resource in self._joint]
         # The cells that the joint law misses all have the ratio 0, so they can be taken as one.
-        masses, reference = [*self._joint.values(), Fraction(0)], [*reference, 1 - sum(reference)]
+        masses, reference = [*self._joint.values(), Fraction(0)], [*reference, 1 - sum(reference, Fraction(0))]
         return named("B", read_generator(generator).divergence([*map(number, masses)], [*map(number, reference)]))
 
     def compare(self, threshold: object, unit: str = "bits", digits: int = DEFAULT_DIGITS) -> Comparison:
@@ -96,8 +96,9 @@ class Experiment:
         bounds = bound(
             self.space, threshold, info=info, divergence=divergence, entropy=entropy, unit=unit, digits=digits
         )
-        truths = (enclose(term, digits) for term in (info, divergence, self.success(threshold), self.mean))
-        return Comparison(*truths, bounds, tuple(note for note in bounds.notes if note != ENTROPY_CAVEAT))
+        truths = {"information": info, "divergence": divergence, "success": self.success(threshold), "mean": self.mean}
+        notes = tuple(note for note in bounds.notes if note != ENTROPY_CAVEAT)
+        return Comparison(**{name: enclose(term, digits) for name, term in truths.items()}, bounds=bounds, notes=notes)
 
     @cached_property
     def _outcomes(self) -> dict[tuple[int, Fraction], Fraction]:

@@ -181,7 +181,7 @@ def _next_weights(search: Search, history: History) -> Any:
     elif len(history.queries) >= MAX_QUERIES:
         raise InputError(f"the search did not stop within {MAX_QUERIES:,} queries; return None to stop")
     elif isinstance(weights, Mapping):
-        if not all(isinstance(element, Integral) and 0 <= element < history.size for element in weights):
+        if not all(isinstance(element, Integral) and 0 <= int(element) < history.size for element in weights):
             raise InputError(f"the search gave a weight to an element outside 0 to {history.size - 1}")
     elif not hasattr(weights, "__len__") or len(weights) != history.size:
         raise InputError(f"the search must return {history.size} weights, a mapping from elements to weights, or None")

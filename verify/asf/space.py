@@ -49,6 +49,7 @@ class Satisfactions:
         self.cap = self._levels[-1] * self.step
         self._total = int(self.total / self.step)
         self._others: dict[int, int] = {}
+        self._tails: dict[int, Term] = {}
 
     @property
     def regular(self) -> bool:
@@ -79,27 +80,19 @@ class Satisfactions:
         whole, reduced = self.completions(0), self.completions(threshold)
         if not whole and not reduced:
             raise Undefined("Δ is undefined: both of its counts are zero")
-        value = log(ratio(whole, reduced)) if whole and reduced else number(math.inf if whole else -math.inf)
+        value = log(_ratio(whole, reduced)) if whole and reduced else number(math.inf if whole else -math.inf)
         return named("Δ", value, rational(threshold))
 
     def law(self) -> dict[Fraction, Fraction]:
-        """π: the law of one element's satisfaction when the vector is uniform on τ_k. Impossible levels are left out."""
+        """π: the law of one element's satisfaction when the vector is uniform on τ_k, on the levels that occur."""
         return {steps * self.step: Fraction(ways, self.count) for steps, ways in self._ways.items()}
 
     def tail(self, threshold: object) -> Term:
         """π(V ≥ u): the chance that a blind query reaches the threshold."""
-        self.require_vectors()
-        first = max(0, math.ceil(rational(threshold, "threshold") / self.step))
-        lowest, highest = self._span
-        if not lowest < first <= highest:
-            ways = self.count if first <= lowest else 0
-        elif self.regular:
-            rests = (self._total - first, self._total - highest - 1)
-            upto, short = (count_at_most(self.size - 1, rest, self._levels[-1]) for rest in rests)
-            ways = upto - short
-        else:
-            ways = sum(ways for steps, ways in self._ways.items() if steps >= first)
-        return named("π(V ≥ u)", ratio(ways, self.count), latex=r"\pi(V \ge u)")
+        first = math.ceil(rational(threshold, "threshold") / self.step)
+        if first not in self._tails:
+            self._tails[first] = _ratio(self._ways_from(first), self.count)
+        return named("π(V ≥ u)", self._tails[first], latex=r"\pi(V \ge u)")
 
     @property
     def highest(self) -> Fraction:
@@ -163,6 +156,20 @@ class Satisfactions:
             return range(max(0, least), min(total, self._levels[-1]) + 1)
         return [steps for steps in self._levels if least <= steps <= total]
 
+    def _ways_from(self, first: int) -> int:
+        """The vectors whose first element has at least so many steps."""
+        lowest, highest = self._span
+        if not lowest < first <= highest:
+            return self.count if first <= lowest else 0
+        if not self.regular:
+            return sum(ways for steps, ways in self._ways.items() if steps >= first)
+        # The other elements hold from K − highest to K − first. Mirrored, that is the shorter sum past the middle.
+        others, cap = self.size - 1, self._levels[-1]
+        least, most = self._total - highest, self._total - first
+        if least + most > others * cap:
+            least, most = others * cap - most, others * cap - least
+        return count_at_most(others, most, cap) - count_at_most(others, least - 1, cap)
+
     @cached_property
     def _ways(self) -> dict[int, int]:
         self.require_vectors()
@@ -179,7 +186,7 @@ class Satisfactions:
         return levels[0], levels[-1]
 
 
-def ratio(top: int, bottom: int) -> Term:
+def _ratio(top: int, bottom: int) -> Term:
     """A ratio of counts: exact if it is short in lowest terms, and otherwise an enclosure at any precision."""
     reduced = mpq(top, bottom)
     top, bottom = int(reduced.numerator), int(reduced.denominator)

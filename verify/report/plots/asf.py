@@ -21,7 +21,14 @@ from verify.report.plots.style import GREY, colour, new_figure, plain
 
 _POINTS = 41
 _DIGITS = 4
-_SMALLEST, _LARGEST = Fraction(1, 10**100), 10**100
+_SMALLEST, _LARGEST = Fraction(1, 10**100), Fraction(10**100)
+_LABELS = {
+    "theorem_5_2": "Theorem 5.2, repaired",
+    "theorem_5_3": "Theorem 5.3, repaired",
+    "sharpened_5_3": "Theorem 5.3, sharpened",
+    "sharp": "sharp",
+    "sharp_mean": "sharp",
+}
 
 
 def plot_bounds(
@@ -36,13 +43,14 @@ def plot_bounds(
         raise InputError("a plot needs a largest satisfaction between 1e-100 and 1e100")
     scale = float(enclose(nats_per(unit)))
     reach = float(enclose(-log(space.tail(space.highest)), _DIGITS)) / scale or 1.0
+    blind_entropy = _blind_entropy(space)
     # The sharp bounds start as a square root does, so the points crowd near zero.
     infos = 1.05 * reach * np.linspace(0, 1, _POINTS) ** 2
     found = [
         bound(space, threshold, info=value, divergence=divergence, unit=unit, digits=_DIGITS)
         for value in progress(infos.tolist(), "Plotting")
     ]
-    numerators = (np.array([float(it.budget) for it in found]) * scale) + _blind_entropy(space)
+    numerators = np.array([float(it.budget) for it in found]) * scale + blind_entropy
     figure, panels = new_figure(1, 1 if threshold is None else 2)
     if (level := found[0].threshold) is not None:
         _printed(panels[0], infos, numerators, space, -(-level // space.step) * space.step, 1)
@@ -54,26 +62,17 @@ def plot_bounds(
     for axes in panels:
         axes.set(xlabel=f"information I(S;F) ({unit})", xlim=(0, infos[-1]))
         if info is not None:
-            axes.axvline(float(enclose(amount(info, "info"))), color=GREY, linewidth=0.8)
+            axes.axvline(float(enclose(amount(info, "info"))), color=GREY, linewidth=0.8, label="given I")
         axes.legend(frameon=False, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     figure.set_figheight(4.4)
     figure.suptitle(str(space)[:100], fontsize=10)
     return figure
 
 
-_LABELS = {
-    "theorem_5_2": "Theorem 5.2, repaired",
-    "theorem_5_3": "Theorem 5.3, repaired",
-    "sharpened_5_3": "Theorem 5.3, sharpened",
-    "sharp": "sharp",
-    "sharp_mean": "sharp",
-}
-
-
 def _curves(axes: Axes, infos: np.ndarray, found: Sequence[Bounds], colours: dict[str, int], blind: str) -> None:
     for name, index in colours.items():
         if getattr(found[0], name) is None:
-            _absent(axes, f"{_LABELS[name]}: not available")
+            _absent(axes, f"{_LABELS[name]}: does not apply")
         else:
             axes.plot(infos, [float(getattr(it, name)) for it in found], color=colour(index), label=_LABELS[name])
     axes.axhline(float(getattr(found[0], blind)), color=GREY, linestyle=":", label="blind query")
