@@ -13,6 +13,7 @@ lint: .venv/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/.tools
 	for benchmark in tests/bench/bench_*.py; do $(BIN)/python $$benchmark || missed=1; done; test -z "$$missed"

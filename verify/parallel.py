@@ -1,7 +1,10 @@
 """Running independent tasks on worker processes or a Dask cluster, and showing progress."""
 
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from verify.errors import InputError
@@ -41,7 +44,23 @@ def _on_this_machine(function: Callable[[Task], Result], tasks: Sequence[Task], 
     import joblib
 
     workers = max(1, min(jobs or joblib.cpu_count(), len(tasks)))
-    return joblib.Parallel(workers, return_as="generator", batch_size=1)(map(joblib.delayed(function), tasks))
+    if workers == 1:
+        return map(function, tasks)
+    with _interrupts_ignored():
+        return joblib.Parallel(workers, return_as="generator", batch_size=1)(map(joblib.delayed(function), tasks))
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Workers started in here ignore Ctrl-C for good, so they print no traceback. The parent stops them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _on_cluster(function: Callable[[Task], Result], tasks: Sequence[Task], address: str) -> Iterator[Result]:

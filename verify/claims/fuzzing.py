@@ -18,6 +18,7 @@ from verify.claims.model import Claim, Point, call_by_name
 from verify.errors import InputError, Undecided, Undefined
 
 _MAX_LANDMARKS = 27
+_ROUNDS = 4
 _EXTRA_BITS = 1 << 13
 
 
@@ -33,16 +34,15 @@ class Trial:
     unsettled: str = ""
     _seen: dict[str, Judgement | None] = field(default_factory=dict)
 
-    def examine(self, point: Point, extra_bits: int = _EXTRA_BITS) -> tuple[Judgement | None, bool]:
-        """The judgement at a point, or None where there is none; and whether the point is new."""
+    def examine(self, point: Point, extra_bits: int = _EXTRA_BITS) -> Judgement | None:
+        """The judgement at a point, or None where there is none. A point that recurs counts once."""
         key = point_text(point)
-        is_new = key not in self._seen
-        if is_new or extra_bits > _EXTRA_BITS:
+        if key not in self._seen or extra_bits > _EXTRA_BITS:
             self._seen[key] = self._judged(point, key, extra_bits)
         judgement = self._seen[key]
         if judgement and judgement.standing is Standing.FALSE:
             self.counterexample = point, judgement
-        return judgement, is_new
+        return judgement
 
     def _judged(self, point: Point, place: str, extra_bits: int) -> Judgement | None:
         try:
@@ -91,8 +91,12 @@ def fuzz(claim: Claim, case: Point, digits: int, examples: int, seed: int, deadl
         if trial.counterexample:
             return trial
     try:
-        with _hypothesis_home(), suppress(_Counterexample, hypothesis.errors.Unsatisfiable):
-            _search(trial, _points(case, free), examples, seed, deadline)
+        with _hypothesis_home(), suppress(_Counterexample, _Late, hypothesis.errors.Unsatisfiable):
+            # Hypothesis counts a repeated point as an example, so one round may leave too few distinct ones.
+            for round_number in range(_ROUNDS):
+                _search(trial, _points(case, free), examples, seed * _ROUNDS + round_number, deadline)
+                if 4 * trial.passed >= 3 * examples or trial.failure:
+                    break
     except Exception as error:
         trial.failure = trial.failure or f"drawing an example failed: {type(error).__name__}: {error}"
     return trial
@@ -100,6 +104,10 @@ def fuzz(claim: Claim, case: Point, digits: int, examples: int, seed: int, deadl
 
 class _Counterexample(Exception):
     """Tells Hypothesis to shrink."""
+
+
+class _Late(BaseException):
+    """Stops Hypothesis, which would take an ordinary exception for a failure."""
 
 
 def _search(trial: Trial, points: st.SearchStrategy[Point], examples: int, seed: int, deadline: float) -> None:
@@ -116,15 +124,13 @@ def _search(trial: Trial, points: st.SearchStrategy[Point], examples: int, seed:
     )
     @hypothesis.given(points)
     def holds(point: Point) -> None:
-        if time.monotonic() > deadline and not trial.counterexample:
+        if time.monotonic() > deadline:
             trial.unsettled = "time ran out"
-            return
-        judgement, is_new = trial.examine(point)
+            raise _Late
+        judgement = trial.examine(point)
         if judgement and judgement.standing is Standing.FALSE:
             raise _Counterexample
-        if judgement is None and (trial.failure or trial.unsettled):
-            return
-        if judgement is None or not is_new:
+        if judgement is None:
             hypothesis.reject()
         hypothesis.target(-judgement.slack)
 

@@ -43,7 +43,10 @@ class Claim:
 
     def statement(self, point: Point) -> Statement:
         """The statement at a value, or a symbol, for each variable."""
-        result = self.function(**self._arguments(point))
+        return self.statement_of(self._arguments(point))
+
+    def statement_of(self, arguments: Point) -> Statement:
+        result = self.function(**arguments)
         if not isinstance(result, (Statement, list, tuple, Iterator)):
             kind = type(result).__name__
             raise InputError(f"a claim must return a relation between terms, not {kind}; wrap a side in verify.number")

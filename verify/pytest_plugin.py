@@ -1,0 +1,74 @@
+"""Collects claims as tests. Every pytest run loads this module, so it imports the library only on meeting a claim."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES
+
+_CLAIM_FILES = ("claims.py", "claims_*.py", "*_claims.py")
+_VERDICT = "verdict of the claim"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("claims", "checking of claims")
+    group.addoption("--claim-digits", type=int, default=DEFAULT_DIGITS, help="digits to which claims are tested")
+    group.addoption("--claim-examples", type=int, default=DEFAULT_EXAMPLES, help="random examples for each claim")
+    group.addoption("--claim-seed", type=int, default=0, help="seed of the random examples")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "claim: a statement checked by verify")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    """Files named for claims, unless pytest collects them already, or they have nothing to do with this package."""
+    if not any(map(file_path.match, _CLAIM_FILES)) or parent.session.isinitpath(file_path):
+        return None
+    if any(map(file_path.match, parent.config.getini("python_files"))):
+        return None
+    source = file_path.read_bytes()
+    ours = b"verify" in source and (b"@claim" in source or b"@verify.claim" in source)
+    return pytest.Module.from_parent(parent, path=file_path) if ours else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: object) -> pytest.Item | None:
+    model = sys.modules.get("verify.claims.model")
+    if model is None or not isinstance(obj, model.Claim):
+        return None
+    item = ClaimItem.from_parent(collector, name=name, claim=obj)
+    item.add_marker("claim")
+    return item
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """A pass may be a proof, a test or an expected refutation, so say which."""
+    reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
+    if lines := [line for report in reports for key, line in report.user_properties if key == _VERDICT]:
+        terminalreporter.section("verdicts")
+        for line in lines:
+            terminalreporter.line(line)
+
+
+class ClaimItem(pytest.Item):
+    def __init__(self, *, claim: Any, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.claim = claim
+
+    def runtest(self) -> None:
+        from verify.claims.checking import check
+
+        digits, examples, seed = (self.config.getoption(f"claim_{name}") for name in ("digits", "examples", "seed"))
+        outcome = check(self.claim, digits=digits, examples=examples, seed=seed)
+        self.user_properties.append(
+            (_VERDICT, f"{outcome.verdict:<9}  {self.name}  ({outcome.witness_text or outcome.scope})")
+        )
+        if not outcome.ok:
+            details = "".join(f"\n  {label}: {value}" for label, value in outcome.fields())
+            pytest.fail(f"{outcome.verdict}, but expected to be {outcome.expected}{details}", pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.claim.function.__code__.co_firstlineno - 1, self.name
