@@ -15,7 +15,6 @@ from verify import (
     Statement,
     Term,
     claim,
-    distributions,
     each,
     generator,
     log,
@@ -35,22 +34,17 @@ def generator_is_in_canonical_form(generator: Generator, r: Term) -> list[Statem
     return [generator.f(1) == 0, generator.f(r) >= 0]
 
 
-@claim(
-    "hedging:4",
-    origin="reconstructed",
-    expect="proved",
-    p=distributions(3, positive=True),
-    q=distributions(3, positive=True),
-    examples=40,
-)
-def divergences_have_their_usual_forms(p: list[Term], q: list[Term]) -> list[Statement]:
-    """Σ q·f(p/q) gives the textbook KL, Pearson, Hellinger and total variation divergences."""
-    pairs = list(zip(p, q, strict=True))
+@claim("hedging:4", origin="reconstructed", expect="proved", p=POSITIVE, q=POSITIVE, examples=40)
+def divergences_have_their_usual_forms(p: Term, q: Term) -> list[Statement]:
+    """Each term q·f(p/q) is that of the textbook KL, Pearson, Hellinger or total variation divergence.
+
+    The multiples of p − q add up to zero over any two distributions.
+    """
     return [
-        generator("kl").divergence(p, q) == total(x * log(x / y) for x, y in pairs),
-        generator("pearson").divergence(p, q) == total(x**2 / y for x, y in pairs) - 1,
-        generator("hellinger").divergence(p, q) == 2 - 2 * total(sqrt(x * y) for x, y in pairs),
-        generator("total-variation").divergence(p, q) == total(abs(x - y) for x, y in pairs) / 2,
+        generator("kl").divergence([p], [q]) == p * log(p / q) - (p - q),
+        generator("pearson").divergence([p], [q]) == (p - q) ** 2 / q,
+        generator("hellinger").divergence([p], [q]) == (sqrt(p) - sqrt(q)) ** 2,
+        generator("total-variation").divergence([p], [q]) == abs(p - q) / 2,
     ]
 
 
@@ -71,11 +65,11 @@ def information_is_the_mean_divergence(generator: Generator, channel: Channel) -
 
 
 @claim("hedging:5", origin="reconstructed", expect="proved", channel=POSITIVE_CHANNELS, examples=40)
-def kl_gives_shannon_information(channel: Channel) -> Statement:
+def kl_gives_shannon_information(channel: Channel) -> list[Statement]:
     """For KL, native information is Shannon's mutual information ⟨ln r⟩."""
-    return channel.information("kl") == named(
-        "⟨ln r⟩", channel.joint_mean(channel.cells(log)), latex=r"\langle\ln r\rangle"
-    )
+    shannon = named("⟨ln r⟩", channel.joint_mean(channel.cells(log)), latex=r"\langle\ln r\rangle")
+    with_gauge = channel.product_mean(lambda r: r * log(r) - (r - 1))
+    return [channel.information("kl") == with_gauge, with_gauge == shannon]
 
 
 @claim(

@@ -64,7 +64,7 @@ def _run_at(settings: Settings, task: tuple[Address, int]) -> MutantResult:
 
 
 def _why_false(original: Claim, mutant: Mutant, hopeful: Claim, settings: Settings) -> str:
-    """Evidence that does not come from the prover: logic, the erratum's witness, or a longer search with another seed."""
+    """Evidence that does not come from the prover: logic, the erratum's witness, or a longer, fresh search."""
     if original.expected == "refuted":
         if original.witness is not None and outcome_of(mutant.claim, settings).verdict == "refuted":
             return "it fails at the erratum's witness"

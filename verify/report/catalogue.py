@@ -23,11 +23,15 @@ class Regeneration:
     stale: list[str]
 
 
+def derived_tables(jobs: int | None = None) -> list[Table]:
+    """Every table but the ledger."""
+    names = [f"{sheets.__name__}.{module.name}" for module in pkgutil.iter_modules(sheets.__path__)]
+    return [table for sheet in run_tasks(_tables_of, names, "Deriving tables", jobs) for table in sheet]
+
+
 def tables_for(outcomes: Sequence[Outcome], *, bundled: bool, jobs: int | None = None) -> list[Table]:
     """The ledger of these outcomes; and the derived tables too, if they are those of all the bundled claims."""
-    names = [f"{sheets.__name__}.{module.name}" for module in pkgutil.iter_modules(sheets.__path__) if bundled]
-    derived = run_tasks(_tables_of, names, "Deriving tables", jobs)
-    return [ledger(outcomes), *(table for sheet in derived for table in sheet)]
+    return [ledger(outcomes), *(derived_tables(jobs) if bundled else [])]
 
 
 def regenerate(tables: Sequence[Table], folder: Path, *, only_check: bool = False) -> Regeneration:

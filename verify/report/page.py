@@ -1,0 +1,55 @@
+"""The report: one HTML page that needs no network, with MathML for its formulas."""
+
+import base64
+import html
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+import jinja2
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from verify.claims.outcomes import MEANINGS, Outcome
+from verify.report.ledger import RECONSTRUCTED
+from verify.report.plots.style import render
+from verify.report.table import Cell, Math, Table
+
+
+def report_page(
+    title: str, outcomes: Sequence[Outcome], tables: Sequence[Table], figures: Sequence[tuple[str, Figure]]
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("verify.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"mathml": _mathml, "cell": _cell}
+    return environment.get_template("report.html").render(
+        title=title,
+        outcomes=outcomes,
+        counts=Counter(outcome.verdict for outcome in outcomes),
+        meanings=MEANINGS,
+        caveat=RECONSTRUCTED if any(outcome.origin == "reconstructed" for outcome in outcomes) else "",
+        tables=tables,
+        plots=[(caption, base64.b64encode(render(figure, "svg")).decode()) for caption, figure in figures],
+    )
+
+
+def _mathml(formula: Math | Outcome) -> Markup:
+    tree = convert_to_element(formula.latex)
+    # The converter leaves entities as text. Decoding them here lets the serialiser escape everything once.
+    for element in tree.iter():
+        element.text = element.text and html.unescape(element.text)
+        element.attrib.pop("href", None)
+    return Markup(ElementTree.tostring(tree, encoding="unicode", short_empty_elements=False))
+
+
+def _cell(cell: Cell) -> Markup:
+    lines = cell if isinstance(cell, tuple) else (cell,)
+    return Markup("").join(
+        Markup("<div>{}</div>").format(_mathml(line) if isinstance(line, Math) else line) for line in lines
+    )
