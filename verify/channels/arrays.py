@@ -5,10 +5,8 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat, ctx, fmpq
 from scipy.linalg import lapack
-
-from verify.exact import balls
 
 Array: TypeAlias = Any  # a numpy array of float64, or of `arb` objects
 Scalar: TypeAlias = Any  # a float or an `arb`
@@ -27,8 +25,16 @@ def holds_balls(x: Array) -> bool:
 
 
 def to_balls(x: Array) -> Array:
-    """Balls around floats, Fractions or balls."""
-    return each(balls.ball if holds_balls(x) else arb)(x)
+    """Balls around floats, `fmpq`s or balls."""
+    return each(arb)(x)
+
+
+def rational(number: Fraction) -> fmpq:
+    return fmpq(number.numerator, number.denominator)
+
+
+def fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
 
 
 def like(model: Array, value: Scalar) -> Scalar:
@@ -58,9 +64,11 @@ def within(radius: Array) -> Array:
     return each(lambda it: arb(0, abs(it).upper()))(radius)
 
 
-def nearest_fraction(x: arb, places: int) -> Fraction:
-    """The midpoint, cut to so many binary places."""
-    return Fraction(int((x.mid() * arb(2) ** places).mid().floor().mid().unique_fmpz()), 1 << places)
+def nearest_rational(x: arb, places: int) -> fmpq:
+    """The midpoint, rounded down to so many binary places."""
+    mantissa, exponent = map(int, x.mid().man_exp())
+    shift = exponent + places
+    return fmpq(mantissa << shift if shift >= 0 else mantissa >> min(-shift, mantissa.bit_length() + 1), 1 << places)
 
 
 def product(left: Array, right: Array) -> Array:

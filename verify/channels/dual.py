@@ -12,12 +12,26 @@ from functools import cached_property
 
 import numpy as np
 
-from verify.channels.arrays import Array, Scalar, finite, full, holds_balls, like, middle, roundoff, to_balls
+from verify.channels.arrays import Array, Scalar, holds_balls, like, middle, roundoff, to_balls
 from verify.channels.response import Response, Values
 
 # Below this cost, f*(y) − y is lost to rounding in float64 unless it is integrated from r − 1.
 FAINT_COST = 1e-3
 _MAX_ROOT_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Point:
+    """λ, μ and m at a barrier τ."""
+
+    multipliers: Array
+    offsets: Array
+    masses: Array
+    barrier: Scalar
+
+    def in_balls(self) -> Point:
+        multipliers, offsets, masses = (middle(to_balls(x)) for x in (self.multipliers, self.offsets, self.masses))
+        return Point(multipliers, offsets, masses, like(masses, self.barrier))
 
 
 @dataclass
@@ -43,11 +57,11 @@ class Program:
         forbidden = None if self.forbidden is None else self.forbidden[:, actions]
         return replace(self, cost=np.ascontiguousarray(self.cost[:, actions]), forbidden=forbidden)
 
-    def cells(self, y: Array, smoothing: Scalar = None) -> Values:
+    def cells(self, y: Array) -> Values:
         """The response to y = λ − c + μ. A forbidden cell has r = 0, and f*(−∞) = −f(0)."""
         if self.forbidden is not None:
             y = np.where(self.forbidden, like(y, self._harmless), y)
-        values = self.response(y, smoothing)
+        values = self.response(y)
         if self.scale < FAINT_COST and not holds_balls(y) and self.response.regular:
             simpson = y + y * ((values.ratio - 1) + 4 * (self.response(y / 2).ratio - 1)) / 6
             values.value = np.clip(simpson, values.value - 1e-15, values.value + 1e-15)
@@ -62,21 +76,19 @@ class Program:
             gains = np.where(self.forbidden, like(gains, -np.inf), gains)
         return middle(gains.max(axis=0))
 
-    def columns(self, multipliers: Array, offsets: Array, tolerance: Scalar, smoothing: Scalar = None) -> Columns:
+    def columns(self, multipliers: Array, offsets: Array, tolerance: Scalar) -> Columns:
         """Minimise over each offset, by Newton's method inside a bracket, until the excess is within `tolerance`."""
         gains = multipliers[:, None] - self.cost
         top = self.highest(gains)
-        low, high = self._floor(smoothing) - top, self._ceiling(gains, top, smoothing)
+        low, high = -top, self._ceiling(gains, top)
         offsets = middle(np.maximum(np.minimum(offsets, high), low))
-        # A smoothed step is flat a few widths away, and Newton's method would leap from there.
-        reach = smoothing
         part, pending, found = self, np.arange(len(offsets)), None
         for steps_left in reversed(range(_MAX_ROOT_STEPS)):
-            cells = part.cells(middle(gains + offsets), smoothing)
+            cells = part.cells(middle(gains + offsets))
             surplus, stiffness = middle(self.prior @ cells.ratio - 1), middle(self.prior @ cells.slope)
             step = middle(-surplus / (stiffness + roundoff(gains) ** 2))
             resolution = (abs(offsets) + abs(top) + self._grain) * (4 * roundoff(gains))
-            done = (abs(surplus * step) <= tolerance) & (abs(surplus) <= self._largest_surplus)
+            done = (abs(surplus * step) <= tolerance) & (abs(surplus) <= 1e-2)
             done |= abs(surplus) <= 16 * roundoff(gains)
             short = surplus < 0
             low, high = np.where(short, offsets, low), np.where(short, high, offsets)
@@ -90,9 +102,6 @@ class Program:
             if done.all():
                 break
             step = self._bent(step, surplus, stiffness)
-            if reach is not None:
-                reach = reach * 4
-                step = np.maximum(np.minimum(step, reach), -reach)
             trial = offsets + step
             inside = (low < trial) & (trial < high) & (steps_left % 8 != 0 or steps_left > _MAX_ROOT_STEPS - 12)
             offsets = middle(np.where(inside, trial, (low + high) / 2))
@@ -115,19 +124,10 @@ class Program:
         factor = floats.derivative(mean) / (floats.curvature(mean) * (mean - 1))
         return step * np.where((abs(mean - 1) > 1e-5) & (factor > 0) & (factor < np.inf), factor, 1)
 
-    def _floor(self, smoothing: Scalar) -> Scalar:
-        """A y at which r ≤ 1."""
-        if smoothing is None:
-            return 0
-        length = sum(1 if line.high.infinite else line.high.float - line.low.float for line in self.response.lines)
-        return self._harmless - 2 * length * smoothing
-
-    def _ceiling(self, gains: Array, top: Array, smoothing: Scalar) -> Array:
+    def _ceiling(self, gains: Array, top: Array) -> Array:
         """Offsets at which some cell alone has p·r ≥ 1, or just short of where f* ends."""
         ceiling = -self.highest(gains - self._saturating[:, None])
         wall = self.response.wall
-        if smoothing is not None:
-            ceiling = ceiling + smoothing * 4 * len(self.response.lines)
         if wall.infinite:
             return ceiling
         margin = (abs(top) + abs(wall.float) + self._grain) * (4 * roundoff(gains))
@@ -149,10 +149,6 @@ class Program:
     def _grain(self) -> float:
         """Rounding in y is relative to this: the corners of f* lie at distance 1, however small the costs are."""
         return self.scale if self.response.regular else 1.0
-
-    @property
-    def _largest_surplus(self) -> float:
-        return 1e-2 if self.response.regular else 1e-5
 
 
 def _stored(found: Columns | None, positions: np.ndarray, latest: Columns, done: np.ndarray) -> Columns | None:

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from verify.channels.dual import FAINT_COST, Program
-from verify.channels.interior import Iterate, Point, follow
+from verify.channels.dual import FAINT_COST, Point, Program
+from verify.channels.interior import follow
+from verify.channels.primal_dual import follow_split
 from verify.channels.problem import Problem
 from verify.channels.response import SMALLEST_RATIO, response_of
 from verify.channels.settings import NO_CHANNEL_NOTE, UNSEEN_NOTE, checked_beta, checked_problem, start_multipliers
@@ -133,6 +134,11 @@ def float_program(prior: np.ndarray, regret: np.ndarray, generator: Generator, b
     return Program(prior, regret, forbidden if forbidden.any() else None, response_of(generator), scale)
 
 
+def methods(program: Program) -> list[Any]:
+    """The interior-point methods to try. The dual one is the quicker, and the primal–dual one the more general."""
+    return [follow, follow_split] if program.response.regular else [follow_split]
+
+
 def first_point(program: Program, multipliers: np.ndarray | None) -> Point:
     stimuli, actions = program.cost.shape
     masses, offsets = np.full(actions, 1 / actions), np.zeros(actions)
@@ -160,16 +166,17 @@ def _best_estimate(program: Program, multipliers: np.ndarray | None) -> Estimate
         estimates.append(_estimate(program, single[1], np.tile(single[1].masses, (len(program.prior), 1))))
         if estimates[0].gap <= aim:
             return estimates[0]
-    last: Iterate | None = None
-    for last in follow(program, first_point(program, multipliers), aim / 100):
-        if last.barrier < 1e-6 * program.scale:
-            estimates = [min([*estimates, _estimate(program, *last.limit())], key=lambda it: it.gap)]
-            if estimates[0].gap <= aim:
-                return estimates[0]
-    if multipliers is not None:
-        return _best_estimate(program, None)
-    if last is not None:
-        estimates.append(_estimate(program, last.point, last.cells.ratio * last.masses))
+    for method in methods(program):
+        last = None
+        for last in method(program, first_point(program, multipliers), aim / 100):
+            if last.barrier < 1e-6 * program.scale:
+                estimates = [min([*estimates, _estimate(program, *last.limit())], key=lambda it: it.gap)]
+                if estimates[0].gap <= aim:
+                    return estimates[0]
+        if last is not None and not estimates:
+            estimates.append(_estimate(program, *last.limit()))
+        if estimates and estimates[0].gap <= PROMISED_GAP * program.scale / 2:
+            break
     estimates.append(_estimate(program, first_point(program, None), np.ones(program.cost.shape)))
     return min(estimates, key=lambda it: it.gap)
 
@@ -204,7 +211,7 @@ def _estimate(program: Program, point: Point, rough: np.ndarray) -> Estimate:
 def _dual_bound(program: Program, point: Point) -> tuple[np.ndarray, np.ndarray]:
     """Offsets, and the upper bounds on the excesses that they give."""
     offsets, gains = point.offsets, point.multipliers[:, None] - program.cost
-    if not program.response.lines:
+    if program.response.regular:
         offsets = program.columns(point.multipliers, offsets, program.scale * 1e-15).offsets
     if not (wall := program.response.wall).infinite:
         top = program.highest(gains)

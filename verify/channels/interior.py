@@ -1,39 +1,24 @@
 """A primal–dual interior-point method for the dual program, in floats or in balls. Nothing here needs trusting.
 
-It follows the maximisers of Σ pλ + (τ/k)·Σₐ ln(−hₐ) as the barrier τ falls, with the corners of f* smoothed by the
-same τ. As hₐ(λ + t) = hₐ(λ) + t, every trial λ is shifted to its best level, so that no step can leave the domain.
+It follows the maximisers of Σ pλ + (τ/k)·Σₐ ln(−hₐ) as the barrier τ falls.
+As hₐ(λ + t) = hₐ(λ) + t, every trial λ is shifted to its best level, so that no step can leave the domain.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verify.channels.arrays import Array, Scalar, Singular, finite, like, middle, roundoff, to_balls
-from verify.channels.dual import Columns, Program
+from verify.channels.arrays import Array, Scalar, Singular, like, middle, roundoff
+from verify.channels.dual import Columns, Point, Program
 from verify.channels.newton import directions
 
 _FIRST_CUT = 0.1
 _CENTRED = 0.5
 _PATIENCE = 8
-_MAX_CENTRING_STEPS = 150
-_MAX_HALVINGS = 30
-
-
-@dataclass(frozen=True)
-class Point:
-    """λ, μ and m at a barrier τ."""
-
-    multipliers: Array
-    offsets: Array
-    masses: Array
-    barrier: Scalar
-
-    def in_balls(self) -> Point:
-        multipliers, offsets, masses = (middle(to_balls(x)) for x in (self.multipliers, self.offsets, self.masses))
-        return Point(multipliers, offsets, masses, like(masses, self.barrier))
+_MAX_CENTRING_STEPS = 30
+_MAX_HALVINGS = 8
 
 
 class Iterate:
@@ -42,8 +27,7 @@ class Iterate:
     def __init__(self, program: Program, point: Point) -> None:
         self.program, self.barrier = program, point.barrier
         self.weight = like(point.masses, point.barrier / len(point.masses))
-        smoothing = point.barrier if program.response.lines else None
-        columns = program.columns(point.multipliers, point.offsets, self.weight / 100, smoothing)
+        columns = program.columns(point.multipliers, point.offsets, self.weight / 100)
         level, self.slacks = _levelled(columns, self.weight)
         self.multipliers, self.offsets = middle(point.multipliers - level), middle(columns.offsets + level)
         self.cells, central = columns.cells, self.weight / self.slacks
@@ -62,10 +46,6 @@ class Iterate:
         residual = -(gradients @ masses)
         b = np.stack([residual, residual * 0], axis=1)
         e = np.stack([self.slacks - self.weight / masses, self.weight / masses], axis=1)
-        if cells.ratio_drift is not None:
-            self._offset_drift = -(prior @ cells.ratio_drift) / (prior @ cells.slope)
-            b[:, 1] = (cells.ratio_drift + cells.slope * self._offset_drift) @ masses * prior * self.barrier
-            e[:, 1] += prior @ cells.value_drift * self.barrier
         # A row that is far from summing to 1 may have next to no curvature. This keeps its step within reason.
         reach = (abs(self.multipliers) + 1) * 4
         damping = (abs(residual) + prior * self.barrier / reach / 1000) / reach
@@ -78,8 +58,6 @@ class Iterate:
         prior, slopes = self.program.prior, self.cells.slope
         move, change = (both[:, 0] + both[:, 1] * (1 - cut) for both in (self._moves, self._changes))
         shift = -((prior * move) @ slopes) / (prior @ slopes + roundoff(prior) ** 2)
-        if self.cells.ratio_drift is not None:
-            shift = shift - self._offset_drift * (self.barrier * (1 - cut))
         return move, shift, change
 
     def limit(self) -> tuple[Point, Array]:
@@ -90,8 +68,6 @@ class Iterate:
         move, shift, change = self.step(0)
         masses = np.where(self.masses + 2 * change > 0, self.masses + change, self.masses * 0)
         ratios = self.cells.ratio + self.cells.slope * (move[:, None] + shift)
-        if self.cells.ratio_drift is not None:
-            ratios -= self.cells.ratio_drift * self.barrier
         point = Point(middle(self.multipliers + move), middle(self.offsets + shift), middle(masses), self.barrier)
         return point, ratios * masses
 
@@ -99,6 +75,11 @@ class Iterate:
         move, shift, change = self.step(cut)
         masses = np.maximum(self.masses + change * length, self.masses * (cut / 10))
         multipliers, offsets = middle(self.multipliers + move * length), middle(self.offsets + shift * length)
+        if not (wall := self.program.response.wall).infinite:
+            # r has a pole at the wall, which the curvature of a rare stimulus's row shows too late.
+            room = self.program.cost - self.multipliers[:, None] - self.offsets + wall.like(move)
+            limits = room * 0.8 - shift * length
+            multipliers = middle(np.minimum(multipliers, self.multipliers + limits.min(axis=1)))
         return Iterate(self.program, Point(multipliers, offsets, masses, like(masses, self.barrier * cut)))
 
 

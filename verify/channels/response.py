@@ -1,7 +1,7 @@
 """f*, r = (f*)′ and w = (f*)″ together, on whole arrays of floats or of balls.
 
 The conjugate is a sum over the pieces of f. A piece from r = b adds the supremum of (r − b)·y − (f(r) − f(b)) over
-its own ratios. On a linear piece that term has a corner, which the solver rounds off with a logarithmic barrier.
+its own ratios. On a linear piece that term has a corner, where r and w are NaN.
 """
 
 from __future__ import annotations
@@ -34,20 +34,17 @@ _STEEPEST = 1e40
 
 @dataclass
 class Values:
-    """f*(y), r and w; with smoothing, also the derivatives of the first two in the smoothing."""
+    """f*(y), r and w."""
 
     value: Array
     ratio: Array
     slope: Array
-    value_drift: Array | None = None
-    ratio_drift: Array | None = None
 
-    def parts(self) -> list[Array]:
-        return [part for part in vars(self).values() if part is not None]
+    def parts(self) -> tuple[Array, Array, Array]:
+        return self.value, self.ratio, self.slope
 
     def __add__(self, other: Values) -> Values:
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Values(*(b if a is None else a if b is None else a + b for a, b in pairs))
+        return Values(self.value + other.value, self.ratio + other.ratio, self.slope + other.slope)
 
 
 class Constant:
@@ -61,19 +58,20 @@ class Constant:
 
 
 class Response:
-    """On balls and without smoothing, every finite result is a rigorous enclosure, and w bounds the slopes of r."""
+    """On balls, every finite result is a rigorous enclosure, and w bounds the slopes of r."""
 
     def __init__(self, generator: Generator) -> None:
         self.generator = generator
         self.curves = [_Curve(generator, branch) for branch in generator.branches if branch.kind == "curved"]
         self.lines = [_Line(generator, piece) for piece in generator.pieces if piece.linear]
+        self.pieces = [Segment(generator, piece) for piece in generator.pieces]
         self.wall, self.foot = Constant(generator.slope_at_infinity), Constant(generator.slope_at_zero)
         self.at_zero = Constant(generator.at_zero)
         self.regular = generator.smooth and generator.strictly_convex
 
-    def __call__(self, y: Array, smoothing: Scalar = None) -> Values:
+    def __call__(self, y: Array) -> Values:
         """Floats must lie below f′(∞)."""
-        parts = [curve(y) for curve in self.curves] + [line(y, smoothing) for line in self.lines]
+        parts = [curve(y) for curve in self.curves] + [line(y) for line in self.lines]
         return sum(parts[1:], parts[0])
 
     def derivative(self, r: Array) -> Array:
@@ -86,18 +84,28 @@ def response_of(generator: Generator) -> Response:
     return Response(generator)
 
 
-class _Segment:
+class Segment:
     """The ratios between two ends, at each of which r·y − f(r) is a line in y."""
 
     def __init__(self, generator: Generator, piece: Piece) -> None:
-        self.generator, self.first = generator, piece.low == 0
+        self.generator, self.piece, self.first = generator, piece, piece.low == 0
         self.low, self.high = Constant(term_of(piece.low)), Constant(term_of(piece.high))
         self.low_slope, self.high_slope = Constant(term_of(piece.low_slope)), Constant(term_of(piece.high_slope))
         self.f_low = Constant(generator.f(self.low.term))
         self.f_high = self.high if self.high.infinite else Constant(generator.f(self.high.term))
 
+    def at(self, share: Array) -> tuple[Array, Array, Array]:
+        """The piece's term of f, f′ and f″, at the ratio `low` + share."""
+        if self.piece.linear:
+            slope = self.low_slope.like(share)
+            return share * slope + (self.f_low.like(share) if self.first else 0), full(share, 0) + slope, full(share, 0)
+        compile_ = _on_ball_arrays if holds_balls(share) else _on_float_arrays
+        formulas = self.piece.f, self.piece.derivative, self.piece.curvature
+        value, slope, curvature = (compile_(formula, R)(share + self.low.like(share)) for formula in formulas)
+        return value if self.first else value - self.f_low.like(share), slope, curvature
 
-class _Curve(_Segment):
+
+class _Curve(Segment):
     def __init__(self, generator: Generator, branch: Branch) -> None:
         assert branch.piece is not None
         super().__init__(generator, branch.piece)
@@ -160,44 +168,17 @@ class _Curve(_Segment):
         return values
 
 
-class _Line(_Segment):
-    def __call__(self, y: Array, smoothing: Scalar) -> Values:
-        rise = y - self.low_slope.like(y)
-        if smoothing is None:
-            values = self._sharp(rise)
-        else:
-            values = _barrier(rise, smoothing) if self.high.infinite else _step(rise, smoothing)
-        if not self.high.infinite:
-            length = self.high.like(y) - self.low.like(y)
-            values = Values(*(part * length for part in values.parts()))
-        return replace(values, value=values.value - self.f_low.like(y)) if self.first else values
-
-    def _sharp(self, rise: Array) -> Values:
-        zero, unknown = full(rise, 0), full(rise, np.nan)
+class _Line(Segment):
+    def __call__(self, y: Array) -> Values:
+        rise, zero, unknown = y - self.low_slope.like(y), full(y, 0), full(y, np.nan)
         below, above = rise < 0, rise > 0
         if self.high.infinite:
-            return Values(np.where(rise <= 0, zero, unknown), *(np.where(below, zero, unknown) for _ in range(2)))
-        value = each(balls.maximum, 2)(rise, zero) if holds_balls(rise) else np.maximum(rise, 0)
-        ratio = np.where(above, zero + 1, np.where(below, zero, unknown))
-        return Values(value, ratio, np.where(above | below, zero, unknown))
-
-
-def _step(rise: Array, smoothing: Scalar) -> Values:
-    """The maximum over 0 < u < 1 of rise·u + smoothing·ln(u(1 − u))."""
-    root = np.sqrt(rise * rise + 4 * smoothing * smoothing)
-    lesser = (smoothing + 2 * smoothing * smoothing / (root + abs(rise))) / (root + 2 * smoothing)
-    greater = 1 - lesser
-    share, spread = np.where(rise > 0, greater, lesser), lesser * greater
-    slope, logarithm = spread * spread / ((1 - 2 * spread) * smoothing), np.log(spread)
-    return Values(rise * share + logarithm * smoothing, share, slope, logarithm, slope * rise / -smoothing)
-
-
-def _barrier(rise: Array, smoothing: Scalar) -> Values:
-    """The maximum over u > 0 of rise·u + smoothing·ln u."""
-    drift = -1 / rise
-    share = drift * smoothing
-    logarithm = np.log(share)
-    return Values((logarithm - 1) * smoothing, share, share * drift, logarithm, drift)
+            value, ratio = np.where(rise <= 0, zero, unknown), np.where(below, zero, unknown)
+        else:
+            length = self.high.like(y) - self.low.like(y)
+            value = (each(balls.maximum, 2) if holds_balls(y) else np.maximum)(rise, zero) * length
+            ratio = np.where(above, zero + length, np.where(below, zero, unknown))
+        return Values(value - self.f_low.like(y) if self.first else value, ratio, ratio * 0)
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -212,5 +193,9 @@ _BALL_ARRAYS = replace(
 )
 
 
+_on_float_arrays = lru_cache(maxsize=1024)(on_arrays)
+
+
+@lru_cache(maxsize=1024)
 def _on_ball_arrays(expression: sympy.Expr, symbol: sympy.Symbol) -> Callable[[Array], Array]:
     return algebra.compiled(expression, (symbol,), _BALL_ARRAYS, Term.ball)

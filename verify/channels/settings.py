@@ -12,6 +12,7 @@ from verify.exact.numbers import rational
 MAX_BETA = 10**40
 
 UNSEEN_NOTE = "any row is optimal for a stimulus of probability zero; it is given its best action"
+KINK_NOTE = "f has a kink, at which the hedge and λ are intervals; a single value is one choice that satisfies (11)"
 NO_CHANNEL_NOTE = "every channel has an infinite loss or infinite information, so F is infinite"
 
 

@@ -1,0 +1,95 @@
+"""Reading a certificate of format 1 as untrusted data. Whether it proves anything is for `certificate.py` to say."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import gmpy2
+
+from verify.channels.problem import Problem
+from verify.errors import InputError
+from verify.exact.numbers import Extended, extended, quoted, rational
+from verify.generators.model import Generator
+from verify.generators.reading import generator
+from verify.limits import DEFAULT_DIGITS, MAX_DIGITS
+
+FORMAT = 1
+MAX_CELLS = 300_000
+# Sums of fractions grow with their common denominator, which a short file could make enormous.
+MAX_DENOMINATOR_BITS = 4_000_000
+MAX_TOTAL_BITS = 4_000_000_000
+
+_FIELDS = {"format", "problem", "generator", "beta", "channel", "dual", "free_energy"}
+
+
+@dataclass(frozen=True)
+class Certificate:
+    problem: Problem
+    generator: Generator
+    assumed_convex: bool
+    beta: Fraction
+    digits: int
+    channel: list[list[Fraction]] | None
+    dual: tuple[list[Fraction], list[Fraction]] | None
+    free_energy: dict[str, Extended]
+
+
+def parse_certificate(content: Any) -> Certificate:
+    if not isinstance(content, Mapping) or "format" not in content:
+        raise InputError("this is not a certificate: it must be a JSON object with a format number")
+    if str(content["format"]) != str(FORMAT):
+        raise InputError(f"the certificate has format {quoted(str(content['format']))}; this version reads {FORMAT}")
+    _object(content, "the certificate", _FIELDS, {"assumed_convex", "digits"})
+    given = _object(content["problem"], "problem", {"prior", "loss"}, {"stimuli", "actions"})
+    problem = Problem(given["prior"], given["loss"], given.get("stimuli"), given.get("actions"))
+    stimuli, actions = problem.shape
+    if stimuli * actions > MAX_CELLS:
+        raise InputError(f"the problem has more than the limit of {MAX_CELLS:,} cells")
+    beta, digits = rational(content["beta"], "beta"), rational(content.get("digits", DEFAULT_DIGITS), "digits")
+    if beta <= 0:
+        raise InputError("beta must be positive")
+    if digits.denominator != 1 or not 1 <= digits <= MAX_DIGITS:
+        raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}")
+    if not isinstance(assumed := content.get("assumed_convex", False), bool):
+        raise InputError("assumed_convex must be true or false")
+    channel = dual = None
+    if content["channel"] is not None or content["dual"] is not None:
+        rows = _list(content["channel"], stimuli, "channel")
+        channel = [_numbers(row, actions, f"channel, row {index}") for index, row in enumerate(rows, 1)]
+        point = _object(content["dual"], "dual", {"lambda", "mu"}, set())
+        dual = _numbers(point["lambda"], stimuli, "dual, lambda"), _numbers(point["mu"], actions, "dual, mu")
+        _check_size([*channel, *dual, *problem.loss, problem.prior, [beta]], stimuli * actions, int(digits))
+    stated = _object(content["free_energy"], "free_energy", {"value", "lower", "upper"}, {"exact"})
+    free_energy = {name: extended(value, f"free_energy, {name}") for name, value in stated.items()}
+    return Certificate(problem, generator(content["generator"]), assumed, beta, int(digits), channel, dual, free_energy)
+
+
+def _object(value: Any, what: str, required: set[str], optional: set[str]) -> Mapping[str, Any]:
+    """An unknown field is refused, since it could state something that goes unchecked."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"{what} must be a JSON object")
+    if missing := required - value.keys():
+        raise InputError(f"{what} has no field {quoted(min(missing))}")
+    if unknown := value.keys() - required - optional:
+        raise InputError(f"{what} has the unknown field {quoted(min(map(str, unknown)))}")
+    return value
+
+
+def _list(value: Any, length: int, what: str) -> Any:
+    if not isinstance(value, (list, tuple)) or len(value) != length:
+        raise InputError(f"{what} must be a list of {length} entries, to match the problem")
+    return value
+
+
+def _numbers(value: Any, length: int, what: str) -> list[Fraction]:
+    return [rational(cell, f"{what}, entry {index}") for index, cell in enumerate(_list(value, length, what), 1)]
+
+
+def _check_size(tables: list[Any], cells: int, digits: int) -> None:
+    common, limit = gmpy2.mpz(1), min(MAX_DENOMINATOR_BITS, MAX_TOTAL_BITS // cells)
+    for denominator in {cell.denominator for row in tables for cell in row if cell != math.inf}:
+        common = gmpy2.lcm(common, denominator)
+        if common.bit_length() + 4 * digits > limit:
+            raise InputError(f"the certificate's common denominator and digits are past the limit of {limit:,} bits")

@@ -1,0 +1,99 @@
+"""Ever better guesses at an optimum: the central path in float64, continued in balls for as long as it is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from verify.channels.arrays import Array, finite, middle
+from verify.channels.dual import Point
+from verify.channels.fast import first_point, methods
+from verify.channels.reduction import Reduced
+from verify.exact import balls
+
+# The depth of a barrier is the number of bits by which it lies below the scale of the costs.
+_FLOAT_DEPTHS = (30, 43)
+_FIRST_BALL_DEPTH = 64
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A point and its channel in balls, extrapolated from a barrier. An action that looks unused has no mass."""
+
+    point: Point
+    channel: Array
+    depth: int
+
+
+class Path:
+    """Guesses are kept, so that a second pass costs nothing."""
+
+    def __init__(self, reduced: Reduced, multipliers: np.ndarray | None = None) -> None:
+        self.reduced = reduced
+        self._guesses: list[Guess] = []
+        self._source = self._explore(multipliers)
+
+    def down_to(self, depth: int) -> Iterator[Guess]:
+        """Guesses, the last of which is the first to be at least this deep."""
+        index = 0
+        while index == 0 or self._guesses[index - 1].depth < depth:
+            if index == len(self._guesses):
+                if (guess := next(self._source, None)) is None:
+                    return
+                self._guesses.append(guess)
+            yield self._guesses[index]
+            index += 1
+
+    def bits(self, depth: int) -> int:
+        """The precision that the Newton systems need at a depth."""
+        return 2 * depth + 48 + 2 * self.reduced.spread + self.reduced.cost_bits
+
+    def _explore(self, multipliers: np.ndarray | None) -> Iterator[Guess]:
+        floats = self.reduced.floats
+        resumable = []
+        for method in methods(floats):
+            start = first_point(floats, multipliers)
+            iterates = method(floats, start, floats.scale * 2.0 ** -_FLOAT_DEPTHS[-1])
+            for depth in _FLOAT_DEPTHS:
+                if (iterate := _advance(iterates, floats.scale * 2.0**-depth)) is None:
+                    break
+                start = iterate.point
+                if guess := _guess(iterate, depth):
+                    yield guess
+                if depth == _FLOAT_DEPTHS[-1]:
+                    yield from self._in_balls(method, start)
+            else:
+                continue
+            resumable.append((start.barrier, method, start))
+        for _, method, start in sorted(resumable, key=lambda it: it[0]):
+            yield from self._in_balls(method, start)
+
+    def _in_balls(self, method: Any, start: Point) -> Iterator[Guess]:
+        point, depth = start.in_balls(), _FIRST_BALL_DEPTH
+        while True:
+            with balls.precision(self.bits(depth)):
+                barrier = arb(2) ** -depth * self.reduced.floats.scale
+                if (iterate := _advance(method(self.reduced.program(), point, barrier), barrier)) is None:
+                    return
+                point, guess = iterate.point, _guess(iterate, depth)
+            if guess:
+                yield guess
+            depth += depth // 2
+
+
+@np.errstate(all="ignore")
+def _advance(iterates: Iterator[Any], barrier: Any) -> Any:
+    """The first iterate that is at this barrier, or None if they end before it."""
+    return next((iterate for iterate in iterates if iterate.barrier <= barrier * 1.02), None)
+
+
+@np.errstate(all="ignore")
+def _guess(iterate: Any, depth: int) -> Guess | None:
+    point, channel = iterate.limit()
+    if not all(finite(part).all() for part in (point.multipliers, point.offsets, point.masses, channel)):
+        return None
+    return Guess(point.in_balls(), middle(channel), depth) if (point.masses > 0).any() else None

@@ -1,0 +1,206 @@
+"""A certified solution, in the terms of the original problem."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import arb, fmpq
+
+from verify.channels.arrays import fraction
+from verify.channels.certificate import certificate_of
+from verify.channels.fast import unseen_choice
+from verify.channels.problem import Problem
+from verify.channels.reduction import Optimum, Pair, Reduced
+from verify.channels.settings import KINK_NOTE, NO_CHANNEL_NOTE, UNSEEN_NOTE
+from verify.errors import Undecided
+from verify.exact import balls
+from verify.exact.display import html_table
+from verify.exact.quantity import Quantity
+
+DUPLICATE_NOTE = "the optimum is not unique: duplicate actions may share their mass, which is shown on the first"
+FACE_NOTE = "the optimum is not unique: the channel shown is one of the optimal ones"
+
+
+class DualPoint(NamedTuple):
+    """λ for each stimulus and μ for each action, in units of βℓ, with Eₛ f*(λ − βℓ + μ) ≤ μ for every action."""
+
+    multipliers: tuple[Fraction, ...]
+    offsets: tuple[Fraction, ...]
+
+
+class Solution:
+    """The least F = L + I/β, with I in nats. Every number is a `Quantity`, or None where it is undefined.
+
+    `unique` is True or False where that was proved, and None otherwise; `notes` then say what the channel is.
+    `support` holds the indices of the actions whose marginal is shown to be positive.
+    """
+
+    def __init__(
+        self, problem: Problem, beta: Fraction, digits: int, reduced: Reduced, optimum: Optimum | None
+    ) -> None:
+        self.problem, self.generator, self.beta, self.digits = problem, reduced.generator, beta, digits
+        self._reduced, self._optimum = reduced, optimum
+        self._columns = [group[0] for group in reduced.groups]
+        self.free_energy = Quantity.of_exact(math.inf, digits)
+        self.loss: Any = None
+        self.information: Any = None
+        self.support: tuple[int, ...] = ()
+        self.unique: bool | None = None
+        self.notes: tuple[str, ...] = (*self.generator.notes, NO_CHANNEL_NOTE)
+        if optimum is None:
+            return
+        with balls.precision(optimum.bits):
+            figures = optimum.free_energy, optimum.loss, optimum.information
+            self.free_energy, self.loss, self.information = map(self._quantity, figures)
+            self._marginal = reduced.prior @ optimum.channel
+        self._used = np.flatnonzero(self._marginal > 0)
+        self.support = tuple(self._columns[a] for a in self._used)
+        shared = any(len(reduced.groups[a]) > 1 for a in self._used)
+        may_share = any(
+            len(group) > 1 and not mass == 0 for group, mass in zip(reduced.groups, self._marginal, strict=True)
+        )
+        unseen = len(reduced.rows) < problem.shape[0]
+        self.unique = None if may_share and optimum.unique else optimum.unique
+        if (shared and optimum.unique is not None) or (unseen and problem.shape[1] > 1):
+            self.unique = False
+        remarks = {FACE_NOTE: optimum.unique is False, DUPLICATE_NOTE: may_share, UNSEEN_NOTE: unseen}
+        remarks[KINK_NOTE] = not self.generator.smooth
+        self.notes = (*self.generator.notes, *optimum.notes, *(note for note, applies in remarks.items() if applies))
+
+    @cached_property
+    def reached(self) -> bool:
+        """Whether F, L, I, the marginal and the channel are all as narrow as `digits` asked."""
+        if self._optimum is None:
+            return True
+        bits = balls.bits_for(self.digits) - 56
+        entries = (it for it in (*self._marginal, *self._optimum.channel.flat) if isinstance(it, arb))
+        doubtful = (self._quantity(it) for it in entries if it.rel_accuracy_bits() < bits)
+        return all(it.reached for it in (self.free_energy, self.loss, self.information, *doubtful))
+
+    @property
+    def has_doubtful_zero(self) -> bool:
+        """Whether F, L or I could not be told from zero."""
+        figures = self.free_energy, self.loss, self.information
+        return any(it is not None and it.exact is None and it.lower <= 0 <= it.upper for it in figures)
+
+    @cached_property
+    def marginal(self) -> Any:
+        """m(a), for each action."""
+        return None if self._optimum is None else self._over_actions(map(self._quantity, self._marginal), self._zero)
+
+    @cached_property
+    def channel(self) -> Any:
+        """W(a|s), with a row for each stimulus."""
+        if self._optimum is None:
+            return None
+        return self._as_channel(self._optimum.channel, self._quantity, self._zero, Quantity.of_exact(1, self.digits))
+
+    @cached_property
+    def multipliers(self) -> Any:
+        """The λ(s) of (11), in units of loss."""
+        if self._optimum is None:
+            return None
+        return self._over_stimuli(map(self._quantity, self._multipliers), lambda _: None)
+
+    @cached_property
+    def hedge(self) -> Any:
+        """C*(s,a) = (f′(r) + G(a))/β of (9). That is λ − ℓ where r > 0, and the larger (f′(0) − μ)/β where r = 0."""
+        if (optimum := self._optimum) is None:
+            return None
+        reduced, foot = self._reduced, self.generator.slope_at_zero
+
+        def entry(s: int, a: int) -> Quantity | None:
+            if not self._marginal[a] > 0:
+                return None
+            interior = (optimum.multipliers[s] - reduced.cost[s, a]) / reduced.beta
+            if foot.infinite:
+                return (
+                    Quantity.of_exact(-math.inf, self.digits) if reduced.forbidden[s, a] else self._quantity(interior)
+                )
+            slope = foot.ball() if foot.exact is None else fmpq(*foot.exact.as_integer_ratio())
+            at_zero = (slope - optimum.offsets[a]) / reduced.beta
+            if reduced.forbidden[s, a] or at_zero >= interior:
+                return self._quantity(at_zero)
+            return self._quantity(interior if interior >= at_zero else balls.maximum(arb(interior), arb(at_zero)))
+
+        with balls.precision(optimum.bits):
+            actions = range(len(self._columns))
+            rows = [self._over_actions((entry(s, a) for a in actions), None) for s in range(len(reduced.rows))]
+        return self._over_stimuli(rows, lambda _: (None,) * self.problem.shape[1])
+
+    @cached_property
+    def feasible_channel(self) -> Any:
+        """Rows of Fractions that sum to exactly 1. Their L + I/β is the upper bound of the certificate."""
+        return (
+            None if self._optimum is None else self._as_channel(self._pair.channel, fraction, Fraction(0), Fraction(1))
+        )
+
+    @cached_property
+    def dual_point(self) -> DualPoint | None:
+        """Its Σ pλ/β is the lower bound of the certificate."""
+        if self._optimum is None:
+            return None
+        reduced, offsets = self._reduced, [Fraction(0)] * self.problem.shape[1]
+        for group, offset in zip(reduced.groups, self._pair.offsets, strict=True):
+            for action in group:
+                offsets[action] = fraction(offset)
+        multipliers = map(fraction, self._pair.multipliers + reduced.least * reduced.beta)
+        return DualPoint(self._over_stimuli(multipliers, lambda _: Fraction(0)), tuple(offsets))
+
+    def certificate(self) -> dict[str, Any]:
+        """A JSON object that proves an enclosure of F to `verify.recheck`."""
+        return certificate_of(
+            self.problem, self.generator, self.beta, self.feasible_channel, self.dual_point, self.digits
+        )
+
+    def __repr__(self) -> str:
+        return f"Solution(F={self.free_energy}, L={self.loss}, I={self.information} nats, support={self.support})"
+
+    def _repr_html_(self) -> str:
+        rows = [("free energy F", self.free_energy), ("loss L", self.loss), ("information I (nats)", self.information)]
+        used = ", ".join(self.problem.actions[a] for a in self.support)
+        return html_table(["quantity", "value"], [*rows, ("support", used)], "; ".join(self.notes))
+
+    @cached_property
+    def _pair(self) -> Pair:
+        assert self._optimum is not None
+        if (pair := self._optimum.pair()) is None:
+            raise Undecided("the optimum could not be rounded to an exact dual point")
+        return pair
+
+    @property
+    def _multipliers(self) -> Any:
+        assert self._optimum is not None
+        with balls.precision(self._optimum.bits):
+            return self._optimum.multipliers / self._reduced.beta + self._reduced.least
+
+    @cached_property
+    def _zero(self) -> Quantity:
+        return Quantity.of_exact(0, self.digits)
+
+    def _quantity(self, number: Any) -> Quantity:
+        if isinstance(number, tuple):
+            lower, upper = map(self._quantity, number)
+            return Quantity(lower.lower, upper.upper, self.digits)
+        if isinstance(number, arb):
+            return Quantity.of_ball(number, self.digits)
+        return Quantity.of_exact(fraction(number), self.digits) if number else self._zero
+
+    def _over_actions(self, values: Any, otherwise: Any) -> tuple[Any, ...]:
+        known = dict(zip(self._columns, values, strict=True))
+        return tuple(known.get(action, otherwise) for action in range(self.problem.shape[1]))
+
+    def _over_stimuli(self, values: Any, otherwise: Any) -> tuple[Any, ...]:
+        known = dict(zip(self._reduced.rows, values, strict=True))
+        return tuple(known[row] if row in known else otherwise(row) for row in range(self.problem.shape[0]))
+
+    def _as_channel(self, rows: Any, convert: Any, zero: Any, one: Any) -> tuple[Any, ...]:
+        def unseen_row(row: int) -> tuple[Any, ...]:
+            choice = unseen_choice(self.problem.loss[row], self.support)
+            return tuple(one if action == choice else zero for action in range(self.problem.shape[1]))
+
+        return self._over_stimuli((self._over_actions(map(convert, row), zero) for row in rows), unseen_row)

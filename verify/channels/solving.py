@@ -1,0 +1,158 @@
+"""Certified optimal channels: guess in floats, then prove by the first argument that applies."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+
+from verify.channels.active_set import Tie, prove_by_newton
+from verify.channels.arrays import fraction, rational
+from verify.channels.degenerate import prove_by_gap
+from verify.channels.paths import Guess, Path
+from verify.channels.problem import Problem
+from verify.channels.rational import Polygon, prove_linear, prove_single_action
+from verify.channels.reduction import Optimum, Reduced
+from verify.channels.settings import checked_beta, checked_problem, start_multipliers
+from verify.channels.solution import Solution
+from verify.errors import InputError
+from verify.exact import balls
+from verify.exact.functions import total
+from verify.generators.model import Generator
+from verify.generators.reading import generator as read_generator
+from verify.limits import DEFAULT_DIGITS, checked_digits
+
+MAX_CERTIFIED_CELLS = 300_000
+MAX_CERTIFIED_FIGURES = 50_000_000  # cells × digits
+
+# However few digits are asked, a tie is told from a near tie to this many.
+_LEAST_DIGITS = 36
+_MAX_DOUBLINGS = 4
+_DEEPEST_NEWTON = 200
+_DEEPEST_LINEAR = 5_000
+
+JUMP_NOTE = "the optimum jumps at this β: L and I take every value in their intervals"
+
+
+def solve(
+    problem: Problem, generator: str | Generator, beta: object, digits: int = DEFAULT_DIGITS, start: Any = None
+) -> Solution:
+    """Minimise F = L + I/β over channels, with every number enclosed to so many digits. Check `reached`.
+
+    `start` is an earlier solution of the same problem, from either solver, at a nearby β.
+    """
+    problem, generator, rate = checked_problem(problem), read_generator(generator), checked_beta(beta)
+    cells, digits = math.prod(problem.shape), checked_digits(digits)
+    if cells > MAX_CERTIFIED_CELLS or cells * digits > MAX_CERTIFIED_FIGURES:
+        raise InputError(
+            f"{cells:,} cells to {digits:,} digits is past the limit of {MAX_CERTIFIED_CELLS:,} cells and "
+            f"{MAX_CERTIFIED_FIGURES:,} cells × digits; use the fast solver, or fewer digits"
+        )
+    reduced, earlier = Reduced(problem, generator, rate), start_multipliers(start, problem)
+    if not reduced.feasible:
+        return Solution(problem, rate, digits, reduced, None)
+    warm = None if earlier is None else (earlier[reduced.rows] - reduced.least.astype(float)) * float(rate)
+    with np.errstate(all="ignore"):
+        return _Search(problem, Path(reduced, warm), digits).run()
+
+
+class _Search:
+    def __init__(self, problem: Problem, path: Path, digits: int) -> None:
+        self.problem, self.path, self.reduced, self.digits = problem, path, path.reduced, digits
+        self.bits = balls.bits_for(max(digits, _LEAST_DIGITS)) + 2 * self.reduced.spread + self.reduced.cost_bits
+
+    def run(self) -> Solution:
+        if (polygon := Polygon.of(self.reduced.generator)) and (optimum := _linear_optimum(self.path, polygon)):
+            return self.solution(optimum if optimum.loss is not None else _with_ranges(self.reduced, polygon, optimum))
+        try:
+            for guess in self.path.down_to(_DEEPEST_NEWTON + 2 * self.reduced.spread):
+                if solution := self.by_newton(guess):
+                    return solution
+        except Tie:
+            pass
+        return self.by_gap()
+
+    def solution(self, optimum: Optimum) -> Solution:
+        return Solution(self.problem, fraction(self.reduced.beta), self.digits, self.reduced, optimum)
+
+    def by_newton(self, guess: Guess) -> Solution | None:
+        """Double the precision until the digits are there. A value that may be zero gets two more tries."""
+        point, best, first_bits = guess.point, None, max(self.bits, self.path.bits(guess.depth))
+        if np.count_nonzero(point.masses > 0) == 1:
+            with balls.precision(first_bits):
+                if optimum := prove_single_action(self.reduced, point):
+                    return self.solution(optimum)
+        for doublings in range(_MAX_DOUBLINGS + 1):
+            try:
+                with balls.precision(first_bits << doublings):
+                    optimum = prove_by_newton(self.reduced, point)
+            except Tie:
+                if doublings and best is None:
+                    raise
+                continue
+            if optimum is None:
+                break
+            best = self.solution(_if_deterministic(self.reduced, optimum))
+            if best.reached and (doublings >= 2 or not best.has_doubtful_zero):
+                break
+        return best
+
+    def by_gap(self) -> Solution:
+        """Half of the gap's bits show in the enclosures, or fewer where (f*)′ is steep."""
+        depth, best = 2 * (self.bits - 40), None
+        for _ in range(2):
+            optimum = prove_by_gap(self.path, depth)
+            best = self.solution(optimum)
+            # Neither a jump nor a solver that has stalled is helped by a second try.
+            if best.reached or not best.free_energy.reached or best.information.upper - best.information.lower > 1e-12:
+                break
+            depth *= 2
+        assert best is not None
+        return best
+
+
+def _linear_optimum(path: Path, polygon: Polygon) -> Optimum | None:
+    for guess in path.down_to(_DEEPEST_LINEAR):
+        with balls.precision(path.bits(guess.depth)):
+            if optimum := prove_linear(path.reduced, polygon, guess):
+                return optimum
+    return None
+
+
+def _with_ranges(reduced: Reduced, polygon: Polygon, optimum: Optimum) -> Optimum:
+    """L over all the optimal channels. L never rises with β, so one that is also optimal nearby has an extreme L."""
+    ends = []
+    for side in (1, -1):
+        for places in (12, 48, 192, 768):
+            near = reduced.at(reduced.beta * (1 + fmpq(side, 1 << places)))
+            found = _linear_optimum(Path(near), polygon)
+            if (
+                found
+                and found.loss is not None
+                and found.loss + found.information / reduced.beta == optimum.free_energy
+            ):
+                ends.append(found.loss)
+                break
+    if len(ends) == 2:
+        optimum.notes.append(JUMP_NOTE)
+    else:
+        ends = [reduced.base, optimum.free_energy]
+    optimum.loss = tuple(ends)
+    optimum.information = tuple((optimum.free_energy - end) * reduced.beta for end in reversed(ends))
+    return optimum
+
+
+def _if_deterministic(reduced: Reduced, optimum: Optimum) -> Optimum:
+    """A channel of zeros and ones has a rational L, and often a rational I."""
+    if any(isinstance(entry, arb) for entry in optimum.channel.flat):
+        return optimum
+    optimum.loss = reduced.base + reduced.prior @ (optimum.channel * reduced.regret).sum(axis=1)
+    f, masses = reduced.generator.f, [fraction(mass) for mass in reduced.prior @ optimum.channel if mass]
+    information = total(mass * mass * f(1 / mass) + (mass * (1 - mass) * f(0) if mass < 1 else 0) for mass in masses)
+    if isinstance(information.exact, Fraction):
+        optimum.information = rational(information.exact)
+        optimum.free_energy = optimum.loss + optimum.information / reduced.beta
+    return optimum

@@ -1,0 +1,159 @@
+"""`verify solve` and `verify recheck`."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from verify.cli.options import Digits, Json
+from verify.cli.output import print_fields, print_json, print_table
+from verify.errors import InputError, Undecided
+from verify.limits import DEFAULT_DIGITS
+
+if TYPE_CHECKING:
+    from verify.channels.fast import FastSolution
+    from verify.channels.solution import Solution
+
+commands = typer.Typer()
+
+_TABLE_DIGITS = 12
+_MOST_ROWS, _MOST_COLUMNS = 40, 8
+
+
+@commands.command()
+def solve(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as CSV or JSON. Try `verify example`.")],
+    beta: Annotated[str, typer.Option(metavar="B", help="The inverse price of information, such as 2 or 7/5.")],
+    generator: Annotated[str, typer.Option(metavar="G", help="A name, or an expression in r.")] = "kl",
+    digits: Digits = DEFAULT_DIGITS,
+    fast: Annotated[bool, typer.Option("--fast", help="Use float64, and report the duality gap.")] = False,
+    certificate: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a proof for `verify recheck`.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Find the channel that minimises F = L + I/β, with certified digits."""
+    import verify
+    from verify.files.problems import read_problem
+    from verify.files.writing import write_whole
+
+    if fast and certificate:
+        raise InputError("--fast proves nothing, so it cannot write a --certificate; leave one of them out")
+    if certificate and certificate.exists() and file.exists() and certificate.samefile(file):
+        raise InputError(f"the certificate would overwrite the problem, {file}")
+    problem = read_problem(file)
+    solution: Any = (
+        verify.solve_fast(problem, generator, beta) if fast else verify.solve(problem, generator, beta, digits)
+    )
+    if certificate:
+        write_whole(certificate, json.dumps(solution.certificate(), indent=1) + "\n")
+    if as_json:
+        print_json(_fields(solution, fast))
+    else:
+        _print_solution(solution, fast)
+    if not solution.reached:
+        missed = "the duality gap is wider than promised" if fast else "the digits were not reached"
+        raise Undecided(f"{missed}; what was reached is printed")
+
+
+@commands.command()
+def recheck(
+    certificate: Annotated[Path, typer.Argument(metavar="CERTIFICATE", help="From `verify solve --certificate`.")],
+    as_json: Json = False,
+) -> None:
+    """Check a certificate, with no solver."""
+    from verify.channels import certificate as checker
+    from verify.files.exact_json import read_json
+
+    content = read_json(certificate)
+    try:
+        result = checker.recheck(content)
+    except InputError as error:
+        raise InputError(f"{certificate}: {error}") from None
+    if as_json:
+        print_json(vars(result))
+    elif result.ok:
+        about = [(name, " ".join(content[name].split())) for name in ("generator", "beta")]
+        notes = [("note", note) for note in result.notes]
+        print_fields([("certificate", "accepted"), *about, ("free energy F", result.free_energy), *notes])
+    else:
+        print_fields([("certificate", f"rejected: {result.reason}")])
+    if not result.ok:
+        raise typer.Exit(1)
+
+
+def _fields(solution: Any, fast: bool) -> dict[str, Any]:
+    from verify.exact.numbers import exact_text
+
+    problem = solution.problem
+    names = ("free_energy", "loss", "information", "marginal", "channel", "hedge", "multipliers")
+    numbers = {name: getattr(solution, name) for name in names}
+    if fast:
+        numbers = {name: _as_quantities(value) for name, value in numbers.items()}
+        if math.isfinite(value := solution.free_energy):
+            rounding = 64 * sys.float_info.epsilon * (abs(value) + abs(solution.loss))
+            numbers["free_energy"] |= {"lower": repr(value - solution.gap - rounding), "upper": repr(value + rounding)}
+    return {
+        "generator": solution.generator.name,
+        "beta": exact_text(solution.beta),
+        "unit": "nats",
+        "stimuli": problem.stimuli,
+        "actions": problem.actions,
+        **numbers,
+        "support": solution.support,
+        "certified": not fast,
+        **({"gap": solution.gap if math.isfinite(solution.gap) else None} if fast else {"unique": solution.unique}),
+        "reached": solution.reached,
+        "notes": [*problem.notes, *solution.notes],
+    }
+
+
+def _as_quantities(value: Any) -> Any:
+    """Floats in the shape of quantities, so that one reader serves both solvers."""
+    if not isinstance(value, float):
+        return [_as_quantities(item) for item in value]
+    return None if math.isnan(value) else dict.fromkeys(("value", "lower", "upper"), repr(float(value)))
+
+
+def _print_solution(solution: Solution | FastSolution, fast: bool) -> None:
+    from verify.exact.numbers import short_text
+
+    problem, support = solution.problem, solution.support
+    fields: list[tuple[str, object]] = [("generator", solution.generator.name), ("beta", short_text(solution.beta))]
+    fields.append(("free energy F", solution.free_energy))
+    if support:
+        fields += [("loss L", solution.loss), ("information I", f"{solution.information} nats")]
+        if fast:
+            fields.append(("duality gap", f"{solution.gap:.1e} (float64, not certified)"))  # type: ignore[union-attr]
+        names = ", ".join(problem.actions[a] for a in support[:_MOST_ROWS]) + ", …" * (len(support) > _MOST_ROWS)
+        fields.append(("support", f"{names} ({len(support)} of {problem.shape[1]} actions)"))
+    print_fields([*fields, *(("note", note) for note in (*problem.notes, *solution.notes))])
+    if not support:
+        return
+    rows, columns = range(min(problem.shape[0], _MOST_ROWS)), support[:_MOST_COLUMNS]
+    actions = [problem.actions[a] for a in columns]
+
+    def line(label: str, values: Any, *more: Any) -> list[str]:
+        return [label, *map(_cell, (*(values[a] for a in columns), *more))]
+
+    print()
+    channel = [line(problem.stimuli[s], solution.channel[s]) for s in rows]
+    print_table(["channel W", *actions], [*channel, line("marginal m", solution.marginal)])
+    print()
+    hedge = [line(problem.stimuli[s], solution.hedge[s], solution.multipliers[s]) for s in rows]
+    print_table(["hedge C*", *actions, "λ"], hedge)
+    cut = f", {len(rows)} stimuli and {len(columns)} actions" * ((len(rows), columns) != (problem.shape[0], support))
+    print(f"\nThe tables show at most {_TABLE_DIGITS} digits{cut}; --json has everything.")
+
+
+def _cell(value: Any) -> str:
+    from dataclasses import replace
+
+    if isinstance(value, float):
+        return "undefined" if math.isnan(value) else f"{value:.{_TABLE_DIGITS - 4}g}"
+    if value is None:
+        return "undefined"
+    return str(replace(value, digits=min(value.digits, _TABLE_DIGITS))).partition(" = ")[0]
