@@ -26,6 +26,7 @@ from verify.generators.conjugates import Branch
 from verify.generators.floats import nearest_float, on_arrays
 from verify.generators.model import Generator
 from verify.generators.pieces import Piece
+from verify.generators.rewriting import tidy
 
 # Float ratios stay above this, so that no formula meets 0·∞ and no product is subnormal.
 SMALLEST_RATIO = 1e-150
@@ -110,7 +111,7 @@ class _Curve(Segment):
         assert branch.piece is not None
         super().__init__(generator, branch.piece)
         self.formula = branch.ratio
-        self.of_ratio = (-branch.piece.psi, algebra.tidy(1 / branch.piece.curvature))
+        self.of_ratio = (-branch.piece.psi, tidy(1 / branch.piece.curvature))
 
     def __call__(self, y: Array) -> Values:
         values = self._on_balls(y) if holds_balls(y) else self._on_floats(y)
