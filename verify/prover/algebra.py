@@ -19,7 +19,7 @@ from verify.exact.functions import number, sqrt
 from verify.exact.numbers import exact_text, rational
 from verify.exact.terms import Junction, Relation, Statement, Term
 from verify.prover.budget import Budget, OutOfSteps
-from verify.prover.question import Point, Question
+from verify.prover.question import Point, Proof, Question
 
 MAX_DEGREE = 64
 _MAX_NODES = 2_000
@@ -36,7 +36,7 @@ _COMPARE = {
 }
 
 
-def prove_by_algebra(question: Question, budget: Budget) -> list[str] | None:
+def prove_by_algebra(question: Question, budget: Budget) -> Proof | None:
     if len(question.nodes) > _MAX_NODES:
         raise Undecided("the statement is too long for Z3")
     budget.spend(len(question.nodes))
@@ -58,11 +58,12 @@ def prove_by_algebra(question: Question, budget: Budget) -> list[str] | None:
     question.defined = True
     if possible(z3.Not(holds)):
         return None
-    return [
+    steps = [
         *dict.fromkeys(encoding.notes),
         "With denominators cleared, the statement is one about polynomials. Z3's decision procedure for real "
         "arithmetic finds no point of the domain at which it is undefined, and none at which it fails.",
     ]
+    return Proof("proved", steps)
 
 
 def is_impossible(conditions: Sequence[Statement], budget: Budget) -> bool:
@@ -160,9 +161,9 @@ class _Encoding:
         assert isinstance(statement, Relation)
         sides = statement.left, statement.right
         if any(side.infinite for side in sides):
-            holds = _COMPARE[statement.op](*(side.exact if side.infinite else 0 for side in sides))
-            defined = [self.term(side).defined for side in sides if not side.infinite]
-            return z3.And(self.true, *defined), z3.BoolVal(holds, self.context)
+            finite = [self.term(side).defined for side in sides if not side.infinite]
+            left, right = (side if side.infinite else number(0) for side in sides)
+            return z3.And(self.true, *finite), z3.BoolVal(bool(Relation(left, statement.op, right)), self.context)
         difference = self.term(statement.left) - self.term(statement.right)
         return difference.defined, difference.compared(statement.op)
 

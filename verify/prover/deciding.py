@@ -4,23 +4,26 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
 
 from verify.errors import Undecided
+from verify.exact.functions import number
 from verify.exact.terms import Statement
+from verify.prover.boxes import prove_by_boxes
 from verify.prover.budget import DEFAULT_EFFORT, Budget, OutOfSteps, OutOfTime, time_limit
-from verify.prover.cells.proof import prove_by_cells, show_defined
-from verify.prover.question import Point, Question, point_text
+from verify.prover.cells.proof import prove_by_cells, search_lines, show_defined
+from verify.prover.question import Point, Proof, Question, conjuncts, point_text
 from verify.prover.sampling import try_plain_points
 
 Verdict: TypeAlias = Literal["proved", "certified", "refuted", "undecided"]
-# A method returns the steps of a proof that the statement is defined and holds on the whole domain, or None.
-Method: TypeAlias = Callable[[Question, Budget], Sequence[str] | None]
+Method: TypeAlias = Callable[[Question, Budget], Proof | None]
 
 # The methods watch the clock themselves. The alarm is for a long call into a library.
 _GRACE_SECONDS = 0.25
+_MAX_PERMUTED_VARIABLES = 3
 
 
 @dataclass(frozen=True)
@@ -52,50 +55,77 @@ def decide(
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     try:
         with time_limit(None if seconds is None else seconds + _GRACE_SECONDS):
-            return _search(question, effort, deadline)
+            proof = _search(question, Budget(effort, deadline))
     except OutOfTime:
         return _without_proof(question, f"the time limit of {seconds:g} s ran out", timed_out=True)
+    if question.member is None:
+        return _without_proof(question, "no point could be shown to satisfy the hypotheses")
+    if proof is None:
+        return _without_proof(question, "neither a proof nor a counterexample was found within the effort allowed")
+    inhabited = [f"The domain is not empty: it holds {point_text(question.member)}."]
+    return Decision(proof.verdict, (*proof.steps, *inhabited * bool(hypotheses and question.member)), defined=True)
 
 
-def _search(question: Question, effort: int, deadline: float) -> Decision:
-    reason = "no method applies"
-    for method, share, verdict in _plan(question):
-        try:
-            steps = method(question, Budget(math.ceil(share * effort), deadline))
-        except (OutOfSteps, Undecided, RecursionError) as e:
-            steps = None
-            import os
-
-            if os.environ.get("PD"):
-                print("   !", getattr(method, "keywords", method.__class__), repr(e)[:300])
+def _search(question: Question, budget: Budget) -> Proof | None:
+    finished: list[Method] = []
+    for method, share in _plan(question):
+        if method in finished:
+            continue
+        proof = None
+        with suppress(OutOfSteps):  # then it may be tried again, with more
+            with suppress(Undecided, RecursionError):
+                proof = method(question, Budget(share * budget.steps, budget.deadline))
+            finished.append(method)
         if question.settled:
-            break
-        if steps is not None and question.member is not None:
-            inhabited = [f"The domain is not empty: it holds {point_text(question.member)}."] * bool(question.member)
-            return Decision(verdict, (*steps, *inhabited), defined=True)
-    return _without_proof(question, reason)
+            return None
+        if proof is not None and question.member is not None:
+            return proof
+    return None
 
 
-def _plan(question: Question) -> Iterator[tuple[Method, float, Verdict]]:
-    """Each method, with its share of the effort and the verdict that its proof earns."""
-    orders = _orders(question.variables)
-    yield try_plain_points, 0.002, "undecided"
-    yield partial(prove_by_cells, order=orders[0]), 0.3, "proved"
-    yield _prove_by_algebra, 0.1, "proved"
-    for order in orders[1:]:
-        yield partial(prove_by_cells, order=order), 0.3 / min(2, len(orders) - 1), "proved"
-    yield try_plain_points, 0.03, "undecided"
-    yield partial(show_defined, order=orders[0]), 0.1, "undecided"
+def _plan(question: Question) -> Iterator[tuple[Method, float]]:
+    """Each method, with its share of the effort. Cheap attempts go first."""
+    names = question.variables
+    orders = itertools.permutations(names) if len(names) <= _MAX_PERMUTED_VARIABLES else [names, names[::-1]]
+    by_cells = [partial(prove_by_cells, order=order) for order in orders]
+    yield partial(try_plain_points, few=True), 0.001
+    if not names and any(side.exact is None for side in question.statement.terms()):
+        yield prove_by_boxes, 0.01
+    yield by_cells[0], 0.05
+    if len(conjuncts(question.statement)) > 1:
+        yield _prove_each_part, 1
+    else:
+        yield from ((method, 0.05 / min(2, len(by_cells) - 1)) for method in by_cells[1:])
+        yield _prove_by_algebra, 0.05
+        yield try_plain_points, 0.02
+        yield search_lines, 0.1
+        yield prove_by_boxes, 0.15
+        yield from ((method, 0.4 / min(2, len(by_cells))) for method in by_cells[:2])
+    yield partial(show_defined, order=names), 0.1
 
 
-def _orders(names: list[str]) -> list[Sequence[str]]:
-    return list(itertools.permutations(names)) if len(names) <= 3 else [names, names[::-1]]
-
-
-def _prove_by_algebra(question: Question, budget: Budget) -> list[str] | None:
+def _prove_by_algebra(question: Question, budget: Budget) -> Proof | None:
     from verify.prover.algebra import prove_by_algebra  # Z3 loads only when it is needed
 
     return prove_by_algebra(question, budget)
+
+
+def _prove_each_part(question: Question, budget: Budget) -> Proof | None:
+    """The parts of a conjunction may need different methods. After one has failed, the rest get little effort."""
+    steps, verdicts, defined = list[str](), set[str](), True
+    for part in conjuncts(question.statement):
+        own = Question(part, question.hypotheses)
+        proof = _search(own, Budget(budget.steps / (10 if "undecided" in verdicts else 1), budget.deadline))
+        for point in (own.witness, own.undefined_at, own.member):
+            if point is not None:
+                question.examine(dict.fromkeys(question.variables, number(1)) | point)
+        question.empty, defined = own.empty, defined and (own.defined or proof is not None)
+        if question.settled:
+            return None
+        verdicts.add(proof.verdict if proof else "undecided")
+        steps += [f"To show: {part!r}.", *(proof.steps if proof else ())]
+    question.defined = defined
+    return None if "undecided" in verdicts else Proof("certified" if "certified" in verdicts else "proved", steps)
 
 
 def _without_proof(question: Question, reason: str, *, timed_out: bool = False) -> Decision:

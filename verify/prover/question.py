@@ -6,7 +6,7 @@ The methods only propose points. A point counts once it has been put into the te
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from verify.errors import Undecided, Undefined
 from verify.exact import balls
@@ -18,12 +18,21 @@ Point: TypeAlias = dict[str, Term]
 _GLANCE_BITS = 256
 
 
+@dataclass(frozen=True)
+class Proof:
+    """That the statement is defined, and holds, on the whole domain."""
+
+    verdict: Literal["proved", "certified"]
+    steps: Sequence[str]
+
+
 @dataclass
 class Question:
     """The domain is the set of real points at which every hypothesis has a value and holds."""
 
     statement: Statement
     hypotheses: Sequence[Statement]
+    variables: list[str] = field(init=False)
     member: Point | None = field(default=None, init=False)
     witness: Point | None = field(default=None, init=False)
     undefined_at: Point | None = field(default=None, init=False)
@@ -33,10 +42,8 @@ class Question:
 
     def __post_init__(self) -> None:
         self.hypotheses = [part for hypothesis in self.hypotheses for part in conjuncts(hypothesis)]
-
-    @cached_property
-    def variables(self) -> list[str]:
-        return list(dict.fromkeys(name for part in (*self.hypotheses, self.statement) for name in part.variables()))
+        names = (name for part in (*self.hypotheses, self.statement) for name in part.variables())
+        self.variables = list(dict.fromkeys(names))
 
     @cached_property
     def nodes(self) -> list[Term]:

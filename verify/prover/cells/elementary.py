@@ -66,7 +66,7 @@ def power(base: Formula, exponent: Fraction, cell: Cell) -> Formula:
 
 
 def substituted(value: Formula, image: Callable[[Atom], Formula | None], cell: Cell) -> Formula:
-    """The formula on another cell, where `image` gives some atoms anew, and the rest are rebuilt from their arguments."""
+    """The formula on another cell: `image` gives some atoms anew, and the rest are rebuilt from their arguments."""
     images: dict[Atom, Formula] = {}
 
     def of_atom(atom: Atom) -> Formula:
@@ -101,6 +101,9 @@ def evaluated(value: Formula, variable: Atom, at: Formula, cell: Cell) -> Formul
 
 def resolved(value: Formula, cell: Cell) -> Formula:
     """With each variable that has a single value on the cell replaced by that value."""
+
+    if all(level.shape != "point" for level in cell.chain()):
+        return value
 
     def image(atom: Atom) -> Formula | None:
         pinned = cell.at(atom.level)

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 from flint import arb, fmpq
 
@@ -18,8 +18,6 @@ from verify.exact import balls
 from verify.exact.functions import number, total
 from verify.exact.terms import Term
 from verify.prover.cells.polynomials import ONE, ZERO, Atom, Polynomial
-
-_MAX_PRINTED_TERMS = 40
 
 
 class Formula:
@@ -36,10 +34,10 @@ class Formula:
         self.level: int = max(part.level for part in (top, *remaining))
 
     @staticmethod
-    def of(value: Formula | Atom | Fraction | fmpq | int) -> Formula:
+    def of(value: Formula | Atom | Fraction | int) -> Formula:
         if isinstance(value, Formula):
             return value
-        return Formula(Polynomial.of(fmpq(*value.as_integer_ratio()) if isinstance(value, Fraction) else value))
+        return Formula(Polynomial.of(value)) if isinstance(value, Atom) else _constant(*value.as_integer_ratio())
 
     def __hash__(self) -> int:
         return hash((self.top, frozenset(self.bottom.items())))
@@ -65,7 +63,7 @@ class Formula:
         """It is `content` times these factors, each to its power."""
         return [*self.top.factors[1], *((factor, -power) for factor, power in self.bottom.items())]
 
-    @property
+    @cached_property
     def content(self) -> Fraction:
         return as_fraction(self.top.factors[0])
 
@@ -73,20 +71,25 @@ class Formula:
         other = Formula.of(other)
         if self.is_zero or other.is_zero:
             return other if self.is_zero else self
+        if self.bottom == other.bottom:
+            return Formula(self.top + other.top, self.bottom)
         bottom = self.bottom | {f: max(power, self.bottom.get(f, 0)) for f, power in other.bottom.items()}
         return Formula(self._top_over(bottom) + other._top_over(bottom), bottom)
 
     def _top_over(self, bottom: Mapping[Polynomial, int]) -> Polynomial:
-        return math.prod((f ** (power - self.bottom.get(f, 0)) for f, power in bottom.items()), start=ONE) * self.top
+        missing = (f**extra for f, power in bottom.items() if (extra := power - self.bottom.get(f, 0)))
+        return math.prod(missing, start=self.top)
 
     def __neg__(self) -> Formula:
-        return self * -1
+        return Formula(self.top.scaled(-1), self.bottom)
 
     def __sub__(self, other: Formula | Fraction | int) -> Formula:
         return self + -other
 
     def __mul__(self, other: Formula | Fraction | int) -> Formula:
         other = Formula.of(other)
+        if not (self.bottom or other.bottom):
+            return Formula(self.top * other.top)
         bottom = self.bottom | {f: power + self.bottom.get(f, 0) for f, power in other.bottom.items()}
         return Formula(self.top * other.top, bottom)
 
@@ -120,19 +123,30 @@ class Formula:
             value /= balls.power(_ball(factor, known), power)
         return value
 
-    def term(self, *, factored: bool = False) -> Term:
-        content, factors = (self.content, self.factors) if factored else (Fraction(1), [(self.top, 1)])
-        if not factored:
-            factors += [(factor, -power) for factor, power in self.bottom.items()]
-        top = _product(content.numerator, ((_term(f), power) for f, power in factors if power > 0))
-        bottom = _product(content.denominator, ((_term(f), -power) for f, power in factors if power < 0))
-        return top / bottom if self.bottom or content.denominator > 1 else top
+    def term(self) -> Term:
+        bottom = _product(1, ((polynomial_term(factor), power) for factor, power in self.bottom.items()))
+        return polynomial_term(self.top) / bottom if self.bottom else polynomial_term(self.top)
+
+    def factored_term(self, name: Callable[[Polynomial], Term | None] = lambda _: None) -> Term:
+        """For reading. `name` may stand a short term in for a factor."""
+        content, powers = self.content, []
+        for factor, power in self.factors:
+            if (term := name(factor)) is None:
+                turned = content < 0 and power % 2 and any(value < 0 for value, _ in factor.terms)
+                content, term = -content if turned else content, polynomial_term(factor.scaled(-1 if turned else 1))
+            powers.append((term, power))
+        top = _product(abs(content.numerator), ((term, power) for term, power in powers if power > 0))
+        bottom = _product(content.denominator, ((term, -power) for term, power in powers if power < 0))
+        size = top / bottom if self.bottom or content.denominator > 1 else top
+        return -size if content < 0 else size
 
     def __str__(self) -> str:
-        size = sum(map(len, (self.top, *self.bottom)))
-        if size > _MAX_PRINTED_TERMS:
-            return f"(a formula of {size:,} terms)"
-        return repr(self.term(factored=bool(self.bottom) or sum(abs(power) for _, power in self.factors) > 1))
+        return repr(self.factored_term())
+
+
+@lru_cache(maxsize=256)
+def _constant(numerator: int, denominator: int) -> Formula:
+    return Formula(Polynomial.of(fmpq(numerator, denominator)))
 
 
 def as_fraction(value: fmpq) -> Fraction:
@@ -188,7 +202,7 @@ def _atom_ball(atom: Atom, known: dict[Atom, arb]) -> arb:
     return balls.power(inner, Fraction(1, atom.order)) if atom.kind == "root" else getattr(inner, atom.kind)()
 
 
-def _term(polynomial: Polynomial) -> Term:
+def polynomial_term(polynomial: Polynomial) -> Term:
     atoms = {atom: _atom_term(atom) for atom in polynomial.atoms}
     parts = []
     for value, powers in sorted(polynomial.terms, key=lambda term: term[0] < 0):
@@ -207,7 +221,4 @@ def _atom_term(atom: Atom) -> Term:
 
 def _product(coefficient: int, powers: Iterable[tuple[Term, int]]) -> Term:
     factors = [base if power == 1 else base**power for base, power in powers]
-    if abs(coefficient) != 1 or not factors:
-        factors.insert(0, number(abs(coefficient)))
-    product = reduce(operator.mul, factors)
-    return -product if coefficient < 0 else product
+    return reduce(operator.mul, factors if coefficient == 1 and factors else [number(coefficient), *factors])

@@ -55,7 +55,7 @@ def _at_infinity(value: Formula, germ: Cell) -> Value:
     if value.level < germ.level:
         return value
     if value not in germ.limits:
-        with germ.workspace.recording():
+        with germ.workspace.recording([]):
             power, coefficient = _leading(value, germ)
             if power:
                 germ.limits[value] = _ZERO if power > 0 else math.inf * germ.sign(coefficient)

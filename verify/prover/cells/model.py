@@ -27,8 +27,9 @@ from verify.prover.rationals import bounds_of, plain_between
 
 # The only floats are the two infinities.
 Value: TypeAlias = Formula | float
-# A function that says why a sign holds, called only if the fact ends up in a proof.
-Reason: TypeAlias = Callable[[], str] | None
+Show: TypeAlias = Callable[[Value | Polynomial], str]
+# It says why a sign holds, and is called only if the fact ends up in a proof.
+Reason: TypeAlias = Callable[[Show], str] | None
 Finding: TypeAlias = tuple[int, Reason]
 
 _FIRST_BITS = 96
@@ -76,11 +77,11 @@ class Workspace:
         return Formula.of(self.atoms.setdefault((kind, argument, order), atom))
 
     @contextmanager
-    def recording(self) -> Iterator[list[Fact]]:
-        """Collect the facts that the block uses."""
+    def recording(self, facts: list[Fact]) -> Iterator[list[Fact]]:
+        """Add to the list the facts that the block uses."""
         if len(self.used) > _MAX_DEPTH:
             raise Undecided("the argument grew too deep")
-        self.used.append([])
+        self.used.append(facts)
         try:
             yield self.used[-1]
         finally:
@@ -190,7 +191,7 @@ class Cell:
         if factor not in self.facts:
             if factor in self.obstacles:
                 raise self.obstacles[factor].with_traceback(None)
-            with self.workspace.recording() as premises:
+            with self.workspace.recording([]) as premises:
                 self.obstacles[factor] = Undecided("the argument went in a circle")
                 try:
                     sign, reason = self.workspace.find_sign(factor, self)

@@ -62,13 +62,11 @@ class Polynomial:
     """FLINT slows with each unused variable, so a polynomial lives in the ring of its own atoms, latest first."""
 
     def __init__(self, atoms: tuple[Atom, ...], raw: fmpq_mpoly) -> None:
-        degrees = [int(degree) for degree in raw.degrees()]
-        used = [index for index, degree in enumerate(degrees) if degree > 0]
-        if len(used) < len(atoms):
-            raw = _moved(raw, {old: new for new, old in enumerate(used)}, len(used))
-        self.degrees = {atoms[index]: degrees[index] for index in used}
+        self.degrees = {atom: n for atom, n in zip(atoms, map(int, raw.degrees()), strict=True) if n > 0}
+        if len(self.degrees) < len(atoms):
+            raw = _moved(raw, {atoms.index(atom): new for new, atom in enumerate(self.degrees)}, len(self.degrees))
         self.atoms, self.raw = tuple(self.degrees), raw
-        self.level = max((atom.level for atom in self.atoms), default=CONSTANT_LEVEL)
+        self.level = max([CONSTANT_LEVEL, *[atom.level for atom in self.atoms]])
 
     @staticmethod
     def of(value: Atom | fmpq | int) -> Polynomial:
@@ -202,7 +200,7 @@ class Polynomial:
         """A rational and the irreducible factors, with their powers. A huge polynomial is left whole."""
         if (value := self.rational) is not None:
             return value, []
-        if len(self) > _MAX_FACTORED_TERMS or self.raw.total_degree() > _MAX_FACTORED_DEGREE:
+        if self.atom or len(self) > _MAX_FACTORED_TERMS or self.raw.total_degree() > _MAX_FACTORED_DEGREE:
             return fmpq(1), [(self, 1)]
         self.spend(2 + len(self) * len(self.atoms) // 8)
         content, factors = self.raw.factor()

@@ -9,7 +9,7 @@ from verify.errors import Undecided, Undefined
 from verify.exact.terms import HOLDS_AT, Junction, Relation, Statement, Term
 from verify.prover.cells import elementary
 from verify.prover.cells.formulas import Formula, add_up
-from verify.prover.cells.model import Cell, Split, Value
+from verify.prover.cells.model import Cell, Fact, Split, Value
 
 _ZERO = Formula.of(0)
 
@@ -17,10 +17,12 @@ _ZERO = Formula.of(0)
 class Reading:
     """Infinities follow the rules of closed terms. `Undefined` means undefined on the whole cell."""
 
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, cell: Cell, wider: "Reading | None" = None) -> None:
+        """What was read on a `wider` cell with the same free variables stays true on this one."""
         self.cell = cell
         self.levels = {level.name: level for level in cell.chain()}
-        self.values: dict[int, Value] = {}
+        self.values: dict[int, Value] = dict(wider.values) if wider else {}
+        self.facts: list[Fact] = list(wider.facts) if wider else []
 
     def require_defined(self, statement: Statement) -> None:
         for side in statement.terms():
@@ -66,7 +68,8 @@ class Reading:
             return node.exact if isinstance(node.exact, float) else Formula.of(node.exact)
         match node.op:
             case "variable":
-                return elementary.resolved(Formula.of(self.levels[node.data].variable), cell)
+                level = self.levels[node.data]
+                return elementary.resolved(Formula.of(level.variable), level)
             case "pi" | "computed":
                 return Formula.of(cell.workspace.leaf("pi" if node.op == "pi" else id(node), node))
             case "cases":
@@ -77,8 +80,8 @@ class Reading:
         match node.op, *args:
             case "named" | "add", *_:
                 return _sum(args)
-            case "neg", value:
-                return -value
+            case "neg", _:
+                return -args[0]
             case "abs", Formula() as value:
                 return value * cell.weak_sign(value)
             case "min" | "max", *_:

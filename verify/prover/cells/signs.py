@@ -13,7 +13,7 @@ from verify.exact.functions import number
 from verify.prover.cells import elementary, zeros
 from verify.prover.cells.formulas import Formula
 from verify.prover.cells.limits import eventual_sign, limit
-from verify.prover.cells.model import Cell, Finding, Split, Value
+from verify.prover.cells.model import Cell, Finding, Show, Split
 from verify.prover.cells.polynomials import CONSTANT_LEVEL, ONE, ZERO, Atom, Polynomial
 
 SIGN_WORDS = {-1: "negative", 0: "zero", 1: "positive"}
@@ -32,7 +32,7 @@ def find_sign(polynomial: Polynomial, cell: Cell) -> Finding:
         return cell.sign(atom.argument - 1), None
     rules: list[Callable[[Polynomial, Cell], Finding | None]]
     rules = [_term_by_term, _of_linear, _by_real_roots, _by_discriminant, _by_algebra, _by_norm, _by_logs, _by_slope]
-    failure = Undecided(f"the sign of {Formula(polynomial)} could not be found")
+    failure = Undecided("a sign could not be found")
     for rule in rules:
         try:
             if (finding := rule(polynomial, cell)) is not None:
@@ -51,9 +51,17 @@ def _of_constant(polynomial: Polynomial, cell: Cell) -> Finding:
                 return finding
         sign = cell.sample_sign(value)
     if sign is None:
-        raise Undecided(f"{value} could not be told from zero")
+        raise Undecided("a value could not be told from zero")
     known = sign
-    return sign, None if len(polynomial) == 1 else lambda: f"{value} is {SIGN_WORDS[known]}, by an enclosure"
+    return sign, None if _is_plain(
+        polynomial
+    ) else lambda show: f"{show(value)} is {SIGN_WORDS[known]}, by an enclosure"
+
+
+def _is_plain(polynomial: Polynomial) -> bool:
+    """Whether a reader sees its sign without being told."""
+    short = len(polynomial) <= 3 and all(atom.term is not None for atom in polynomial.atoms)
+    return len(polynomial) == 1 or (short and polynomial.raw.total_degree() == 1)
 
 
 def _term_by_term(polynomial: Polynomial, cell: Cell) -> Finding | None:
@@ -88,9 +96,12 @@ def _of_linear(polynomial: Polynomial, cell: Cell) -> Finding | None:
     if first * last < 0:
         raise Split(cell, -intercept / slope)
     sign = first or last or (0 if cell.base.sign(slope) else cell.base.sign(intercept))
-    if len(polynomial) <= 3 and polynomial.raw.total_degree() == 1:
+    if _is_plain(polynomial):
         return sign, None
-    return sign, lambda: f"{Formula(polynomial)} is linear in {cell.name}, and its two ends show it {SIGN_WORDS[sign]}"
+    return (
+        sign,
+        lambda show: f"{show(polynomial)} is linear in {cell.name}, and its two ends show it {SIGN_WORDS[sign]}",
+    )
 
 
 def _by_real_roots(polynomial: Polynomial, cell: Cell) -> Finding | None:
@@ -99,7 +110,7 @@ def _by_real_roots(polynomial: Polynomial, cell: Cell) -> Finding | None:
     for root in zeros.real_roots(polynomial, cell):
         zeros.split_if_inside(cell, root)
     sign = _sign_at_sample(polynomial, cell)
-    return sign, lambda: f"the polynomial {Formula(polynomial)} has no root, and {_at_sample(sign, cell)}"
+    return sign, lambda show: f"the polynomial {show(polynomial)} has no root, and {_at_sample(sign, cell)}"
 
 
 def _by_discriminant(polynomial: Polynomial, cell: Cell) -> Finding | None:
@@ -112,8 +123,8 @@ def _by_discriminant(polynomial: Polynomial, cell: Cell) -> Finding | None:
     sign = cell.base.sign(parts[2])
     return (
         sign,
-        lambda: (
-            f"{Formula(polynomial)} is a quadratic in {cell.name} with the negative discriminant {discriminant}, "
+        lambda show: (
+            f"{show(polynomial)} is a quadratic in {cell.name} with the negative discriminant {show(discriminant)}, "
             f"so it is {SIGN_WORDS[sign]}"
         ),
     )
@@ -132,7 +143,7 @@ def _by_algebra(polynomial: Polynomial, cell: Cell) -> Finding | None:
 
     if not is_impossible([*cell.bounds(), value.term() * sign <= 0], cell.workspace.budget):
         return None
-    return sign, lambda: f"{value} is {SIGN_WORDS[sign]}, by Z3's decision procedure for real arithmetic"
+    return sign, lambda show: f"{show(value)} is {SIGN_WORDS[sign]}, by Z3's decision procedure for real arithmetic"
 
 
 def _by_logs(polynomial: Polynomial, cell: Cell) -> Finding | None:
@@ -148,9 +159,9 @@ def _by_logs(polynomial: Polynomial, cell: Cell) -> Finding | None:
     sign = cell.sign(first) * cell.sign(gap)
     return (
         sign,
-        lambda: (
-            f"the two terms of {Formula(polynomial)} have opposite signs, and the logarithms of their sizes differ by "
-            f"{gap}; so it is {SIGN_WORDS[sign]}"
+        lambda show: (
+            f"the two terms of {show(polynomial)} have opposite signs, and the logarithms of their sizes differ by "
+            f"{show(gap)}; so it is {SIGN_WORDS[sign]}"
         ),
     )
 
@@ -160,24 +171,27 @@ def _by_norm(polynomial: Polynomial, cell: Cell) -> Finding | None:
     if root is None:
         return None
     value, norm = Formula(polynomial), Formula(polynomial.norm(root))
-    opening = lambda: f"{value} times its conjugates in {Formula.of(root)} is {norm}"  # noqa: E731
+
+    def opening(show: Show) -> str:
+        return f"{show(value)} times its conjugate{'s' * (root.order > 2)} in {Formula.of(root)} is {show(norm)}"
+
     if cell.sign(norm):
         sign = _sign_at_sample(polynomial, cell)
-        return sign, lambda: f"{opening()}, which has no zero; and it {_at_sample(sign, cell)}"
+        return sign, lambda show: f"{opening(show)}, which has no zero; and it {_at_sample(sign, cell)}"
     if root.order > 2:
         return None
     # One of the two conjugates is zero throughout, as both are analytic.
     even = Formula(polynomial.coefficients(root).get(0, ZERO))
     if cell.sample_sign(even * 2 - value, _GLANCE_BITS):
-        return 0, lambda: f"{opening()}, which is zero; the conjugate is not, so it is zero itself"
+        return 0, lambda show: f"{opening(show)}, which is zero; the conjugate is not, so it is zero itself"
     _sign_at_sample(polynomial, cell)
     sign = cell.sign(even)
-    return sign, lambda: f"{opening()}, which is zero; so it is twice {even}, and {SIGN_WORDS[sign]}"
+    return sign, lambda show: f"{opening(show)}, which is zero; so it is twice {show(even)}, and {SIGN_WORDS[sign]}"
 
 
 def _sign_at_sample(polynomial: Polynomial, cell: Cell) -> int:
     if not (sign := cell.sample_sign(Formula(polynomial))):
-        raise Undecided(f"{Formula(polynomial)} could not be told from zero")
+        raise Undecided("a value could not be told from zero")
     return sign
 
 
@@ -209,15 +223,16 @@ def _by_slope(polynomial: Polynomial, cell: Cell) -> Finding | None:
         return None
     sign = inward * slope or end_sign
 
-    def reason() -> str:
+    def reason(show: Show) -> str:
         name, conclusion = cell.name, f"so it is {SIGN_WORDS[sign]}"
         if divisor.rational is None:
-            conclusion += f", and {Formula(polynomial)} is {SIGN_WORDS[sign * divisor_sign]}"
+            conclusion += f", and {show(polynomial)} is {SIGN_WORDS[sign * divisor_sign]}"
         if not slope:
-            return f"{function} does not change with {name}, and equals {value}; {conclusion}"
+            return f"{show(function)} does not change with {name}, and equals {show(value)}; {conclusion}"
+        tends_to = "0" if not end_sign else show(value)
         return (
-            f"{function} {'rises' if slope > 0 else 'falls'} with {name}, as its derivative is {derivative}; "
-            f"it tends to {_text(value)} as {name} → {_text(end)}; {conclusion}"
+            f"{show(function)} {'rises' if slope > 0 else 'falls'} with {name}, as its derivative is "
+            f"{show(derivative)}; it tends to {tends_to} as {name} → {show(end)}; {conclusion}"
         )
 
     return sign * divisor_sign, reason
@@ -255,7 +270,3 @@ def _weight(polynomial: Polynomial, variable: Atom) -> tuple[int, int, int]:
         degrees[key] = max(degrees.get(key, 0), dict(powers).get(variable, 0))
     transcendental = sum(any(atom.kind != "root" for atom, _ in key) for key in degrees)
     return transcendental, len(degrees), sum(degrees.values())
-
-
-def _text(value: Value) -> str:
-    return ("∞" if value > 0 else "-∞") if isinstance(value, float) else str(value)

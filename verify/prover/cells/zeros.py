@@ -34,13 +34,20 @@ def split_if_inside(cell: Cell, cut: Formula) -> None:
 
 
 def split_at_plain_zero(polynomial: Polynomial, cell: Cell) -> None:
-    for guess in _plain_places(polynomial, cell):
-        if _looks_like_zero(polynomial, guess, cell):
+    """Cut along the diagonal, or at 0 or 1, if the polynomial vanishes there: that is where inequalities are tight."""
+    others = [Formula.of(a) for a in Formula(polynomial).closure() if a.kind == "variable" and a.level < cell.level]
+    for guess in (*others, *(-x for x in others), *(-x + 1 for x in others), Formula.of(0), Formula.of(1)):
+        try:
+            vanishes = _looks_like_zero(polynomial, guess, cell) and _value_at(polynomial, guess, cell).is_zero
+        except (Split, Undecided, Undefined):
+            continue
+        if vanishes:
             split_if_inside(cell, guess)
 
 
 def split_at_zero(polynomial: Polynomial, cell: Cell, toward: int) -> None:
     """Cut at a zero of a function that has at most one in each interval, on the side `toward` of the sample."""
+    split_at_plain_zero(polynomial, cell)
     for guess in itertools.chain(_solutions(Formula(polynomial), cell), _guesses(polynomial, cell)):
         if _looks_like_zero(polynomial, guess, cell):
             split_if_inside(cell, guess)
@@ -49,7 +56,7 @@ def split_at_zero(polynomial: Polynomial, cell: Cell, toward: int) -> None:
     bracket = Bracket.around_zero(Formula(polynomial), cell, toward)
     simple = Formula.of(bracket.simplest())
     with suppress(Undecided):
-        if not cell.base.sign(elementary.evaluated(Formula(polynomial), cell.variable, simple, cell.base)):
+        if not cell.base.sign(_value_at(polynomial, simple, cell)):
             split_if_inside(cell, simple)
     split_if_inside(cell, _enclosed(polynomial, cell, object(), bracket.ball))
 
@@ -87,12 +94,16 @@ def outermost(polynomial: Polynomial) -> Atom:
     return min(outer, key=lambda atom: (atom.kind == "root", atom.kind != "log"))
 
 
+def _value_at(polynomial: Polynomial, place: Formula, cell: Cell) -> Formula:
+    return elementary.evaluated(Formula(polynomial), cell.variable, place, cell.base)
+
+
 def _enclosed(polynomial: Polynomial, cell: Cell, key: object, enclosure: Callable[[], arb]) -> Formula:
     workspace, constants = cell.workspace, cell.at(CONSTANT_LEVEL)
     label = f"zero{len(workspace.enclosed_zeros) + 1}"
     zero = Formula.of(workspace.leaf(key, named(label, computed(enclosure))))
     if zero not in workspace.enclosed_zeros:
-        value = elementary.evaluated(Formula(polynomial), cell.variable, zero, constants)
+        value = _value_at(polynomial, zero, cell)
         vanishing = [f for f, _ in value.top.factors[1] if not constants.sample_sign(Formula(f), _GUESS_BITS)]
         if len(vanishing) == 1:
             constants.facts[vanishing[0]] = Fact(0, constants, None)
@@ -111,16 +122,8 @@ def _looks_like_zero(polynomial: Polynomial, guess: Formula, cell: Cell) -> bool
     return bool(value.is_finite() and value.contains(0))
 
 
-def _plain_places(polynomial: Polynomial, cell: Cell) -> Iterator[Formula]:
-    """The places at which inequalities tend to be tight."""
-    for atom in Formula(polynomial).closure():
-        if atom.kind == "variable" and atom.level < cell.level:
-            yield from (Formula.of(atom), -Formula.of(atom), -Formula.of(atom) + 1)
-    yield from map(Formula.of, (0, 1))
-
-
 def _guesses(polynomial: Polynomial, cell: Cell) -> Iterator[Formula]:
-    yield from (*_plain_places(polynomial, cell), Formula.of(cell.sample), *cell.workspace.enclosed_zeros)
+    yield from (Formula.of(cell.sample), *cell.workspace.enclosed_zeros)
     atoms = Formula(polynomial).closure()
     logs = [atom.argument for atom in atoms if atom.kind == "log"]
     exponents = [atom.argument for atom in atoms if atom.kind == "exp"]
