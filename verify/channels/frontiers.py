@@ -1,0 +1,257 @@
+"""The frontier of a problem: the lower curve (I, L) and the certificate curve (I, L + I/β) that β traces.
+
+These are equations (16), (18) and (19) of the hedging paper, as reconstructed from its prose.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import compress, pairwise
+from typing import Any
+
+import numpy as np
+
+from verify.channels.frontier_ends import Ends
+from verify.channels.frontier_polygon import corners
+from verify.channels.frontier_samples import Sample, information_of, sample_frontier
+from verify.channels.frontier_targets import Target, least_information, least_loss
+from verify.channels.problem import Problem
+from verify.channels.settings import checked_beta, checked_problem
+from verify.channels.transitions import Change, Probe, changes_between, proved_probe
+from verify.errors import InputError, Undecided
+from verify.exact.display import html_table
+from verify.exact.numbers import extended, quoted
+from verify.exact.quantity import Quantity
+from verify.generators.model import Generator
+from verify.generators.reading import generator as read_generator
+from verify.limits import DEFAULT_DIGITS, checked_digits
+from verify.parallel import progress
+
+DEFAULT_POINTS = 60
+MAX_POINTS = 10_000
+# A transition costs about ten certified solutions, so on a larger problem they are enclosed only on request.
+TRANSITION_CELLS = 1024
+
+_LEAST_JUMP = 1e-9
+
+
+@dataclass(frozen=True)
+class Point:
+    """The optimum at β, in float64. `information` is in the frontier's plane, and `native_information` is the
+    generator's own, from which `certificate` = L + I/β is made. `support` names the actions in use."""
+
+    beta: float
+    loss: float
+    information: float
+    certificate: float
+    native_information: float
+    support: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Transition:
+    """A β at which actions enter or leave the support. `jump` says whether the marginal is seen to leap there."""
+
+    beta: Quantity
+    entering: tuple[str, ...]
+    leaving: tuple[str, ...]
+    jump: bool
+    before: Point
+    after: Point
+
+    @property
+    def description(self) -> str:
+        moves = (("enters", "enter", self.entering), ("leaves", "leave", self.leaving))
+        return "; ".join(f"{', '.join(names)} {many if names[1:] else one}" for one, many, names in moves if names)
+
+
+@dataclass(frozen=True, repr=False)
+class Frontier:
+    """`points` are in order of β, and include both sides of each transition. `transitions` is None if none were sought.
+
+    `reached` is False if a point missed its duality gap, or a change of support was seen but not enclosed to 20 digits.
+    `notes` then says where.
+    """
+
+    problem: Problem
+    generator: Generator
+    plane: Generator
+    points: tuple[Point, ...]
+    transitions: tuple[Transition, ...] | None
+    reached: bool
+    notes: tuple[str, ...]
+
+    def least_loss(self, information: object, digits: int = DEFAULT_DIGITS) -> Target:
+        """The least loss of any channel with at most this much of the generator's own information, enclosed."""
+        return least_loss(self._ends(), extended(information, "the target of information"), checked_digits(digits))
+
+    def least_information(self, loss: object, digits: int = DEFAULT_DIGITS) -> Target:
+        """The least information of any channel with at most this loss, enclosed."""
+        return least_information(self._ends(), extended(loss, "the target of loss"), checked_digits(digits))
+
+    def _ends(self) -> Ends:
+        return Ends(_essential(self.problem)[0], self.generator)
+
+    def __repr__(self) -> str:
+        return f"Frontier({self.generator}, {len(self.points)} points, {len(self.transitions or ())} transitions)"
+
+    def _repr_html_(self) -> str:
+        shown = [(f"{it.beta:.6g}", it, "") for it in self.points[:: max(1, len(self.points) // 8)]]
+        shown += [(str(it.beta), it.after, it.description) for it in self.transitions or ()]
+        rows = [
+            [beta, *(f"{value:.6g}" for value in (point.information, point.loss, point.certificate)), change]
+            for beta, point, change in sorted(shown, key=lambda row: row[1].beta)
+        ]
+        caption = " ".join([f"Frontier of {self.generator}, in the plane of {self.plane}.", *self.notes])
+        return html_table(["β", "information (nats)", "loss", "certificate", "transition"], rows, caption)
+
+
+def frontier(
+    problem: Problem,
+    generator: str | Generator = "kl",
+    *,
+    plane: str | Generator | None = None,
+    points: int = DEFAULT_POINTS,
+    beta_min: object = None,
+    beta_max: object = None,
+    transitions: bool | None = None,
+) -> Frontier:
+    """Trace the frontier at so many values of β, which by default run from almost no information to almost all.
+
+    With `plane`, each channel's information is recomputed with that generator. Transitions are enclosed by default on
+    problems of up to 1,024 cells. Each one reported is proved. That there are no others is proved only for
+    piecewise-linear generators: otherwise a support that changes and changes back between two samples is missed.
+    """
+    if not 2 <= points <= MAX_POINTS:
+        raise InputError(f"points must be between 2 and {MAX_POINTS:,}, not {points}")
+    problem, generator = checked_problem(problem), read_generator(generator)
+    plane = generator if plane is None else read_generator(plane)
+    distinct, merged = _essential(problem)
+    lowest, highest = _beta_range(Ends(distinct, generator), beta_min, beta_max)
+    trace = _Trace(distinct, generator, plane, sample_frontier(distinct, generator, plane, lowest, highest, points))
+    trace.notes += dict.fromkeys([*problem.notes, *generator.notes, *plane.notes, *merged])
+    if transitions is None and not (transitions := distinct.loss_array.size <= TRANSITION_CELLS):
+        trace.notes.append(f"with more than {TRANSITION_CELLS:,} cells, transitions are enclosed only on request")
+    found = trace.transitions() if transitions else None
+    if rough := [float(it.beta) for it in trace.samples if not it.reached]:
+        trace.fall_short(f"{len(rough)} points, the first at β = {min(rough):.6g}, missed the promised duality gap")
+    ordered = sorted(trace.samples, key=lambda it: (it.beta, it.information))
+    return Frontier(problem, generator, plane, tuple(map(trace.point, ordered)), found, trace.reached, (*trace.notes,))
+
+
+def _beta_range(ends: Ends, beta_min: object, beta_max: object) -> tuple[Fraction, Fraction]:
+    lowest, highest = (None if beta is None else checked_beta(beta) for beta in (beta_min, beta_max))
+    if lowest is None:
+        lowest = ends.lowest_beta() if highest is None else min(ends.lowest_beta(), highest / 10)
+    if highest is None:
+        highest = max(ends.highest_beta(), lowest * 10)
+    if lowest >= highest:
+        raise InputError("the least β must be below the greatest")
+    return lowest, highest
+
+
+def _essential(problem: Problem) -> tuple[Problem, list[str]]:
+    """The problem without impossible stimuli and repeated actions, which make the optimum arbitrary; and notes."""
+    if all(problem.prior) and len({column.tobytes() for column in problem.loss_array.T + 0.0}) == problem.shape[1]:
+        return problem, []
+    first: dict[tuple[Any, ...], str] = {}
+    notes = []
+    for name, column in zip(problem.actions, zip(*compress(problem.loss, problem.prior), strict=True), strict=True):
+        if (twin := first.setdefault(column, name)) != name:
+            notes.append(f"{quoted(name)} has the same losses as {quoted(twin)}, which stands for both")
+    stimuli = compress(problem.stimuli, problem.prior)
+    return Problem(filter(None, problem.prior), zip(*first, strict=True), stimuli, first.values()), notes
+
+
+@dataclass
+class _Trace:
+    """A frontier in the making. Seeking its transitions adds samples and notes."""
+
+    problem: Problem
+    generator: Generator
+    plane: Generator
+    samples: list[Sample]
+    notes: list[str] = field(default_factory=list)
+    reached: bool = True
+
+    def point(self, it: Sample) -> Point:
+        return Point(float(it.beta), it.loss, it.projected, it.certificate, it.information, self._names(it.support))
+
+    def transitions(self) -> tuple[Transition, ...]:
+        found = []
+        for change in self._corners() if self.generator.piecewise_linear else self._changes():
+            sides = [self._sample(probe, change.beta.exact or probe.beta) for probe in (change.before, change.after)]
+            self.samples = [it for it in self.samples if it.beta not in (sides[0].beta, sides[1].beta)] + sides
+            old, new = change.before, change.after
+            if old.support != new.support:
+                masses = zip(old.solution.marginal, new.solution.marginal, strict=True)
+                jump = any(abs(float(before) - float(after)) > _LEAST_JUMP for before, after in masses)
+                moves = self._names(new.support - old.support), self._names(old.support - new.support)
+                found.append(Transition(change.beta, *moves, jump, *map(self.point, sides)))
+            if not change.beta.reached:
+                self.fall_short(f"the transition near β = {float(change.beta):.6g} is enclosed to fewer than 20 digits")
+        return tuple(found)
+
+    def _corners(self) -> list[Change]:
+        changes: list[Change] = []
+        try:
+            found = corners(self.problem, self.generator, self.samples[0].beta, self.samples[-1].beta)
+            changes += progress(found, f"Finding the corners of {self.generator.name}")
+        except Undecided as error:
+            self.fall_short(f"{error}, so transitions may be missing")
+        if not all(side.solution.unique for change in changes for side in (change.before, change.after)):
+            self.notes.append("where several channels are optimal, the support is that of one of them")
+        return changes
+
+    def _changes(self) -> list[Change]:
+        probes = self._proved_samples()
+        pairs = [(low, high) for low, high in pairwise(probes) if low.support != high.support]
+        return [
+            change
+            for pair in progress(pairs, f"Enclosing the transitions of {self.generator.name}")
+            for change in changes_between(self.problem, self.generator, *pair)
+        ]
+
+    def _proved_samples(self) -> list[Probe]:
+        """Certify the samples on both sides of each apparent change, and further out wherever float64 was wrong."""
+        probes: dict[int, Probe | None] = {}
+        while doubtful := {
+            index
+            for left, (low, high) in enumerate(pairwise(self.samples))
+            for index in (left, left + 1)
+            if low.support != high.support and index not in probes
+        }:
+            for index in progress(sorted(doubtful), f"Certifying samples of {self.generator.name}"):
+                probes[index] = probe = self._proved_near(index)
+                if probe:
+                    self.samples[index] = self._sample(probe, probe.beta)
+        if failed := [float(self.samples[index].beta) for index, probe in probes.items() if probe is None]:
+            self.fall_short(
+                f"from β = {min(failed):.6g} to {max(failed):.6g} the optimum was not proved to be unique, "
+                "so transitions there may be missing"
+            )
+        return [probe for _, probe in sorted(probes.items()) if probe]
+
+    def _proved_near(self, index: int) -> Probe | None:
+        """A sample may fall on a transition exactly, so a second β is tried beside it."""
+        beta, neighbour = self.samples[index].beta, self.samples[abs(index - 1)].beta
+        for nearby in (beta, beta + (neighbour - beta) / 1000):
+            with suppress(Undecided):
+                return proved_probe(self.problem, self.generator, nearby)
+        return None
+
+    def _sample(self, probe: Probe, beta: Fraction) -> Sample:
+        information = projected = max(0.0, float(probe.information))
+        if self.plane != self.generator:
+            channel = np.array(probe.solution.feasible_channel, dtype=float)
+            projected = information_of(self.problem.prior_array, channel, self.plane)
+        return Sample(beta, float(probe.loss), information, projected, probe.support)
+
+    def _names(self, actions: frozenset[int]) -> tuple[str, ...]:
+        return tuple(self.problem.actions[action] for action in sorted(actions))
+
+    def fall_short(self, note: str) -> None:
+        self.reached = False
+        self.notes.append(note)

@@ -1,0 +1,54 @@
+"""Frontiers: loss against information, and against β."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from verify.channels.frontiers import Frontier
+from verify.report.plots.style import GREY, colour, new_figure, plain
+
+
+def plot_frontiers(frontiers: Sequence[Frontier]) -> Figure:
+    """The lower and certificate curves of each frontier, with a ring at each transition."""
+    figure, (plane, path) = new_figure(1, 2, sharey=True)
+    for index, frontier in enumerate(frontiers):
+        _draw(plane, frontier, "information", colour(index))
+        _draw(path, frontier, "beta", colour(index))
+    planes = {frontier.plane.name for frontier in frontiers}
+    measure = plain(*planes) if len(planes) == 1 else "each generator's own"
+    plane.set(xlabel=f"information $I$ ({measure}, nats)", ylabel="loss")
+    path.set(xlabel=r"$\beta$", xscale="log")
+    _hide_unbounded_certificates(plane, frontiers)
+    keys = [Line2D([], [], color=colour(i), label=plain(it.generator.name)) for i, it in enumerate(frontiers)]
+    keys += [
+        Line2D([], [], color=GREY, label="loss $L$"),
+        Line2D([], [], color=GREY, linestyle="--", label=r"certificate $L + I/\beta$"),
+    ]
+    if any(frontier.transitions for frontier in frontiers):
+        keys.append(Line2D([], [], color=GREY, linestyle="", label="transition", **_RING))
+    figure.legend(handles=keys, loc="outside right center", frameon=False, fontsize=9)
+    return figure
+
+
+_RING: dict[str, Any] = {"marker": "o", "markersize": 4.5, "markerfacecolor": "white"}
+
+
+def _draw(axes: Axes, frontier: Frontier, across: str, shade: str) -> None:
+    xs = [getattr(point, across) for point in frontier.points]
+    axes.plot(xs, [point.loss for point in frontier.points], color=shade, linewidth=1.6)
+    axes.plot(xs, [point.certificate for point in frontier.points], color=shade, linewidth=1.1, linestyle="--")
+    sides = [side for transition in frontier.transitions or () for side in (transition.before, transition.after)]
+    axes.plot([getattr(it, across) for it in sides], [it.loss for it in sides], color=shade, linestyle="", **_RING)
+
+
+def _hide_unbounded_certificates(axes: Axes, frontiers: Sequence[Frontier]) -> None:
+    """Where forbidden pairs force some information, I/β has no bound as β falls, and would flatten every curve."""
+    points = [point for frontier in frontiers for point in frontier.points]
+    losses = np.array([point.loss for point in points])
+    if (span := np.ptp(losses)) > 0 and max(point.certificate for point in points) > losses.max() + 2 * span:
+        top = max(losses.max() + span, *(frontier.points[-1].certificate + span for frontier in frontiers))
+        axes.set_ylim(losses.min() - span / 20, top)
