@@ -146,6 +146,13 @@ def test_an_undefined_term_cannot_be_built(build):
         build()
 
 
+@pytest.mark.parametrize("depth", [10**3, 10**4, 10**5])
+def test_sympy_is_not_trusted_with_the_sign_of_a_tiny_constant(depth):
+    tiny = exp(exp(-(depth // 4))) - 1
+    for magnitude in (abs(-tiny), sqrt(tiny**2), sqrt((-tiny) ** 2)):
+        assert not (magnitude + tiny).vanishes()
+
+
 def test_tiny_values_get_relative_width():
     quantity = enclose(log(1 + number("1e-300")) - number("1e-300"), 20)
     assert str(quantity) == "-5e-601" and quantity.reached

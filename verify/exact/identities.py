@@ -23,7 +23,7 @@ _MAX_ALGEBRAIC_DEGREE = 16
 def term_vanishes(term: Term) -> bool:
     try:
         return vanishes(to_sympy(term))
-    except Undecided:
+    except (ArithmeticError, ValueError, RecursionError):  # ours, or sympy's on meeting inconsistent signs
         return False
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 import sympy
 
 from verify.errors import Undecided
-from verify.exact import functions
+from verify.exact import balls, folding, functions
 from verify.exact.evaluators import Arithmetic, evaluator
 from verify.exact.terms import Junction, Relation, Statement, Term
 
@@ -62,6 +62,10 @@ def to_sympy(term: Term, symbols: Mapping[str, sympy.Expr] | None = None) -> sym
         if node.op == "cases":
             conditions = [_condition(test, converted) for test in node.data]
             return sympy.Piecewise(*zip(args, [*conditions, True], strict=True))
+        if node.op == "abs" and node.closed:
+            return node.args[0].sign() * args[0]
+        if node.op in ("pow", "log") and node.args[0].closed and _cancels(node.args[0]):
+            raise Undecided("a constant is too near zero for sympy, which would take its sign from a float")
         return _BUILD[node.op](*args)
 
     return term.reduce(build)
@@ -73,6 +77,15 @@ def from_sympy(expression: sympy.Expr, values: Mapping[sympy.Symbol, Term] | Non
         return functions.number(math.inf if expression is sympy.oo else -math.inf)
     given = {symbol: functions.variable(symbol.name) for symbol in expression.free_symbols} | dict(values or {})
     return evaluator(expression, list(given), TERMS)(*given.values())
+
+
+def _cancels(constant: Term) -> bool:
+    """Whether a formula for a number loses all of 200 bits to cancellation. Sympy works to about 330."""
+    if constant.exact is not None or constant.rests_on_computed():
+        return False
+    with balls.precision(200):
+        fresh = constant.reduce(lambda node, ball_of: folding.enclose_node(node, [*map(ball_of, node.args)]))
+    return balls.sign(fresh) is None
 
 
 def _condition(statement: Statement, converted: Callable[[Term], sympy.Expr]) -> sympy.Basic:

@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 _FIRST_BITS = 256
 _TIE_BITS = 1024
+_VETO_BITS = 1 << 14
 _TYPED_FLOAT_DIGITS = 14
 
 
@@ -95,6 +96,11 @@ class Term:
         """Whether the term is shown, symbolically, to be zero wherever it is defined."""
         from verify.exact.identities import term_vanishes  # sympy loads only when a tie needs it
 
+        if self.closed and not self.rests_on_computed():
+            # Sympy takes the signs of constants from floats, and can be wrong about a tiny one. Arb has a veto.
+            with balls.precision(_VETO_BITS):
+                if balls.sign(self.ball()):
+                    return False
         return term_vanishes(self)
 
     def nodes(self, *, inside_names: bool = True) -> Iterator[Term]:
