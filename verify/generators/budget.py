@@ -1,5 +1,6 @@
 """The limit on symbolic work for a typed expression. A named generator has none, so it never depends on the clock."""
 
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -16,8 +17,13 @@ def within_limit(work: Callable[[], T], limited: bool) -> T:
         return work()
     from verify.prover import OutOfTime, time_limit
 
+    deadline = time.monotonic() + MAX_SECONDS
     try:
         with time_limit(MAX_SECONDS):
             return work()
-    except (OutOfTime, RecursionError):
+    except RecursionError:
+        raise Undecided("the expression is too deeply nested to derive") from None
+    except OutOfTime:
+        if time.monotonic() < deadline:  # a caller's shorter limit ran out
+            raise
         raise Undecided(f"the derivation was not finished within the limit of {MAX_SECONDS} s") from None

@@ -2,15 +2,20 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy
 
-from verify.errors import Undecided
+from verify.errors import Undecided, Undefined
+from verify.exact import balls
+from verify.exact.functions import number
 from verify.generators import algebra
-from verify.generators.algebra import INFINITY, ONE, ZERO, R, Y, compare, inside, limit, tidy
+from verify.generators.algebra import INFINITY, ONE, ZERO, R, Y, compare, inside, term_of
+from verify.generators.calculus import limit
 from verify.generators.inverses import invert
 from verify.generators.pieces import Piece
+from verify.generators.rewriting import size, split_factors, tidy
 
 
 @dataclass(frozen=True)
@@ -86,12 +91,26 @@ def _closed_form(piece: Piece) -> Branch:
         ratio = invert(piece.derivative, Y, piece.low, piece.high)
         if ratio is None:
             return branch
-        ratio = min(_simpler(ratio, branch), key=algebra.size)
-        values = (-piece.psi.subs(R, ratio), Y * ratio - piece.f.subs(R, ratio))
-        value = min((form for value in values for form in _simpler(value, branch)), key=algebra.size)
-    except Undecided:
+        ratio = min(_simpler(ratio, branch), key=size)
+        in_r = [-piece.psi] if piece.psi.count(R) == 1 else [-piece.psi, Y * R - piece.f]
+        value = min((form for it in in_r for form in _simpler(it.subs(R, ratio), branch)), key=size)
+        trusted = piece.f.has(algebra.Parameter) or _maps_back(piece, ratio, value)
+        return replace(branch, value=value, ratio=ratio) if trusted else branch
+    except (Undecided, Undefined):
         return branch
-    return replace(branch, value=value, ratio=ratio)
+
+
+def _maps_back(piece: Piece, ratio: sympy.Expr, value: sympy.Expr) -> bool:
+    """A guard on sympy's rewriting: at y = f′(r), across the piece, the ratio is r and f*(y) = ry − f(r)."""
+    low, high = term_of(piece.low), term_of(piece.high)
+    for share in (number("1/53"), number("7/13"), number("46/47")):
+        r = low + (share / (1 - share) if high.infinite else share * (high - low))
+        y, f = (term_of(formula, {R: r}) for formula in (piece.derivative, piece.f))
+        with balls.precision(256):
+            for derived, expected in ((ratio, r), (value, r * y - f)):
+                if not term_of(derived, {Y: y}).ball().overlaps(expected.ball()):
+                    return False
+    return True
 
 
 def _simpler(expression: sympy.Expr, branch: Branch) -> Iterator[sympy.Expr]:
@@ -104,13 +123,14 @@ def _simpler(expression: sympy.Expr, branch: Branch) -> Iterator[sympy.Expr]:
             raise Undecided("a factor is zero")
         return sign
 
-    expression = sympy.bottom_up(expression, _denested)
-    yield tidy(expression)
-    try:
-        expression = expression.replace(sympy.Abs, lambda inner: sign_of(inner) * inner)
-        yield tidy(algebra.split_factors(expression, sign_of))
-    except Undecided:
-        return
+    def plain(form: sympy.Expr) -> sympy.Expr:
+        return form.replace(sympy.Abs, lambda inner: sign_of(inner) * inner)
+
+    expression = plain(sympy.bottom_up(expression, _denested))
+    yield plain(tidy(expression))
+    with suppress(Undecided):
+        if not expression.has(algebra.Parameter) and (split := split_factors(expression, sign_of)) != expression:
+            yield plain(tidy(split))
 
 
 def _denested(node: sympy.Expr) -> sympy.Expr:
@@ -122,9 +142,10 @@ def _denested(node: sympy.Expr) -> sympy.Expr:
 
 def _with_top_end(branch: Branch) -> list[Branch]:
     """Settle the value at the top of a curved branch, where its formula may fail and f* may be infinite."""
-    assert (piece := branch.piece) is not None
+    piece = branch.piece
+    assert piece is not None
     if branch.high != INFINITY:
-        value = limit(branch.high * R - piece.f, piece.high, -1)
+        value = limit(-piece.psi, piece.high, -1)  # f*(f′(r)) = −ψ(r), and f* is continuous from the left
         if value != INFINITY:
             if branch.value is not None and algebra.defined_at(branch.value, branch.high, Y):
                 return [branch]

@@ -9,10 +9,12 @@ from verify.errors import InputError
 from verify.exact.functions import substitute
 from verify.exact.terms import Term
 from verify.generators import algebra
-from verify.generators.algebra import INFINITY, ONE, ZERO, R, compare, limit, tidy
+from verify.generators.algebra import INFINITY, ONE, ZERO, R, compare
+from verify.generators.calculus import limit
 from verify.generators.convexity import prove_convex
 from verify.generators.pieces import Piece, Splitter, slopes_at_one
 from verify.generators.printing import text
+from verify.generators.rewriting import tidy
 
 ASSUMED_NOTE = "convexity is assumed: it could be neither proved nor refuted, and every result rests on it"
 

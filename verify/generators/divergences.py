@@ -18,11 +18,12 @@ def divergence(
     generator: str | Generator, p: Iterable[object], q: Iterable[object], digits: int = DEFAULT_DIGITS
 ) -> Quantity:
     """D_f(p‖q) = Σ q·f(p/q), in nats. Each distribution must sum to exactly 1: none is rescaled."""
-    masses = _distribution(p, "p"), _distribution(q, "q")
+    masses = distribution(p, "p"), distribution(q, "q")
     return enclose(reading.for_result(generator).divergence(*masses), digits)
 
 
-def _distribution(given: Iterable[object], name: str) -> list[Term]:
+def distribution(given: Iterable[object], name: str) -> list[Term]:
+    """Exact masses that sum to 1. `name` is for messages."""
     if isinstance(given, (str, dict, set)) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list of probabilities")
     masses = []

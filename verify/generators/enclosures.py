@@ -91,11 +91,12 @@ class Balls:
     def conjugate_by_root(self, branch: Branch, y: Callable[[], arb]) -> arb:
         """f* on a curved branch, without its closed form."""
         assert branch.piece is not None
-        r = self._root(branch, y)
+        r = self.ratio_by_root(branch, y)
         return y() * r - self.f(r)
 
-    def _root(self, branch: Branch, y: Callable[[], arb]) -> arb:
-        assert (piece := branch.piece) is not None
+    def ratio_by_root(self, branch: Branch, y: Callable[[], arb]) -> arb:
+        piece = branch.piece
+        assert piece is not None
         slope = _on_balls(piece.derivative, R)
         return enclose_root(lambda r: slope(r) - y(), term_of(piece.low).ball, term_of(piece.high).ball)
 
@@ -114,7 +115,7 @@ class Balls:
 
     @cached_property
     def _ratio(self) -> _Piecewise:
-        return self._on_branches(lambda it: it.ratio, self._root)
+        return self._on_branches(lambda it: it.ratio, self.ratio_by_root)
 
     def _on_branches(
         self, formula: Callable[[Branch], sympy.Expr | None], by_root: Callable[[Branch, Callable[[], arb]], arb]

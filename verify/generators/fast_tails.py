@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verify.errors import InputError
-from verify.exact.functions import number
 from verify.exact.quantity import enclose
 from verify.generators import reading
 from verify.generators.floats import Array, bisect, on_arrays
@@ -125,8 +124,8 @@ class _Tails:
 
     def by_enclosure(self) -> Array:
         bounds = []
-        for pair in zip(self.q.tolist(), self.info.tolist(), strict=True):
-            tail = enclose(self.generator.tail(*(number(Fraction(x)) for x in pair), self.lower), 17)
+        for q, info in zip(self.q.tolist(), self.info.tolist(), strict=True):
+            tail = enclose(self.generator.tail(Fraction(q), Fraction(info), self.lower), 17)
             bounds.append(float(tail.lower if self.lower else tail.upper))
         outward = np.nextafter(np.nextafter(bounds, self.end), self.end)
         return np.clip(outward, 0, 1)

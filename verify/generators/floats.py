@@ -15,6 +15,7 @@ from verify.generators import algebra
 from verify.generators.algebra import INFINITY, R, Y, term_of
 from verify.generators.conjugates import Branch
 from verify.generators.derivation import Derivation
+from verify.generators.rewriting import tidy
 
 Array: TypeAlias = NDArray[np.float64]
 ArrayFunction: TypeAlias = Callable[[Array], Array]
@@ -102,7 +103,7 @@ class Floats:
         def formula(branch: Branch) -> sympy.Expr | None:
             if branch.ratio is None or branch.ratio == INFINITY:
                 return branch.ratio
-            return algebra.tidy(branch.ratio.diff(Y))
+            return tidy(branch.ratio.diff(Y))
 
         return self._on_branches(formula, lambda _, r: 1 / self.curvature(r), 0.0)
 

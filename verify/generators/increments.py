@@ -9,6 +9,7 @@ from verify.exact.evaluators import Arithmetic
 from verify.exact.terms import Term
 from verify.generators import algebra
 from verify.generators.algebra import ONE, ZERO, R
+from verify.generators.rewriting import tidy
 
 _X = sympy.Symbol("x", positive=True)
 
@@ -22,7 +23,7 @@ def near_one(
 ) -> Callable[[Any], list[Any]]:
     """The expressions at r = 1 + direction·x, as a function of x. `functions` supplies log1p and expm1."""
     rewriter = _Rewriter(direction)
-    rewritten = [algebra.tidy(at_one) + change for at_one, change in map(rewriter.split, expressions)]
+    rewritten = [tidy(at_one) + change for at_one, change in map(rewriter.split, expressions)]
     symbols = (_X, *rewriter.helpers.values())
     steps = [
         (functions[name], algebra.compiled(argument, symbols[: index + 1], arithmetic, convert))

@@ -3,12 +3,11 @@
 `sympy.solve` returns spurious roots and can hang. Each step here is an equivalence on the interval, and ends quickly.
 """
 
-from collections.abc import Callable
-
 import sympy
 
 from verify.generators import algebra
 from verify.generators.algebra import ONE, R
+from verify.generators.rewriting import manageable, spellings, tidy
 from verify.generators.zeros import keeps_sign, root_order
 
 _MAX_REWRITES = 4
@@ -31,9 +30,9 @@ class _Inverter:
             function, target = inner
         if function == R:
             return target
-        if not rewrites or not function.has(R) or not algebra.manageable(function):
+        if not rewrites or not function.has(R) or not manageable(function):
             return None
-        for spelling in algebra.spellings(function):
+        for spelling in spellings(function):
             if spelling.count(R) == 1 and spelling != function:
                 return self.solve(spelling, target, rewrites - 1)
         for rule in (self.as_quadratic, self.as_logarithm, self.as_lambert, self.as_square):
@@ -55,8 +54,7 @@ class _Inverter:
         if function.is_Pow and not function.base.has(R):
             return function.exp, sympy.log(target) / sympy.log(function.base)
         if function.is_Pow and not function.exp.has(R) and (sign := self.sign(function.base)):
-            size = target * sign**function.exp
-            return function.base, sign * size ** (1 / function.exp)
+            return function.base, sign * (target * sign**function.exp) ** (1 / function.exp)
         return None
 
     def as_quadratic(self, function: sympy.Expr, target: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr] | None:
@@ -76,7 +74,7 @@ class _Inverter:
             return kernel, -c / b
         if not (branch := self.sign(2 * a_on_range * kernel + b_on_range)):
             return None
-        root = branch * sympy.sqrt(algebra.tidy(b**2 - 4 * a * c))
+        root = branch * sympy.sqrt(tidy(b**2 - 4 * a * c))
         if self.sign(a_on_range):
             return kernel, (root - b) / (2 * a)
         return (kernel, -2 * c / (root + b)) if self.sign(c_on_range) else None
@@ -112,13 +110,10 @@ def _kernel(function: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr | None]:
     """A monotone u(r), and the function with r written for u."""
     expanded = sympy.expand_power_exp(function)
     rates = [power.exp / R for power in expanded.atoms(sympy.exp) if power.has(R)]
-    change: Callable[[sympy.Expr], sympy.Expr]
     if not rates:
         order = root_order(function)
-        kernel, change = R ** (ONE / order), lambda it: it.subs(R, R**order)
-    elif all(rate.is_Rational for rate in rates):
+        return R ** (ONE / order), expanded.subs(R, R**order)
+    if all(rate.is_Rational for rate in rates):
         rate = sympy.gcd(rates)
-        kernel, change = sympy.exp(rate * R), lambda it: it.subs(R, sympy.log(R) / rate)
-    else:
-        return R, None
-    return kernel, change(expanded)
+        return sympy.exp(rate * R), expanded.subs(R, sympy.log(R) / rate)
+    return R, None

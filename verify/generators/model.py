@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -15,12 +15,14 @@ from verify.exact.terms import Operand, Statement, Term
 from verify.generators import algebra
 from verify.generators.algebra import ZERO, R, Y, term_of
 from verify.generators.budget import within_limit
+from verify.generators.calculus import limit
 from verify.generators.conjugates import Branch, conjugate_branches, is_kink
 from verify.generators.derivation import Derivation
 from verify.generators.enclosures import Balls
 from verify.generators.floats import Floats
+from verify.generators.hedges import PENALTY, PRIOR_MEAN, derive_correction, derive_product_steps
 from verify.generators.pieces import Piece
-from verify.generators.tail_formulas import INFO, Q, TailFormula, derive_tails
+from verify.generators.tail_formulas import INFO, P, Q, TailFormula, derive_binary, derive_tails
 
 T = TypeVar("T")
 Side: TypeAlias = Literal["left", "right"] | None
@@ -50,6 +52,18 @@ class Generator:
     def tails(self) -> tuple[TailFormula, TailFormula]:
         """The upper tail and the lower, as sympy expressions."""
         return self._closed_if_possible(partial(derive_tails, self.derivation))
+
+    @cached_property
+    def binary_expression(self) -> sympy.Expr | None:
+        return self._closed_if_possible(lambda closed: derive_binary(self.pieces) if closed else None)
+
+    @cached_property
+    def correction_expression(self) -> sympy.Expr | None:
+        return self._closed_if_possible(lambda closed: derive_correction(self.pieces) if closed else None)
+
+    @cached_property
+    def product_steps(self) -> tuple[Branch, ...]:
+        return within_limit(partial(derive_product_steps, self.branches, self.derivation.at_zero), self._typed)
 
     @cached_property
     def floats(self) -> Floats:
@@ -127,11 +141,30 @@ class Generator:
         if y.infinite:
             value = y if y > 0 else -self.at_zero
         else:
-            *bounded, last = self.branches
-            conditions = [y <= term_of(it.high) if it.high_closed else y < term_of(it.high) for it in bounded]
-            values = [partial(self._branch_value, branch, y) for branch in bounded]
-            value = cases(*zip(conditions, values, strict=True), otherwise=partial(self._branch_value, last, y))
+            value = _on_branches(self.branches, y, lambda it: it.value, self._conjugate_by_root)
         return named("f*", value, y, latex="f^{*}")
+
+    def curvature(self, r: Operand) -> Term:
+        """f″(r) for r > 0. Where two pieces meet, it is the left one's."""
+        *bounded, last = ((piece, partial(term_of, piece.curvature, {R: number(r)})) for piece in self.pieces)
+        value = cases(*((number(r) <= term_of(piece.high), it) for piece, it in bounded), otherwise=last[1])
+        return named("f''", value, number(r), latex="f''")
+
+    def ratio(self, y: Operand) -> Term:
+        """(f*)′(y), the least r that attains the supremum, for y below f′(∞)."""
+        value = _on_branches(self.branches, number(y), lambda it: it.ratio, self._ratio_by_root)
+        return named("r*", value, number(y), latex="r^{*}")
+
+    def correction_formula(self, prior: Sequence[Operand], ratios: Sequence[Operand]) -> Term | None:
+        """G(a) by its closed form, for an action's positive ratios, whose mean is 1. None if there is no such form."""
+        if (formula := self.correction_expression) is None:
+            return None
+        means = {mean: sympy.Dummy() for mean in formula.atoms(PRIOR_MEAN)}
+        values = {
+            symbol: total(number(p) * term_of(mean.args[0], {R: number(r)}) for p, r in zip(prior, ratios, strict=True))
+            for mean, symbol in means.items()
+        }
+        return term_of(formula.xreplace(means), values)
 
     def divergence(self, p: Sequence[Operand], q: Sequence[Operand]) -> Term:
         """D_f(p‖q) = Σ q·f(p/q), where 0·f(0/0) = 0 and 0·f(x/0) = x·f′(∞). The masses need not sum to 1."""
@@ -143,6 +176,11 @@ class Generator:
         """d_f(p‖q), the divergence between coins of these biases."""
         p, q = number(p), number(q)
         return named("d_f", self.perspective(p, q) + self.perspective(1 - p, 1 - q), p, q)
+
+    def binary_formula(self, p: Operand, q: Operand) -> Term | None:
+        """d_f(p‖q) by its closed form, for 0 < p, q < 1. None if there is no such form."""
+        formula = self.binary_expression
+        return None if formula is None else term_of(formula, {P: number(p), Q: number(q)})
 
     def perspective(self, p: Operand, q: Operand) -> Term:
         """q·f(p/q), one term of a divergence."""
@@ -179,7 +217,14 @@ class Generator:
         """The bound (Φ + f(0))/(f*(βu) + f(0)) on Pr⊗(C ≥ u), for the penalty Φ = E⊗ f*(βC) and the level βu > 0."""
         if self.at_zero.infinite:
             raise Undefined(f"the product-law step needs a finite f(0), which {self.name} does not have")
-        return (number(penalty) + self.at_zero) / (self.conjugate(level) + self.at_zero)
+        penalty, level = number(penalty), number(level)
+        if penalty.infinite or (level.closed and not (level > 0) & (level < "inf")):
+            raise Undefined("the product-law step needs a finite penalty and a finite level above 0")
+
+        def by_definition(_: Branch, y: Term) -> Term:
+            return (penalty + self.at_zero) / (self.conjugate(y) + self.at_zero)
+
+        return _on_branches(self.product_steps, level, lambda it: it.value, by_definition, {PENALTY: penalty})
 
     def _closed_if_possible(self, derive: Callable[[bool], T]) -> T:
         try:
@@ -205,12 +250,12 @@ class Generator:
             branches.append((r == term_of(piece.high), partial(term_of, at_seam(piece, after))))
         return cases(*branches, otherwise=partial(term_of, formula(self.pieces[-1]), {R: r}))
 
-    def _branch_value(self, branch: Branch, y: Term) -> Term:
-        if branch.value is not None:
-            return term_of(branch.value, {Y: y})
-        if y.sign() == 0:  # which raises `Undecided` if y has variables: a root is known only by its enclosure
-            return number(0)
-        return computed(lambda: self.balls.conjugate_by_root(branch, y.ball))
+    def _conjugate_by_root(self, branch: Branch, y: Term) -> Term:
+        # `sign` raises `Undecided` if y has variables: a root is known only by its enclosure.
+        return computed(lambda: self.balls.conjugate_by_root(branch, y.ball)) if y.sign() else number(0)
+
+    def _ratio_by_root(self, branch: Branch, y: Term) -> Term:
+        return computed(lambda: self.balls.ratio_by_root(branch, y.ball)) if y.sign() else number(1)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Generator) and self.name == other.name
@@ -232,8 +277,24 @@ class Generator:
         return typeset(self)
 
 
+def _on_branches(
+    branches: Sequence[Branch],
+    y: Term,
+    formula: Callable[[Branch], sympy.Expr | None],
+    without_formula: Callable[[Branch, Term], Term],
+    others: Mapping[sympy.Symbol, Term] | None = None,
+) -> Term:
+    def value(branch: Branch) -> Term:
+        expression = formula(branch)
+        return without_formula(branch, y) if expression is None else term_of(expression, {Y: y, **(others or {})})
+
+    *bounded, last = branches
+    conditions = [y <= term_of(it.high) if it.high_closed else y < term_of(it.high) for it in bounded]
+    return cases(*zip(conditions, (partial(value, it) for it in bounded), strict=True), otherwise=partial(value, last))
+
+
 def _top_value(piece: Piece) -> sympy.Expr:
-    return algebra.limit(piece.f, piece.high, -1)
+    return limit(piece.f, piece.high, -1)
 
 
 def _slope_between(side: Side) -> Callable[[Piece, Piece], sympy.Expr]:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NoReturn
 
 import sympy
@@ -12,12 +13,16 @@ from verify.exact.functions import variable
 from verify.exact.symbolic import to_sympy
 from verify.exact.terms import Term
 from verify.generators import algebra
-from verify.generators.algebra import INFINITY, ONE, ZERO, R, compare, inside, limit, sign_at, tidy
+from verify.generators.algebra import INFINITY, ONE, ZERO, R, compare, inside, sign_at
+from verify.generators.calculus import differentiate, limit
 from verify.generators.printing import point_text
+from verify.generators.rewriting import degree, manageable, size, split_factors, tidy
 from verify.generators.zeros import in_order, is_zero, keeps_sign, sign_between, zeros
 
 MAX_PIECES = 64
 MAX_POWER = 1000
+MAX_FIGURES = 1000
+_LARGEST_INTEGER = 10**MAX_FIGURES
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,8 @@ class Piece:
 
     @classmethod
     def of(cls, low: sympy.Expr, high: sympy.Expr, f: sympy.Expr) -> "Piece":
-        derivative = tidy(f.diff(R))
-        curvature = tidy(derivative.diff(R))
+        derivative = tidy(differentiate(f))
+        curvature = tidy(differentiate(derivative))
         if is_zero(curvature, low, high):
             derivative, curvature = tidy(derivative.subs(R, inside(low, high))), ZERO
         slopes = limit(derivative, low, 1), limit(derivative, high, -1)
@@ -79,13 +84,15 @@ class Splitter:
             except _Break as points:
                 pending += reversed(list(itertools.pairwise([self.low, *points.args, self.high])))
                 continue
-            seamless = spans and spans[-1].f == f and algebra.defined_at(f.diff(R, 2), self.low)
+            seamless = spans and _same(spans[-1].f, f) and algebra.defined_at(f.diff(R, 2), self.low)
             spans.append(Span(spans.pop().low if seamless else self.low, self.high, f))
         return spans
 
     def formula(self, node: Term, formula_of: Callable[[Term], sympy.Expr]) -> sympy.Expr:
         if node.infinite:
             raise InputError("f must be finite for every r > 0, so it may not hold inf")
+        if isinstance(node.exact, Fraction) and max(map(abs, node.exact.as_integer_ratio())) > _LARGEST_INTEGER:
+            raise InputError(f"a number in f may have at most {MAX_FIGURES:,} digits above or below its fraction bar")
         if node.closed or node.op == "variable":
             return to_sympy(node, self.values)
         args = [formula_of(arg) for arg in node.args]
@@ -120,6 +127,8 @@ class Splitter:
             return base**exponent
         if exponent.is_number and compare(abs(exponent), sympy.Integer(MAX_POWER)) > 0:
             raise InputError(f"an exponent in f may be at most {MAX_POWER:,} in size")
+        if exponent.is_Rational and abs(exponent) * degree(base) > 10 * MAX_POWER:
+            raise InputError(f"powers in f may multiply to a degree of at most {10 * MAX_POWER:,}")
         if base != R and algebra.sign(exponent) < 0:
             self.require_nonzero(base, "it divides by zero")
         if exponent.is_Integer or base.is_positive:
@@ -143,7 +152,7 @@ class Splitter:
 
         power = power.replace(sympy.Abs, lambda inner: self.one_sign(inner) * inner)
         try:
-            return min(power, algebra.split_factors(power, sign_of), key=algebra.size)
+            return min(power, split_factors(power, sign_of), key=size)
         except Undecided:
             return power
 
@@ -168,6 +177,10 @@ class Splitter:
 
     def refuse(self, point: sympy.Expr, cause: str) -> NoReturn:
         raise Undefined(f"f is undefined at r = {point_text(point)}, where {cause}")
+
+
+def _same(left: sympy.Expr, right: sympy.Expr) -> bool:
+    return left == right or (manageable(left - right) and sympy.expand(left - right) == 0)
 
 
 def slopes_at_one(pieces: tuple[Piece, ...]) -> tuple[sympy.Expr, sympy.Expr]:

@@ -3,18 +3,15 @@
 import difflib
 import re
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 
-import sympy
-
 from verify.errors import InputError, Undecided
+from verify.exact.functions import number, substitute
 from verify.exact.numbers import quoted, rational, short_text
 from verify.exact.parsing import parse_expression
 from verify.generators.budget import within_limit
 from verify.generators.derivation import ASSUMED_NOTE, derive
+from verify.generators.families import FAMILIES
 from verify.generators.model import Generator
 
 NAMED = {
@@ -28,24 +25,8 @@ NAMED = {
     "triangular": "(r - 1)^2/(r + 1)",
 }
 
-
-@dataclass(frozen=True)
-class Family:
-    f: str
-    parameter: str
-    admits: Callable[[Fraction], bool]
-    requirement: str
-
-
-FAMILIES = {
-    "hockey-stick": Family("max(r - gamma, 0)", "gamma", lambda gamma: gamma >= 1, "γ ≥ 1"),
-    "alpha": Family(
-        "(r^alpha - alpha*r + alpha - 1)/(alpha*(alpha - 1))",
-        "alpha",
-        lambda alpha: alpha not in (0, 1),
-        "α other than 0 and 1, whose limits are reverse-kl and kl",
-    ),
-}
+# A family with so short a parameter is derived as a named generator is, with no limit on the clock.
+_PLAIN_PARAMETER_LENGTH = 4
 
 
 def generator(spec: "str | Generator") -> Generator:
@@ -97,11 +78,12 @@ def _derived(name: str) -> Generator:
     head, _, value = name.partition(":")
     family = FAMILIES.get(head)
     term = parse_expression(family.f if family else NAMED.get(name, name))
-    values = {family.parameter: sympy.Rational(rational(value))} if family else {}
-    if strangers := [other for other in term.variables() if other != "r" and other not in values]:
+    if family:
+        term = substitute(term, {family.parameter: number(value)})
+    if strangers := [other for other in term.variables() if other != "r"]:
         raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}")
-    typed = name not in NAMED
+    typed = name not in NAMED and not (family and len(value) <= _PLAIN_PARAMETER_LENGTH)
     try:
-        return Generator(name, within_limit(lambda: derive(term, values), typed), typed)
+        return Generator(name, within_limit(lambda: derive(term), typed), typed)
     except (InputError, Undecided) as error:
         raise type(error)(f"generator {quoted(name)}: {error}") from None

@@ -13,6 +13,7 @@ from verify.generators.algebra import ONE, R, compare, term_of
 from verify.generators.floats import Array, nearest_float, on_arrays
 from verify.generators.increments import near_one
 from verify.generators.pieces import Piece
+from verify.generators.rewriting import is_proper_ratio, manageable
 from verify.generators.rounding import ROUNDED, ROUNDOFF, UNDERFLOW, Rounded
 
 
@@ -85,9 +86,9 @@ class Side:
 
 def _for_large_ratios(f: sympy.Expr) -> sympy.Expr:
     """The same function, spelt so that its leading terms neither cancel nor overflow before it does."""
-    if not algebra.manageable(f):
+    if not manageable(f):
         return f
-    if algebra.is_proper_ratio(f, R):
+    if is_proper_ratio(f, R):
         return sympy.apart(f, R)
 
     def logarithm(argument: sympy.Expr) -> sympy.Expr:

@@ -11,9 +11,10 @@ import sympy
 
 from verify.errors import Undecided
 from verify.generators import algebra
-from verify.generators.algebra import INFINITY, ONE, ZERO, R, compare, tidy
+from verify.generators.algebra import INFINITY, ONE, ZERO, R, compare
 from verify.generators.derivation import Derivation
 from verify.generators.pieces import Piece
+from verify.generators.rewriting import manageable, multiplied_out, size, tidy
 
 P, Q, INFO = sympy.symbols("p q I", positive=True)
 _NOT_P, _NOT_Q, _STEP = sympy.symbols("p_ q_ step", positive=True)
@@ -42,7 +43,7 @@ def derive_tails(derivation: Derivation, closed_forms: bool = True) -> tuple[Tai
     return TailFormula(upper, saturation), TailFormula(lower, mirrored_saturation)
 
 
-def binary_formula(pieces: Sequence[Piece]) -> sympy.Expr | None:
+def derive_binary(pieces: Sequence[Piece]) -> sympy.Expr | None:
     """d_f(p‖q) for 0 < p, q < 1. None if f has several pieces and some are curved."""
     if len(pieces) == 1:
         return _binary(pieces[0], pieces[0])
@@ -79,15 +80,21 @@ def _perspective(piece: Piece, p: sympy.Expr, q: sympy.Expr) -> sympy.Expr:
 
 def _binary(first: Piece, second: Piece) -> sympy.Expr:
     whole = _perspective(first, P, Q) + _perspective(second, _NOT_P, _NOT_Q)
-    forms = [whole.subs(_COMPLEMENTS)]
-    if algebra.manageable(whole):
+    forms, symbolic = [whole.subs(_COMPLEMENTS)], whole.has(algebra.Parameter) and not first.linear
+    if manageable(whole):
         # The terms that are linear in the masses cancel, or leave a constant.
-        parts = sympy.Add.make_args(sympy.expand(whole, log=False, power_exp=False))
+        parts = sympy.Add.make_args(
+            multiplied_out(whole) if symbolic else sympy.expand(whole, log=False, power_exp=False)
+        )
         linear, rest = sympy.sift(parts, lambda part: bool(part.is_polynomial(P, Q, _NOT_P, _NOT_Q)), binary=True)
         forms.append(sympy.expand(sympy.Add(*linear).subs(_COMPLEMENTS)) + sympy.Add(*rest).subs(_COMPLEMENTS))
+        if symbolic:
+            return tidy(sympy.cancel(sympy.Add(*linear).subs(_COMPLEMENTS)) + sympy.Add(*rest)).subs(_COMPLEMENTS)
+        if whole.has(sympy.log):
+            forms.append(_by_logarithms(sympy.Add(*linear), sympy.Add(*rest)))
         if forms[0].is_rational_function(P, Q):
             forms.append(_factored(forms[0]))
-    return min(reversed(forms), key=algebra.size)
+    return min(reversed(forms), key=size)
 
 
 def _saturation(derivation: Derivation) -> sympy.Expr | None:
@@ -97,7 +104,22 @@ def _saturation(derivation: Derivation) -> sympy.Expr | None:
     above = _above_one(derivation.pieces)
     if len(above) > 1 and not all(piece.linear for piece in above):
         return None
-    return _largest([tidy(_perspective(piece, ONE, Q) + (1 - Q) * derivation.at_zero) for piece in above])
+    values = [_perspective(piece, ONE, Q) + (1 - Q) * derivation.at_zero for piece in above]
+    return _largest([min(tidy(value), _with_split_logarithms(value), key=size) for value in values])
+
+
+def _by_logarithms(linear: sympy.Expr, rest: sympy.Expr) -> sympy.Expr:
+    """Each logarithm once, with its argument and its coefficient factored."""
+    grouped = sympy.collect(rest, list(sympy.ordered(rest.atoms(sympy.log))), sympy.factor)
+    grouped = grouped.replace(sympy.log, lambda argument: sympy.log(sympy.factor(argument)))
+    return (sympy.expand(linear.subs(_COMPLEMENTS)) + grouped).subs(_COMPLEMENTS)
+
+
+def _with_split_logarithms(expression: sympy.Expr) -> sympy.Expr:
+    if not expression.has(sympy.log) or not manageable(expression):
+        return expression
+    split = sympy.expand(expression.replace(sympy.log, lambda it: sympy.expand_log(sympy.log(sympy.factor(it)))))
+    return sympy.collect(split, list(sympy.ordered(split.atoms(sympy.log))), sympy.factor)
 
 
 def _upper_values(pieces: Sequence[Piece]) -> list[sympy.Expr] | None:
@@ -114,12 +136,9 @@ def _upper_values(pieces: Sequence[Piece]) -> list[sympy.Expr] | None:
 
 def _solved(above: Piece, below: Piece) -> sympy.Expr | None:
     in_step = Q * above.f.subs(R, 1 + _STEP / Q) + _NOT_Q * below.f.subs(R, 1 - _STEP / _NOT_Q)
-    rational = in_step.is_rational_function(_STEP) and algebra.manageable(in_step)
-    if not rational or not (above.linear and below.linear):
-        step = _pure_power(in_step)
-        if step is not None:
-            return Q + step
-    if rational:
+    if not (above.linear and below.linear) and (step := _pure_power(in_step)) is not None:
+        return Q + step
+    if in_step.is_rational_function(_STEP) and manageable(in_step):
         from_q = compare(above.low, ONE) <= 0 <= compare(below.high, ONE)
         return _quadratic(in_step.subs(_COMPLEMENTS), from_q)
     return _on_circle(_binary(above, below))
@@ -132,7 +151,9 @@ def _pure_power(divergence: sympy.Expr) -> sympy.Expr | None:
     if base != _STEP:
         return None
     scale = scale.subs(_COMPLEMENTS)
-    return (INFO * min(1 / scale, _factored(1 / scale), key=algebra.size)) ** (1 / exponent)
+    if scale.is_Add and not size(_factored(scale)) <= size(scale):
+        return INFO ** (1 / exponent) / scale ** (1 / exponent)
+    return (INFO / _factored(scale)) ** (1 / exponent)
 
 
 def _quadratic(divergence: sympy.Expr, from_q: bool) -> sympy.Expr | None:
@@ -149,9 +170,7 @@ def _quadratic(divergence: sympy.Expr, from_q: bool) -> sympy.Expr | None:
     side = algebra.sign(bottom.as_expr().subs({Q: ONE / 2, _STEP: ZERO}))
     a, b, c = (side * coefficient for coefficient in (a, b, c))
     if _on_unit(a).is_positive or _on_unit(a).is_negative:
-        scale = sympy.gcd_list([a, b, c]).as_content_primitive()[0] if b != 0 else a
-        a, b, c = (_factored(coefficient / scale) for coefficient in (a, b, c))
-        return Q + (_root_of(b**2 - 4 * a * c) - b) / (2 * a)
+        return Q + sympy.factor_terms((_root_of(b**2 - 4 * a * c) + _factored(-b)) / _factored(2 * a))
     return Q - 2 * _factored(c) / (_root_of(b**2 - 4 * a * c) + _factored(b)) if from_q else None
 
 
@@ -178,12 +197,12 @@ def _on_unit(expression: sympy.Expr) -> sympy.Expr:
 def _root_of(discriminant: sympy.Expr) -> sympy.Expr:
     content, primitive = sympy.expand(discriminant).as_content_primitive()
     by_info = sympy.collect(primitive, INFO, _factored)
-    return sympy.sqrt(content) * sympy.sqrt(min(by_info, _factored(primitive), key=algebra.size))
+    return sympy.sqrt(content) * sympy.sqrt(min(by_info, _factored(primitive), key=size))
 
 
 def _factored(expression: sympy.Expr) -> sympy.Expr:
     """Factored, with 1 − q in place of q − 1."""
-    factored = sympy.factor(expression) if algebra.manageable(expression) else expression
+    factored = sympy.factor(expression) if manageable(expression) else expression
     powers = [part.as_base_exp() for part in sympy.Mul.make_args(factored)]
     factors = []
     for base, exponent in powers:

@@ -1,8 +1,10 @@
 """Tail bounds: the largest, or the smallest, probability P with d_f(P‖q) ≤ I."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
+import mpmath
 from flint import arb
 
 from verify.errors import InputError, Undefined
@@ -24,7 +26,13 @@ def tail(
 
     With `lower`, the smallest such P.
     """
-    return enclose(reading.for_result(generator).tail(q, info, lower), digits)
+    return enclose_probability(reading.for_result(generator).tail(q, info, lower), digits)
+
+
+def enclose_probability(probability: Term, digits: int) -> Quantity:
+    """An enclosure that does not reach outside [0, 1], as a ball around a value near an end would."""
+    found = enclose(probability, digits)
+    return replace(found, lower=max(found.lower, mpmath.mpf(0)), upper=min(found.upper, mpmath.mpf(1)))
 
 
 def tail_term(generator: Generator, q: Term, info: Term, lower: bool) -> Term:

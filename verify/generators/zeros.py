@@ -14,6 +14,8 @@ from verify.exact.identities import vanishes
 from verify.exact.terms import Term
 from verify.generators import algebra
 from verify.generators.algebra import INFINITY, ONE, ZERO, R, Root, compare, inside, sign_at
+from verify.generators.calculus import limit
+from verify.generators.rewriting import manageable
 from verify.generators.roots import enclose_root
 
 _MAX_DERIVATIVES = 4
@@ -60,7 +62,7 @@ def _factors(expression: sympy.Expr, factored: bool = False) -> list[sympy.Expr]
         return _factors(expression.base, factored) if algebra.sign(expression.exp) > 0 else []
     if isinstance(expression, sympy.log):
         return _factors(expression.args[0] - 1)
-    if factored or not algebra.manageable(expression):
+    if factored or not manageable(expression):
         return [expression]
     numerator = sympy.factor(sympy.expand(sympy.numer(sympy.together(expression)), power_exp=False))
     if numerator == 0:
@@ -91,7 +93,7 @@ def _factor_zeros(factor: sympy.Expr, low: sympy.Expr, high: sympy.Expr, depth: 
 
 
 def _end_sign(factor: sympy.Expr, end: sympy.Expr, side: int) -> int:
-    return sign_at(factor, end) if isinstance(end, Root) else algebra.sign(algebra.limit(factor, end, side))
+    return sign_at(factor, end) if isinstance(end, Root) else algebra.sign(limit(factor, end, side))
 
 
 @lru_cache(maxsize=1024)
@@ -103,7 +105,7 @@ def _algebraic_zeros(factor: sympy.Expr) -> list[sympy.Expr] | None:
     if base == R and not exponent.has(R) and algebra.sign(scale):
         return [(-constant / scale) ** (1 / exponent)] if algebra.sign(-constant / scale) > 0 else []
     order = root_order(factor)
-    polynomial = factor.subs(R, R**order).as_poly(R) if algebra.manageable(factor) else None
+    polynomial = factor.subs(R, R**order).as_poly(R) if manageable(factor) else None
     if polynomial is None or not (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
         return None
     found = []
