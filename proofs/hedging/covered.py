@@ -9,7 +9,21 @@ from typing import Any
 
 from verify.proofs.hedging.inputs import ACTION_VALUES, GENERATORS, POSITIVE_CHANNELS, SLOPES, below_the_edge
 
-from verify import POSITIVE, Channel, Generator, Statement, Term, claim, generator, interval, named, number, sqrt
+from verify import (
+    POSITIVE,
+    REALS,
+    Channel,
+    Generator,
+    Statement,
+    Term,
+    claim,
+    each,
+    generator,
+    interval,
+    named,
+    number,
+    sqrt,
+)
 
 PEARSON = generator("pearson")
 NOISY_BIT = Channel(["1/2", "1/2"], [["3/4", "1/4"], ["1/4", "3/4"]])
@@ -101,17 +115,25 @@ def matched_penalty_reading_gives_the_certificate(match: Term, miss: Term) -> St
     return mean_cost(symmetric(match, miss)) <= NOISY_BIT.information(PEARSON)
 
 
-@claim("hedging:12", expect="proved", match=COSTS, miss=COSTS, examples=60)
-def suprema_of_the_rejected_readings(match: Term, miss: Term) -> list[Statement]:
-    """On that bit I = ¼ and Φ(C*) = 1/64, but the two readings let β⟨C⟩ reach √5 − 2 and 5√13/8 − 2, and no more.
+def _rejected_readings() -> list[tuple[Term, Term]]:
+    """Each reading's bound on Φ(C), with the supremum of β⟨C⟩ under it."""
+    return [(number(0), sqrt(5) - 2), (penalty_of_the_hedge(PEARSON, NOISY_BIT), 5 * sqrt(13) / 8 - 2)]
 
-    By symmetry and convexity, the supremum is reached at a cost that depends only on whether the action matches.
-    """
-    hedge_penalty = penalty_of_the_hedge(PEARSON, NOISY_BIT)
-    relations: list[Statement] = [NOISY_BIT.information(PEARSON) == "1/4", hedge_penalty == "1/64"]
-    cost = symmetric(match, miss)
-    for level, supremum in ((number(0), sqrt(5) - 2), (hedge_penalty, 5 * sqrt(13) / 8 - 2)):
-        best = NOISY_BIT.cells(lambda r, supremum=supremum: 4 * (supremum + 2) / 5 * r - 2)
-        relations += [penalty(PEARSON, NOISY_BIT, best) == level, mean_cost(best) == supremum]
-        relations.append((penalty(PEARSON, NOISY_BIT, cost) > level) | (mean_cost(cost) <= supremum))
-    return relations
+
+@claim("hedging:12", expect="proved", a=REALS, b=REALS, c=REALS, d=REALS, examples=30)
+def suprema_of_the_rejected_readings(a: Term, b: Term, c: Term, d: Term) -> list[Statement]:
+    """On that bit, the two readings keep β⟨C⟩ within √5 − 2 and 5√13/8 − 2, where βC has the entries a, b, c, d."""
+    cost = [[a, b], [c, d]]
+    return [
+        (penalty(PEARSON, NOISY_BIT, cost) > level) | (mean_cost(cost) <= supremum)
+        for level, supremum in _rejected_readings()
+    ]
+
+
+@claim("hedging:12", expect="certified", reading=each([0, 1], "Φ(C) ≤ 0 and Φ(C) ≤ Φ(C*)"))
+def rejected_readings_reach_their_suprema(reading: int) -> list[Statement]:
+    """Both suprema are reached. Neither is I = ¼, and Φ(C*) is 1/64, not 0."""
+    level, supremum = _rejected_readings()[reading]
+    best = NOISY_BIT.cells(lambda r: 4 * (supremum + 2) / 5 * r - 2)
+    reached = [penalty(PEARSON, NOISY_BIT, best) == level, mean_cost(best) == supremum]
+    return [*reached, NOISY_BIT.information(PEARSON) == "1/4", penalty_of_the_hedge(PEARSON, NOISY_BIT) == "1/64"]

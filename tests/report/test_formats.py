@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import subprocess
@@ -25,7 +26,7 @@ def compiled(folder):
 
 def test_markdown_keeps_text_as_text():
     tokens = MarkdownIt("commonmark").enable("table").parse(formats.markdown(TABLE))
-    cells = [after for before, after in zip(tokens, tokens[1:], strict=False) if before.type == "td_open"]
+    cells = [after for before, after in itertools.pairwise(tokens) if before.type == "td_open"]
     assert len(cells) == 4
     assert [(child.type, child.content) for child in cells[0].children] == [("text", HOSTILE)]
 

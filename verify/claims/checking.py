@@ -3,22 +3,18 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 
 from verify.claims import verdicts
-from verify.claims.domains import Each, Sampled, value_text
-from verify.claims.fuzzing import admissible, point_text
+from verify.claims.domains import Sampled
+from verify.claims.fuzzing import point_text
 from verify.claims.model import Claim, Point
 from verify.claims.outcomes import WEAKEST_FIRST, Finding, Outcome
-from verify.claims.proving import on_symbols
 from verify.claims.verdicts import Settings
+from verify.claims.wording import Wording, wording_of
 from verify.errors import InputError
-from verify.exact import printing
-from verify.exact.terms import Statement
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES
 from verify.prover import OutOfTime, time_limit
 
-_LONGEST_SHOWN_STATEMENT = 400
 # The searches watch the clock themselves. The alarm is for a claim's own code.
 _GRACE_SECONDS = 1.0
 
@@ -41,11 +37,11 @@ def check(
 
 def outcome_of(claim: Claim, settings: Settings) -> Outcome:
     findings: Findings = []
-    statement, hypotheses = None, []
+    wording = Wording()
     try:
         with time_limit(settings.seconds and settings.seconds + _GRACE_SECONDS):
             findings = list(_findings(claim, settings))
-            statement, hypotheses = _as_stated(claim)
+            wording = wording_of(claim)
     except OutOfTime:
         findings = findings or [({}, Finding("undecided", "time ran out"))]
     findings = findings or [({}, Finding("undecided", "no case satisfies the hypotheses"))]
@@ -58,21 +54,17 @@ def outcome_of(claim: Claim, settings: Settings) -> Outcome:
         origin=claim.origin,
         verdict=weakest.verdict,
         expected=claim.expected,
-        extent=_extent(claim, weakest, findings, settings),
+        extent=_extent(claim, wording, weakest, findings, settings),
         witness=weakest.witness,
-        witness_is_pinned=claim.witness is not None or _is_closed(claim),
+        witness_is_pinned=claim.witness is not None or claim.closed,
         reason=f"for {place}: {weakest.reason}" if needs_place else weakest.reason,
         examples=sum(finding.examples for _, finding in findings),
         steps=_steps(findings),
         summary=claim.summary,
-        statement="" if statement is None else printing.text(statement),
-        latex="" if statement is None else printing.latex(statement),
-        hypotheses=(*(domain.describe(name) for name, domain in claim.domains.items()), *hypotheses),
+        statement=wording.text,
+        latex=wording.latex,
+        hypotheses=(*(domain.describe(name) for name, domain in claim.domains.items()), *wording.hypotheses),
     )
-
-
-def _is_closed(claim: Claim) -> bool:
-    return all(isinstance(domain, Each) for domain in claim.domains.values())
 
 
 def _findings(claim: Claim, settings: Settings) -> Iterator[tuple[Point, Finding]]:
@@ -83,7 +75,7 @@ def _findings(claim: Claim, settings: Settings) -> Iterator[tuple[Point, Finding
     cases = list(claim.cases())
     examples = settings.examples_per_case(claim, len(cases))
     for case in cases:
-        if _is_closed(claim):
+        if claim.closed:
             finding = verdicts.on_closed_case(claim, case, settings)
         else:
             finding = verdicts.on_open_case(claim, case, settings, examples, deadline)
@@ -93,7 +85,7 @@ def _findings(claim: Claim, settings: Settings) -> Iterator[tuple[Point, Finding
                 return
 
 
-def _extent(claim: Claim, weakest: Finding, findings: Findings, settings: Settings) -> str:
+def _extent(claim: Claim, wording: Wording, weakest: Finding, findings: Findings, settings: Settings) -> str:
     if weakest.verdict == "refuted":
         return "at the witness" if claim.domains else "one closed statement"
     for_all = weakest.verdict in ("proved", "certified")
@@ -102,8 +94,8 @@ def _extent(claim: Claim, weakest: Finding, findings: Findings, settings: Settin
         for name, domain in claim.domains.items()
     ] or ["one closed statement"]
     if claim.where is not None:
-        parts.append("under the hypotheses")
-    if claim.domains and _is_closed(claim) and for_all:
+        parts += wording.hypotheses or ["under the hypotheses"]
+    if claim.domains and claim.closed and for_all:
         parts.append(f"all {len(findings):,} cases" if len(findings) > 1 else "the one case")
     if weakest.verdict == "tested" or any(finding.to_digits for _, finding in findings):
         parts.append(f"to {settings.digits} digits")
@@ -123,30 +115,3 @@ def _steps(findings: Findings) -> tuple[str, ...]:
         more = f", and {len(cases) - 3:,} more cases" if len(cases) > 3 else ""
         lines += [f"For {'; '.join(map(point_text, cases[:3]))}{more}:", *(f"  {step}" for step in steps)]
     return tuple(lines)
-
-
-def _as_stated(claim: Claim) -> tuple[Statement | None, list[str]]:
-    """The statement and its hypotheses for display, where they can be had without a random example."""
-    with suppress(Exception):
-        if _is_closed(claim):
-            case = claim.witness or next(case for case in claim.cases() if admissible(claim, case))
-            return _if_legible(claim.statement(case), claim, case), []
-        case = next(claim.cases())
-        symbolic = on_symbols(claim, case)
-        return _if_legible(symbolic.statement, claim, case), list(map(printing.text, symbolic.stated_hypotheses))
-    with suppress(Exception):
-        if claim.witness is not None:
-            return _if_legible(claim.statement(claim.witness), claim, claim.witness), []
-    return None, []
-
-
-def _if_legible(statement: Statement, claim: Claim, case: Point) -> Statement | None:
-    """The statement, unless it is long, or reads otherwise in another case and so would mislead."""
-    shown = printing.text(statement)
-    if len(shown) > _LONGEST_SHOWN_STATEMENT:
-        return None
-    *_, last = claim.cases()
-    if claim.witness is None and value_text(last) != value_text(case):
-        other = claim.statement(last) if _is_closed(claim) else on_symbols(claim, last).statement
-        return statement if printing.text(other) == shown else None
-    return statement

@@ -36,6 +36,11 @@ class Claim:
         """The first paragraph of the description, on one line."""
         return " ".join(self.description.split("\n\n")[0].split())
 
+    @property
+    def closed(self) -> bool:
+        """Whether each of its cases is a statement with no variable."""
+        return all(isinstance(domain, Each) for domain in self.domains.values())
+
     def cases(self) -> Iterator[dict[str, Any]]:
         """Every combination of the values of its finite domains."""
         finite = {name: domain.values for name, domain in self.domains.items() if isinstance(domain, Each)}
