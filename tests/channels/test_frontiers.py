@@ -60,7 +60,7 @@ def test_the_transitions_of_the_erasure_problem():
 
 @pytest.mark.parametrize("name", ["kl", "pearson", "hellinger", "reverse-kl", "neyman", "triangular", "alpha:3"])
 def test_an_action_enters_where_its_dual_constraint_binds(name):
-    """At the transition, min over r of β·E[r·(ℓ₂ − ℓ₁)] + E f(r), with E r = 1, reaches 0: found here by brute force."""
+    """At the transition, the least of β·E[r·(ℓ₂ − ℓ₁)] + E f(r) with E r = 1, by brute force, is 0."""
     (transition,) = frontier(TWO_ACTIONS, name, points=2).transitions
     f, r = verify.generator(name).floats.f, np.linspace(0, 2, 400_001)
     least = np.min(float(transition.beta) * (2 * r - (2 - r)) + f(r) + f(2 - r))

@@ -45,7 +45,7 @@ def information_of(prior: np.ndarray, channel: np.ndarray, generator: Generator)
 def sample_frontier(
     problem: Problem, generator: Generator, plane: Generator, lowest: Fraction, highest: Fraction, count: int
 ) -> list[Sample]:
-    """Up to `count` samples in order of β. Each splits the longest segment so far, and starts from the last solution."""
+    """Up to `count` samples in order of β. Each splits the longest segment so far, from a warm start."""
     samples: list[Sample] = []
     solution: FastSolution | None = None
     for step in progress(range(count), f"Tracing {generator.name}"):
