@@ -130,13 +130,14 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say_and_noise_is_no_fa
 
 def test_missing_replicates_and_the_order_of_rows_do_no_harm():
     rows = noisy(0, own=0.01)[3:]
-    assert recover(rows).settings == recover(sorted(rows[::-1], key=lambda run: run[0])).settings
+    assert recover(rows).settings == recover(sorted(rows, key=lambda run: (run[0], -run[3]))).settings
 
 
 @pytest.mark.parametrize(
     "save",
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("b1,0.5", "B1,0.5").replace("loss", "loss,replicate"),
         lambda text: text.replace(",", ";").replace(".", ","),
         lambda text: "My runs\n\n" + text.replace("setting,scale,loss", "Setting, Scale, Loss (MSE)") + ",,\n",
     ],

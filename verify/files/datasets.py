@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from verify.learning.dataset import MAX_FEATURES, Dataset
 MAX_CATEGORIES = 50
 MAX_ENCODED_CELLS = 20_000_000
 
+_LISTED = 6
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—"}
 
 
@@ -58,7 +60,7 @@ def _is_numeric(sheet: Spreadsheet, column: int) -> bool:
 
 def _categories(sheet: Spreadsheet, column: int) -> tuple[list[str], np.ndarray]:
     """The distinct texts, whatever their case, and each row's place among them."""
-    texts = [text.casefold() for text in sheet.texts(column)]
+    texts = [normalize("NFKC", text).casefold() for text in sheet.texts(column)]
     places = {text: place for place, text in enumerate(sorted(set(texts)))}
     return list(places), np.array([places[text] for text in texts])
 
@@ -93,5 +95,6 @@ def _encoded(sheet: Spreadsheet, column: int, notes: list[str]) -> list[np.ndarr
             f"{sheet.source}: the column {name} has {len(categories):,} different texts in {len(codes):,} rows, "
             f"too many for categories; leave it out with --drop {name}, or turn it into numbers"
         )
-    notes.append(f"The column {name} is text: each of its {len(categories)} categories is a feature.")
+    listed = ", ".join(map(quoted, categories[:_LISTED])) + ", …" * (len(categories) > _LISTED)
+    notes.append(f"The column {name} is text, and each of its {len(categories)} categories is a feature: {listed}.")
     return [(codes == code).astype(float) for code in range(len(categories))]

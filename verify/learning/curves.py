@@ -1,10 +1,12 @@
-"""The loss of one setting as the scale goes from 0 to 1, and the reconstructed equations (23) and (24) on it."""
+"""The loss of one setting as the scale goes from 0 to 1, and the reconstructed equation (23) on it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
-from scipy.special import exprel
+
+# A first fall of more than so many times the extrapolated one is a jump at scale 0.
+_JUMP = 3
 
 
 @dataclass(frozen=True)
@@ -26,32 +28,19 @@ class Curve:
         return float(lower), float(upper)
 
     def certificate(self) -> np.ndarray:
-        """∫₀¹ L(t) dt by a monotone cubic, which cannot leave the bracket.
+        """∫₀¹ L(t) dt, equation (23)."""
+        return self.losses[:, -1] + self.excess().integrate(0, 1)
 
-        The integrand starts from L(0+). At scale 0 itself any model is optimal, so the loss measured there only bounds
-        L(0+), which is extrapolated from the next two scales.
+    def excess(self) -> PchipInterpolator:
+        """L(t) − L(1) as a monotone cubic, whose integral cannot leave the bracket.
+
+        It starts from L(0+). At scale 0 itself any model is optimal, so the loss measured there only bounds L(0+).
+        If it stands far above the trend of the next two scales, L(0+) is extrapolated from them.
         """
-        last = self.losses[:, -1]
-        excess = self.losses - last[:, None]
+        excess = self.losses - self.losses[:, -1:]
         if len(self.scales) > 2:
             at_zero, first, second = excess[:, :3].T
-            extrapolated = first + (first - second) * self.scales[1] / (self.scales[2] - self.scales[1])
-            excess[:, 0] = np.clip(extrapolated, np.minimum(at_zero, first), np.maximum(at_zero, first))
+            fall = np.maximum(first - second, 0) * self.scales[1] / (self.scales[2] - self.scales[1])
+            excess[:, 0] = np.where(at_zero - first > _JUMP * fall, first + fall, at_zero)
         with np.errstate(over="ignore"):  # the interpolator divides by slopes, which may be next to nothing
-            return last + PchipInterpolator(self.scales, excess, axis=1).integrate(0, 1)
-
-
-def native_path(losses: np.ndarray, certificates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """β and I = β·gap at each setting (a column), from d ln β = −dL_adv / gap, with β = 1 at the first.
-
-    Over a step, a growing gap is taken as linear in ln β, as it is where it starts from zero, and a shrinking one as a
-    power of β, as it is once I levels off. A resampling in which some gap is not positive gives NaN from there on.
-    """
-    gaps = np.where(certificates > losses, certificates - losses, np.nan)
-    smaller, larger = np.minimum(gaps[:, :-1], gaps[:, 1:]), np.maximum(gaps[:, :-1], gaps[:, 1:])
-    shrinks_with_beta = np.diff(gaps) * np.diff(certificates) > 0
-    mean_gaps = np.where(shrinks_with_beta, larger * exprel(np.log(smaller / larger)), (smaller + larger) / 2)
-    steps = -np.diff(certificates) / mean_gaps
-    with np.errstate(over="ignore"):
-        betas = np.exp(np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1))
-        return betas, betas * gaps
+            return PchipInterpolator(self.scales, excess, axis=1)

@@ -94,7 +94,9 @@ class Inspector:
     def faults(self, curve: Curve) -> list[Fault]:
         last = curve.losses[:, -1]
         if self._is_flat(curve):
-            learned = self._is_clear(np.minimum(curve.losses[:, 0], self._idle_loss) - last)
+            learned = self._is_clear(
+                np.minimum(curve.losses[:, 0], self._idle_loss) - last - np.ptp(curve.losses[0, 1:])
+            )
             return [Fault.BLIND, Fault.ZERO_GAP] if learned else [Fault.ZERO_GAP]
         tests = {
             Fault.NO_SCALE_ZERO: curve.scales[0] != 0,

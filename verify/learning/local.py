@@ -20,6 +20,8 @@ SCALES = 65
 
 # A smaller probability is taken for zero: numerical solvers leave such crumbs off the support.
 _SUPPORT = 1e-6
+# One equation of indifference is spent on β, and any generator may meet one or two more by luck.
+_LEAST_EQUATIONS = 4
 
 
 class Fit(NamedTuple):
@@ -52,7 +54,7 @@ class LocalHedge:
     @property
     def verdict(self) -> str:
         if not self.ranking:
-            return "No generator can be named: the channel does not move when the loss is perturbed."
+            return "No generator can be named: near this loss the channel is fixed, or hardly ever mixes actions."
         best = self.ranking[0]
         if not self._fitting:
             return f"No candidate fits. The nearest is {best.generator}, with a residual of {best.residual:.2g}."
@@ -100,8 +102,9 @@ def local_hedge(
     gap = float(Curve(scales, np.array([curve])).certificate()[0] - curve[-1])
     hedge = np.where(channels[0] > _SUPPORT, gap - _centred(loss, channels[0]), np.nan)
 
-    moves = np.ptp(channels[:, prior > 0], axis=0).max() > _SUPPORT
-    fits = [_fit(generator, prior, losses, channels) for generator in generators if moves]
+    seen = channels[:, prior > 0]
+    telling = np.ptp(seen, axis=0).max() > _SUPPORT and ((seen > _SUPPORT).sum(axis=2) - 1).sum() >= _LEAST_EQUATIONS
+    fits = [_fit(generator, prior, losses, channels) for generator in generators if telling]
     return LocalHedge(channels[0], hedge, gap, sorted(fits, key=lambda fit: fit.residual), tolerance)
 
 

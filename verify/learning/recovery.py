@@ -8,8 +8,9 @@ import numpy as np
 
 from verify.learning import faults
 from verify.learning.bootstrap import Interval, interval
-from verify.learning.curves import Curve, native_path
+from verify.learning.curves import Curve
 from verify.learning.faults import HEADLINES, Fault, Inspector
+from verify.learning.native import native_path
 from verify.learning.runs import Runs
 
 _FEW_REPLICATES = 10
@@ -112,7 +113,7 @@ def recover_with_draws(runs: Runs, seed: int) -> tuple[Recovery, list[dict[str, 
         curve = runs.curve(name, seed)
         found.append(inspector.faults(curve))
         statistics.append(_statistics(curve, found[-1]))
-    _follow_path(statistics, found, inspector.tolerance)
+    _follow_path(means, statistics, found, inspector.tolerance)
     settings = list(map(_setting, names, means, found, statistics))
     return Recovery(settings, [*_fault_notes(settings), *_cautions(runs, settings), *runs.notes]), statistics
 
@@ -138,7 +139,9 @@ def _statistics(curve: Curve, found: Sequence[Fault]) -> dict[str, np.ndarray]:
     return {"loss": loss, "certificate": certificate, "gap": certificate - loss}
 
 
-def _follow_path(statistics: list[dict[str, np.ndarray]], found: list[list[Fault]], tolerance: float) -> None:
+def _follow_path(
+    curves: list[Curve], statistics: list[dict[str, np.ndarray]], found: list[list[Fault]], tolerance: float
+) -> None:
     """Add β and the information to the settings that have no fault, or mark those where the path turns back."""
 
     def stacked(name: str, indices: list[int]) -> np.ndarray:
@@ -150,7 +153,9 @@ def _follow_path(statistics: list[dict[str, np.ndarray]], found: list[list[Fault
         found[path[turn]].append(Fault.NOT_MONOTONE)
     sound = [index for index in path if not found[index]]
     if sound and not turns:
-        betas, informations = native_path(stacked("loss", sound), stacked("certificate", sound))
+        betas, informations = native_path(
+            stacked("loss", sound), stacked("certificate", sound), [curves[index] for index in sound]
+        )
         for index, beta, information in zip(sound, betas.T, informations.T, strict=True):
             statistics[index] |= {"beta": beta, "information": information}
 
