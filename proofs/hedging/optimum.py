@@ -58,7 +58,7 @@ REFERENCES = sampled(lambda problem: weights(len(problem.loss[0]), 1), "any posi
 def optimum_has_the_least_free_energy(
     generator: Generator, problem: Decision, beta: Fraction, rival: list[list[Fraction]]
 ) -> Iterator[Statement]:
-    """F is L + I/β at the optimal channel, with I taken against that channel's own marginal, and no channel has less."""
+    """F is L + I/β at the optimal channel, with I taken against its own marginal, and no channel has less."""
     best, other = optimal_channel(problem, generator, beta), Channel(problem.prior, rival)
     least = free_energy(problem, generator, beta)
     yield least == best.joint_mean(problem.loss) + best.information(generator) / beta

@@ -227,10 +227,11 @@ class _Trace:
                 probes[index] = probe = self._proved_near(index)
                 if probe:
                     self.samples[index] = self._sample(probe, probe.beta)
-        if failed := [float(self.samples[index].beta) for index, probe in probes.items() if probe is None]:
+        if failed := [index for index, probe in probes.items() if probe is None]:
+            first, *_, last = (float(it.beta) for it in self.samples[max(min(failed) - 1, 0) : max(failed) + 2])
             self.fall_short(
-                f"from β = {min(failed):.6g} to {max(failed):.6g} the optimum was not proved to be unique, "
-                "so transitions there may be missing"
+                f"the support seems to change between β = {first:.6g} and {last:.6g}, but the optimum there was not "
+                "proved to be unique, so transitions may be missing"
             )
         return [probe for _, probe in sorted(probes.items()) if probe]
 
