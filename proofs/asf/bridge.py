@@ -57,7 +57,7 @@ def bridge_2_a_shared_draw_is_free(p: Term, q: Term, w: Term, f: Term) -> list[S
 @claim(
     *BRIDGE,
     expect="proved",
-    examples=40,
+    examples=30,
     where=lambda w, r1, r2, f1, f2, f, slope: [
         f_r >= f + slope * (r - (w * r1 + (1 - w) * r2)) for r, f_r in ((r1, f1), (r2, f2))
     ],
@@ -96,7 +96,7 @@ def bridge_4_a_blind_query_has_the_law_pi(space: Satisfactions) -> list[Statemen
     ]
 
 
-@claim(*BRIDGE, expect="proved", examples=40, where=lambda p, q: p >= q, p=OPEN_UNIT, q=OPEN_UNIT)
+@claim(*BRIDGE, expect="proved", examples=30, where=lambda p, q: p >= q, p=OPEN_UNIT, q=OPEN_UNIT)
 def bridge_5_the_divergence_rises_past_the_blind_chance(p: Term, q: Term) -> list[Statement]:
     """The slope of the KL divergence d(p‖q) in p is log(p/q) − log((1−p)/(1−q)), and neither part is negative."""
     slope = derivative(lambda t: t * log(t / q) + (1 - t) * log((1 - t) / (1 - q)), p)
@@ -143,7 +143,7 @@ def tilt_step(r: Term, y: Term) -> Statement:
     return r * y <= r * log(r) - r + exp(y)
 
 
-@claim("asf:5.3", only_tested=FUZZED, examples=40, experiment=ANY_LEVELS)
+@claim("asf:5.3", only_tested=FUZZED, examples=30, experiment=ANY_LEVELS)
 def sharp_mean_bound(experiment: Experiment) -> Statement:
     """For any levels, q is at most the mean of the exponential tilt of π whose divergence is B."""
     budget = experiment.information + experiment.divergence

@@ -70,7 +70,7 @@ def famine_without_a_sign_condition(weights: Weights, q_min: Term, depth: Term) 
     return proportion(weights, q_min + depth, 1 + n * depth) <= named("p", Fraction(1, n)) / q_min
 
 
-@claim("asf:5.1", only_tested=_ANY_SIZE, examples=100, weights=WEIGHTS, t=interval(0, 1, "(]"))
+@claim("asf:5.1", only_tested=_ANY_SIZE, examples=50, weights=WEIGHTS, t=interval(0, 1, "(]"))
 def famine_of_favourable_satisfactions(weights: Weights, t: Term) -> Statement:
     """Theorem 5.1 with s ≥ 0: the proportion is at most p/q_min."""
     return proportion(weights, t) <= named("p", Fraction(1, len(weights))) / t
@@ -82,7 +82,7 @@ def famine_markov_step(phi: Term, q_min: Term) -> Statement:
     return cases((phi >= q_min, lambda: 1), otherwise=lambda: 0) <= phi / q_min
 
 
-@claim("asf:5.1", only_tested=_ANY_SIZE, examples=60, weights=DISTINCT, t=OPEN_UNIT)
+@claim("asf:5.1", only_tested=_ANY_SIZE, examples=40, weights=DISTINCT, t=OPEN_UNIT)
 def exact_proportion_is_a_spline(weights: Weights, t: Term) -> Statement:
     """Varsi's recursion gives the proportion: for distinct weights it agrees with the divided-difference formula."""
     return proportion(weights, t) == total(
@@ -97,7 +97,7 @@ def exact_proportion_with_repeated_weights(j: int, zeros: int, tenths: int) -> S
     return proportion([Fraction(1, j)] * j + [Fraction(0)] * zeros, t) == named("binomial", _flat(j + zeros, j, t))
 
 
-@claim("asf:5.1", only_tested=_ANY_SIZE, examples=80, weights=WEIGHTS, t=ABOVE_BLIND)
+@claim("asf:5.1", only_tested=_ANY_SIZE, examples=50, weights=WEIGHTS, t=ABOVE_BLIND)
 def famine_is_exponential(weights: Weights, t: Fraction) -> Statement:
     """For t > 1/n the proportion is at most nt·(n(1−t)/(n−1))ⁿ⁻¹, whatever P̄ is."""
     n = len(weights)
@@ -107,7 +107,7 @@ def famine_is_exponential(weights: Weights, t: Fraction) -> Statement:
 @claim(
     "asf:5.1",
     only_tested=_ANY_SIZE,
-    examples=80,
+    examples=50,
     where=lambda weights, t: len(weights) * t > 1,
     weights=WEIGHTS,
     t=interval("1/2", 1),

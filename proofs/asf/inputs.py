@@ -87,6 +87,10 @@ def _experiment(draw: st.DrawFn, spaces: Sequence[Satisfactions]) -> Experiment:
     """A prior on all of τ_k or on a few vectors; F is S itself, or at times another vector in its place."""
     space = draw(st.sampled_from(spaces))
     vectors = st.sampled_from(_vectors(space))
+    if draw(st.booleans()):
+        # These priors make the master inequality an equality, so they are where a bound fails first.
+        first = draw(vectors)[0]
+        return blind(space, lambda s: s[0] == first)
     rows = [(draw(st.integers(0, 2)), s, s) for s in _vectors(space)] if draw(st.booleans()) else []
     rows += draw(st.lists(st.tuples(st.integers(1, 9), vectors, vectors), min_size=1, max_size=4))
     whole = sum(weight for weight, _, _ in rows)
@@ -115,7 +119,9 @@ MAIN_TEXT = experiments(
     _FROM_ONE, "the levels c, …, mc", lambda it: not it.regular and _finite_denominator(it) and 0 not in it.law()
 )
 APPENDIX = experiments(_REGULAR, "the levels 0, c, …, Mc", lambda it: it.regular and _finite_denominator(it))
-GAPPED = experiments(_GAPPED, "multiples of c with gaps", lambda it: not it.regular and _finite_denominator(it))
+GAPPED = experiments(
+    _GAPPED, "multiples of c with gaps, with Δ(c) > 0", lambda it: not it.regular and grows(it, it.step)
+)
 GROWING = experiments(_REGULAR, "the levels 0, c, …, Mc, with Δ(c) > 0", lambda it: it.regular and grows(it, it.step))
 ANY_LEVELS = experiments(_REGULAR + _FROM_ONE + _GAPPED, "any levels, with n ≤ 4", lambda it: it.count > 1)
 

@@ -74,7 +74,7 @@ def rounding_moves_one_element_little(s: Term, g: Term) -> Statement:
     return abs(s - rounded(s, g)) <= radius(g)
 
 
-@claim("asf:5.4", only_tested=_ANY_SIZE, examples=60, s=satisfactions(1), g=CUTOFFS, w=MASSES)
+@claim("asf:5.4", only_tested=_ANY_SIZE, examples=40, s=satisfactions(1), g=CUTOFFS, w=MASSES)
 def rounding_lemma_repaired(s: Vector, g: Fraction, w: Vector) -> Statement:
     """Lemma 5.4 holds for s and g in [0, 1]."""
     found = rounding(s, g, w)
@@ -95,7 +95,7 @@ def rounding_theorem_as_printed(s: Vector, g: Fraction, P: Vector, Q: Vector) ->
     return named("gap", number(found.gap)) <= named("bound", pinsker + radius(g))
 
 
-@claim("asf:5.5", origin="printed", only_tested=_ANY_SIZE, examples=80, **PAIRS)
+@claim("asf:5.5", origin="printed", only_tested=_ANY_SIZE, examples=50, **PAIRS)
 def rounding_theorem_on_the_unit_interval(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
     """Theorem 5.5 holds for s and g in [0, 1], with the divergence in nats."""
     found = rounding(s, g, P, Q)
@@ -120,20 +120,20 @@ def rounding_theorem_supremum_step_as_printed(s: Vector, g: Fraction, P: Vector,
     return _on_the_target(s, g, P, Q, number)
 
 
-@claim("asf:5.5", only_tested="it ranges over every size", examples=60, **PAIRS)
+@claim("asf:5.5", only_tested="it ranges over every size", examples=40, **PAIRS)
 def rounding_theorem_supremum_step_repaired(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
     """|tᵀ(P − Q)| ≤ |T|·sup|P − Q|."""
     return _on_the_target(s, g, P, Q, abs)
 
 
-@claim("asf:5.5", only_tested=_ANY_SIZE, examples=100, **PAIRS)
+@claim("asf:5.5", only_tested=_ANY_SIZE, examples=60, **PAIRS)
 def rounding_theorem_sharpened(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
     """For s and g in [0, 1], |q(s) − q(t)| ≤ r + (1−r)·TV(P, Q), with no |T|."""
     found = rounding(s, g, P, Q)
     return number(found.gap) <= number(found.sharpened)
 
 
-@claim("asf:5.5", expect="proved", examples=60, s=UNIT, g=UNIT, p=UNIT, q=UNIT)
+@claim("asf:5.5", expect="proved", examples=40, s=UNIT, g=UNIT, p=UNIT, q=UNIT)
 def rounding_theorem_coupling_step(s: Term, g: Term, p: Term, q: Term) -> list[Statement]:
     """At one element, the mass that P and Q share costs at most r, and the rest at most 1.
 

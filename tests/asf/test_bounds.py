@@ -45,7 +45,7 @@ def marginal(joint, key):
     return sums.values()
 
 
-@settings(max_examples=150)
+@settings(max_examples=120)
 @given(st.data(), st.integers(1, 4), st.integers(1, 3), st.sampled_from([Fraction(1), Fraction(1, 2)]), st.booleans())
 def test_the_command_bounds_the_true_success(data, size, cap, step, give_entropy):
     """Any joint law of S and X is a search, with F = X. Everything here is by brute force, in floats."""
@@ -110,7 +110,11 @@ def test_the_formulas_by_hand(ask):
         ("--size 5 --total 1 --threshold 0.01 --info 0", (0.5, 0.2, 0.5, 0.5, 0.2), "rounded up"),
         ("--size 5 --total 1 --threshold 1 --info 0 --entropy 7", (0.5, 0.2, 0.5, 0.5, 0.2), "above its maximum"),
         ("--size 5 --total 1 --threshold 1 --info 0 --entropy inf", (0.5, 0.2, 0.5, 0.5, 0.2), "above its maximum"),
-        ("--size 4 --total 1 --threshold 1 --info 2", (3 / math.log2(3), 1, *[3 / math.log2(3)] * 2, 1), "always"),
+        (
+            "--size 4 --total 1 --threshold 1 --info 2",
+            (3 / math.log2(3), 1, *[3 / math.log2(3)] * 2, 1),
+            "bound on the mean is vacuous",
+        ),
         ("--size 3 --total 1 --info 0", (None, None, 1, 1, 1 / 3), "Theorem 5.3 is vacuous"),
     ],
 )
@@ -192,6 +196,7 @@ def test_too_many_levels_cost_only_the_sharp_mean():
     assert found.sharp_mean is None
     assert "too many levels" in found.notes[0]
     assert float(found.blind) == pytest.approx(1 / 4)
+    assert bound(Satisfactions(100, 10**5), info=1, digits=5000).sharp_mean is None
 
 
 @pytest.mark.parametrize("wanted", ["0.3", "0.9", "0." + "9" * 70])

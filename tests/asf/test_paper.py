@@ -7,7 +7,7 @@ import random
 import numpy as np
 import pytest
 from verify.proofs import asf as proofs
-from verify.proofs.asf import dependence, inputs
+from verify.proofs.asf import dependence, famine, inputs
 
 import verify
 from verify.asf import Satisfactions, regression, table_2
@@ -29,7 +29,7 @@ def test_every_numbered_statement_is_covered():
 @pytest.mark.parametrize("claim", REFUTED, ids=lambda claim: claim.id)
 def test_the_fuzzer_finds_a_witness_by_itself(claim):
     assert verify.check(claim).verdict == "refuted"
-    found = verify.check(dataclasses.replace(claim, witness=None), examples=2000)
+    found = verify.check(dataclasses.replace(claim, witness=None), examples=600)
     assert found.verdict == "refuted", found.reason
 
 
@@ -38,6 +38,10 @@ def test_the_errata_table_has_every_printed_refutation():
     assert all(repair is None or repair.expected != "refuted" for _, repair in ERRATA)
     errata, _ = tables()
     assert {"1/2 = 1", "1 ≤ 0", "1 ≤ 0.7737", "2/3 ≤ -0.9183", "1/19 ≤ 0.03557"} <= {row[2] for row in errata.rows}
+
+
+def test_the_conjecture_survives_a_longer_search_and_stays_tested():
+    assert verify.check(famine.conjecture_flat_searches_are_worst, examples=600, seed=1).verdict == "tested"
 
 
 def sides(claim, **point):

@@ -109,23 +109,19 @@ def bound(
         sharp_mean = enclosed(largest_mean(space, budget * scale))
     except Oversized:
         sharp_mean = None
-        notes.append("The sharp bound on the mean is past the limit on work: there are too many levels.")
-    theorem_5_2 = enclosed(on_probability)
+        notes.append("The sharp bound on the mean is past the limit on work: too many levels, for these digits.")
+    theorem_5_2, enclosed_sharp = enclosed(on_probability), enclosed(sharp)
     theorem_5_3, sharpened = (
         None if in_steps is None else enclose(factor * in_steps, digits) for factor in (space.cap, space.step)
     )
-    limits = {
-        "Theorem 5.2": (theorem_5_2, Fraction(1)),
-        "Theorem 5.3": (theorem_5_3, space.highest),
-        "The sharpened Theorem 5.3": (sharpened, space.highest),
-    }
-    notes += [
-        f"{name} is vacuous: no search can pass {short_text(limit)} anyway."
-        for name, (value, limit) in limits.items()
-        if value is not None and limit > 0 and _reaches(value, limit)
-    ]
-    if blind is not None and sharp is not None and sharp.exact == 1 and blind.exact != 1:
-        notes.append("The sharp bound is vacuous: for some prior, this budget is enough to succeed always.")
+    # A sharp bound that only repeats what a blind query gets is exact, not vacuous.
+    on_mean = None if space.highest == space.total / space.size else sharp_mean
+    on_event = None if blind is None or blind.exact == 1 else enclosed_sharp
+    notes += _vacuous({"Theorem 5.2": theorem_5_2, "The sharp bound on the probability": on_event}, Fraction(1))
+    notes += _vacuous(
+        {"Theorem 5.3": theorem_5_3, "The sharpened Theorem 5.3": sharpened, "The sharp bound on the mean": on_mean},
+        space.highest,
+    )
     return Bounds(
         space=space,
         threshold=least,
@@ -135,7 +131,7 @@ def bound(
         blind=enclosed(blind),
         denominator=None if denominator is None else enclose(denominator / scale, digits),
         theorem_5_2=theorem_5_2,
-        sharp=enclosed(sharp),
+        sharp=enclosed_sharp,
         blind_mean=enclose(space.total / space.size, digits),
         theorem_5_3=theorem_5_3,
         sharpened_5_3=sharpened,
@@ -226,5 +222,9 @@ def _quotient(
     return denominator, numerator / denominator
 
 
-def _reaches(value: Quantity, limit: Fraction) -> bool:
-    return bool(value.upper >= enclose(limit, value.digits).lower)
+def _vacuous(bounds: dict[str, Quantity | None], limit: Fraction) -> list[str]:
+    return [
+        f"{name} is vacuous: no search can pass {short_text(limit)} anyway."
+        for name, value in bounds.items()
+        if value is not None and limit > 0 and value.upper >= enclose(limit, value.digits).lower
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from flint import arb
+from flint import arb, ctx
 from gmpy2 import mpq
 
 from verify.asf.counts import Oversized, count_at_most, count_each, count_vectors
@@ -18,6 +18,8 @@ from verify.exact.terms import Term
 from verify.limits import DEFAULT_DIGITS
 
 MAX_LAW_LEVELS = 200_000
+# The levels, times the working precision.
+MAX_LAW_BITS = 80_000_000
 MAX_LISTED_ENTRIES = 10_000_000
 
 # Python's own gcd is quadratic, so a longer ratio is carried as an enclosure.
@@ -106,12 +108,12 @@ class Satisfactions:
 
     def law_balls(self) -> dict[int, arb]:
         """π at the working precision, by the number of steps."""
+        if self.level_count * ctx.prec > MAX_LAW_BITS:
+            raise Oversized
         if not (self.regular and self.cap >= self.total and self.size > 1):
             count = arb(self.count)
             return {steps: arb(ways) / count for steps, ways in self._ways.items()}
         # Without a cap, successive masses have a simple ratio, and the long counts are not needed.
-        if self.level_count > MAX_LAW_LEVELS:
-            raise Oversized
         masses = [arb(self.size - 1) / (self.size - 1 + self._total)]
         for rest in range(self._total, 0, -1):
             masses.append(masses[-1] * rest / (self.size - 2 + rest))

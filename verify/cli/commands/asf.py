@@ -91,7 +91,8 @@ def bound(
             notes.append("Give --threshold for the bounds on the probability of success.")
     for name, goal, wanted in (("least_info", "success", success), ("least_info_mean", "mean", mean)):
         if wanted is not None:
-            fields[name] = needed = asf.least_information(space, threshold, **common | {goal: wanted})
+            options: dict[str, Any] = common | {goal: wanted}
+            fields[name] = needed = asf.least_information(space, threshold, **options)
             shown.append((f"that {goal} needs I ≥ ({unit})", needed))
             if needed.lower == float("inf"):
                 notes.append(f"No search reaches that {goal}, whatever its information.")
