@@ -6,17 +6,20 @@ certify is found again by bisection, and what still fails goes to Arb.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
 
 import numpy as np
+import sympy
 from numpy.typing import ArrayLike, NDArray
 
 from verify.errors import InputError
 from verify.exact.quantity import enclose
 from verify.generators import reading
-from verify.generators.floats import Array, bisect, on_arrays
+from verify.generators.algebra import R, term_of
+from verify.generators.floats import Array, bisect, nearest_float, on_arrays
 from verify.generators.model import Generator
 from verify.generators.rounding import ROUNDOFF, UNDERFLOW
 from verify.generators.sides import Side
@@ -26,6 +29,7 @@ TOLERANCE = 1e-12
 
 _MARGIN = 0.2 * TOLERANCE  # how far an estimate is moved toward safety
 _WIDTH = 0.5 * TOLERANCE  # how far back the root must lie; the rest is left for the rounding of that check
+_NEARLY_NULL = 1e-30  # stands in for a mass of 0 in an estimate
 _BLOCK = 1 << 15  # small enough that the temporaries stay in the cache
 
 
@@ -38,14 +42,16 @@ def tail_fast(generator: str | Generator, q: ArrayLike, info: ArrayLike, lower: 
     q, info = _checked(q, info)
     # The tail is monotone in q and I, so this move makes it safe whether a float means its bits or its decimal.
     shape, q, info = q.shape, _next_float(q.ravel(), -1 if lower else 1, 1), _next_float(info.ravel(), 1, np.inf)
-    result = np.full(q.shape, np.nan)
+    result, pending = np.empty(q.shape), np.arange(q.size)
     with np.errstate(all="ignore"):
         # Each method takes only what those before it left, gathered again into full blocks.
-        for method in _METHODS:
-            pending = np.flatnonzero(np.isnan(result))
+        for method in _METHODS if _fits_floats(found) else [_Tails.by_enclosure]:
+            left = [pending[:0]]
             for start in range(0, pending.size, _BLOCK):
                 block = pending[start : start + _BLOCK]
-                result[block] = method(_Tails(found, q[block], info[block], bool(lower)))
+                result[block] = values = method(_Tails(found, q[block], info[block], bool(lower)))
+                left.append(block[np.isnan(values).nonzero()[0]])
+            pending = np.concatenate(left)
     return result.reshape(shape)[()]
 
 
@@ -66,6 +72,15 @@ def _checked(q: ArrayLike, info: ArrayLike) -> tuple[Array, Array]:
 def _next_float(x: Array, direction: int, top: float) -> Array:
     """The neighbouring floats, except that 0 and `top` stay."""
     return ((x + 0.0).view(np.int64) + direction * ((x > 0) & (x < top))).view(np.float64)
+
+
+@lru_cache(maxsize=64)
+def _fits_floats(generator: Generator) -> bool:
+    """Whether every constant in f is far from overflow and underflow."""
+    parts = [part for piece in generator.pieces for part in (piece.low, piece.f, piece.high_slope)]
+    constants = {node for part in parts for node in sympy.preorder_traversal(part) if not node.has(R)}
+    sizes = [abs(term_of(constant)) for constant in constants]
+    return all(size.infinite or size.exact == 0 or 1e-100 < nearest_float(size) < 1e100 for size in sizes)
 
 
 @lru_cache(maxsize=64)
@@ -90,7 +105,14 @@ class _Tails:
         self.generator, self.q, self.info, self.lower = generator, q, info, lower
         self.direction, self.end = (-1, 0.0) if lower else (1, 1.0)
         self.gaining, self.losing = (1 - q, q) if lower else (q, 1 - q)
-        self.above, self.below = _sides(generator, lower)
+
+    @property
+    def above(self) -> Side:
+        return _sides(self.generator, self.lower)[0]
+
+    @property
+    def below(self) -> Side:
+        return _sides(self.generator, self.lower)[1]
 
     def at_ends(self) -> Array:
         saturated = (self.saturation() <= self.info) | (self.losing == 0) | (self.info == np.inf)
@@ -125,10 +147,12 @@ class _Tails:
     def by_enclosure(self) -> Array:
         bounds = []
         for q, info in zip(self.q.tolist(), self.info.tolist(), strict=True):
-            tail = enclose(self.generator.tail(Fraction(q), Fraction(info), self.lower), 17)
-            bounds.append(float(tail.lower if self.lower else tail.upper))
-        outward = np.nextafter(np.nextafter(bounds, self.end), self.end)
-        return np.clip(outward, 0, 1)
+            tail = enclose(
+                self.generator.tail(Fraction(q), "inf" if info == np.inf else Fraction(info), self.lower), 17
+            )
+            bound = float(tail.lower if self.lower else tail.upper)
+            bounds.append(bound if tail.exact in (0, 1) else math.nextafter(bound, self.end))
+        return _next_float(np.clip(bounds, 0, 1), self.direction, 1)
 
     def certified(self, estimate: Array) -> Array:
         p = np.clip(estimate * (1 + self.direction * _MARGIN), 0, 1)
@@ -156,7 +180,7 @@ class _Tails:
         return self._total(p, Side.value)
 
     def _total(self, p: Array, f: Callable[[Side, Array, Array], Array]) -> Array:
-        step, left = (np.maximum(self.q - p, 0), p) if self.lower else (np.maximum(p - self.q, 0), 1 - p)
+        step, left = (self.q - p, p) if self.lower else (p - self.q, 1 - p)
         return self._gain(step, f) + self.losing * f(self.below, step / self.losing, left / self.losing)
 
     def _gain(self, step: Array, f: Callable[[Side, Array, Array], Array]) -> Array:
@@ -173,17 +197,22 @@ class _Tails:
         """
         per_saturation = 1 / self.saturation()
         target = self.info / (1 - self.info * per_saturation)
-        problem = (self.gaining, self.losing, per_saturation, target)
+        gaining = self.gaining if self.gaining.all() else np.where(self.gaining == 0, _NEARLY_NULL, self.gaining)
+        problem = (gaining, self.losing, per_saturation, target)
         coarse = [array.astype(np.float32) for array in problem] if coarse_steps else list(problem)
-        curvature = float(self.generator.floats.curvature(1.0))
-        share = np.sqrt(coarse[3] / coarse[1]) * np.sqrt(coarse[0] * (2 / curvature if 0 < curvature < np.inf else 1))
-        odds = share * (1 + share)
+        odds = self._first_odds(*coarse)
         for _ in range(coarse_steps):
             odds = self._newton_step(odds, *coarse)
         least = 0.1 * _MARGIN * self.q / self.losing
         for _ in range(steps):
             odds = self._newton_step(np.maximum(odds, least), *problem)
         return self.q / (1 + odds) if self.lower else self.q + self.losing * (odds / (1 + odds))
+
+    def _first_odds(self, gaining: Array, losing: Array, _: Array, target: Array) -> Array:
+        """As if f were its parabola at 1."""
+        curvature = float(self.generator.floats.curvature(1.0))
+        share = np.sqrt(target / losing) * np.sqrt(gaining * (2 / curvature if 0 < curvature < np.inf else 1))
+        return share * (1 + share)
 
     def _newton_step(self, odds: Array, gaining: Array, losing: Array, per_saturation: Array, target: Array) -> Array:
         left = 1 / (1 + odds)

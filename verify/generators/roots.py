@@ -8,6 +8,7 @@ from verify.exact import balls
 from verify.limits import MAX_EXTRA_BITS
 
 _GUARD_BITS = 32
+_DIRECT_BITS = 2048
 _MAX_STEPS = 2_000
 
 
@@ -16,7 +17,7 @@ def enclose_root(function: Callable[[arb], arb], low: Callable[[], arb], high: C
 
     `low` is at least 0 and `high` may be infinite. All three callables are run at whatever precision is needed.
     """
-    return _Search(function, low, high).run()
+    return _Search(function, low, high).run(ctx.prec)
 
 
 class _Search:
@@ -27,14 +28,20 @@ class _Search:
 
     def __init__(self, function: Callable[[arb], arb], low: Callable[[], arb], high: Callable[[], arb]) -> None:
         self.function, self.low, self.high = function, low, high
-        self.goal = ctx.prec
-        self.bits = self.goal + _GUARD_BITS
-        self.resolution = arb(2) ** -(self.goal + 2)
+        self.goal = self.bits = 0
+        self.resolution = arb(1)
         self.left: arb | None = None
         self.right: arb | None = None
         self.visited: list[tuple[arb, arb]] = []
 
-    def run(self) -> arb:
+    def run(self, goal: int) -> arb:
+        """Many bits are reached by way of half as many, so that few steps are taken at the full precision."""
+        if goal > _DIRECT_BITS:
+            self.run(goal // 2 + 8)
+        self.goal, self.bits = goal, self.bits + goal - self.goal if self.goal else goal + _GUARD_BITS
+        self.resolution = arb(2) ** -(goal + 2)
+        with balls.precision(self.working_bits()):
+            self.visited = [(s, self.function(self.point(s)).mid()) for s in (self.left, self.right) if s is not None]
         for _ in range(_MAX_STEPS):
             with balls.precision(self.working_bits()):
                 if self.finished():

@@ -64,7 +64,7 @@ def of_constant(constant: Term) -> Rounded:
 
 
 def log1p(x: Rounded) -> Rounded:
-    return _from_library(np.log1p(x.value), _log_spread(1 + x.value, x.spread))
+    return _from_library(np.log1p(x.value), None if x.radius is None else _log_spread(1 + x.value, x.radius))
 
 
 def expm1(x: Rounded) -> Rounded:
@@ -78,7 +78,8 @@ def _rational(number: Fraction) -> Rounded:
 
 
 def _from_library(value: Any, inherited: Any) -> Rounded:
-    return Rounded(value, _LIBRARY_ERROR * np.abs(value) + UNDERFLOW + inherited)
+    own = _LIBRARY_ERROR * np.abs(value) + UNDERFLOW
+    return Rounded(value, own if inherited is None else own + inherited)
 
 
 def _log_spread(value: Any, radius: Any) -> Any:

@@ -16,9 +16,11 @@ from verify.generators.derivation import Derivation
 from verify.generators.pieces import Piece
 from verify.generators.rewriting import manageable, multiplied_out, size, tidy
 
-P, Q, INFO = sympy.symbols("p q I", positive=True)
+P, Q, INFO = sympy.symbols("p q I")
+# The work is done on symbols whose sign sympy knows. In the results it must not, or it would split √(Iq) in two.
+_P, _Q, _INFO = sympy.symbols("p q I", positive=True)
 _NOT_P, _NOT_Q, _STEP = sympy.symbols("p_ q_ step", positive=True)
-_COMPLEMENTS = {_NOT_P: 1 - P, _NOT_Q: 1 - Q}
+_COMPLEMENTS = {_NOT_P: 1 - _P, _NOT_Q: 1 - _Q}
 
 
 @dataclass(frozen=True)
@@ -37,26 +39,39 @@ def derive_tails(derivation: Derivation, closed_forms: bool = True) -> tuple[Tai
         upper = lower = None
     else:
         upper = sympy.Min(*values, evaluate=False) if len(values) > 1 else values[0]
-        mirrored = [_collected(1 - value.subs(Q, 1 - Q)) for value in values]
+        mirrored = [_collected(1 - value.subs(_Q, 1 - _Q)) for value in values]
         lower = sympy.Max(*mirrored, evaluate=False) if len(values) > 1 else mirrored[0]
-    mirrored_saturation = None if saturation is None else saturation.subs(Q, 1 - Q)
-    return TailFormula(upper, saturation), TailFormula(lower, mirrored_saturation)
+    mirrored_saturation = None if saturation is None else saturation.subs(_Q, 1 - _Q)
+    return TailFormula(_result(upper), _result(saturation)), TailFormula(_result(lower), _result(mirrored_saturation))
 
 
 def derive_binary(pieces: Sequence[Piece]) -> sympy.Expr | None:
     """d_f(p‖q) for 0 < p, q < 1. None if f has several pieces and some are curved."""
     if len(pieces) == 1:
-        return _binary(pieces[0], pieces[0])
+        return _result(_binary(pieces[0], pieces[0]))
     if not all(piece.linear for piece in pieces):
         return None
     pairs = [pair for above, below in _regimes(pieces) for pair in ((above, below), (below, above))]
-    return _largest([_binary(*pair) for pair in pairs])
+    return _result(_largest([_binary(*pair) for pair in pairs]))
 
 
 def zero_set(pieces: Sequence[Piece]) -> tuple[sympy.Expr, sympy.Expr]:
     """The interval of ratios on which f is 0."""
     flat = [piece for piece in pieces if piece.linear and algebra.sign(piece.derivative) == 0]
     return (flat[0].low, flat[-1].high) if flat else (ONE, ONE)
+
+
+def _result(node: sympy.Expr | None) -> sympy.Expr | None:
+    """In the public symbols, with the square roots of a product under one sign, where they may fold to a rational."""
+    if node is None or node.is_Atom:
+        return {_P: P, _Q: Q, _INFO: INFO}.get(node, node)
+    args = [_result(arg) for arg in node.args]
+    if isinstance(node, (sympy.Min, sympy.Max)):
+        return node.func(*args, evaluate=False)
+    if node.is_Mul:
+        roots, others = sympy.sift(args, lambda it: it.is_Pow and it.exp == ONE / 2, binary=True)
+        return sympy.Mul(*others, sympy.sqrt(sympy.Mul(*(root.base for root in roots))))
+    return node.func(*args)
 
 
 def _regimes(pieces: Sequence[Piece]) -> list[tuple[Piece, Piece]]:
@@ -79,20 +94,20 @@ def _perspective(piece: Piece, p: sympy.Expr, q: sympy.Expr) -> sympy.Expr:
 
 
 def _binary(first: Piece, second: Piece) -> sympy.Expr:
-    whole = _perspective(first, P, Q) + _perspective(second, _NOT_P, _NOT_Q)
+    whole = _perspective(first, _P, _Q) + _perspective(second, _NOT_P, _NOT_Q)
     forms, symbolic = [whole.subs(_COMPLEMENTS)], whole.has(algebra.Parameter) and not first.linear
     if manageable(whole):
         # The terms that are linear in the masses cancel, or leave a constant.
         parts = sympy.Add.make_args(
             multiplied_out(whole) if symbolic else sympy.expand(whole, log=False, power_exp=False)
         )
-        linear, rest = sympy.sift(parts, lambda part: bool(part.is_polynomial(P, Q, _NOT_P, _NOT_Q)), binary=True)
+        linear, rest = sympy.sift(parts, lambda part: bool(part.is_polynomial(_P, _Q, _NOT_P, _NOT_Q)), binary=True)
         forms.append(sympy.expand(sympy.Add(*linear).subs(_COMPLEMENTS)) + sympy.Add(*rest).subs(_COMPLEMENTS))
         if symbolic:
             return tidy(sympy.cancel(sympy.Add(*linear).subs(_COMPLEMENTS)) + sympy.Add(*rest)).subs(_COMPLEMENTS)
         if whole.has(sympy.log):
             forms.append(_by_logarithms(sympy.Add(*linear), sympy.Add(*rest)))
-        if forms[0].is_rational_function(P, Q):
+        if forms[0].is_rational_function(_P, _Q):
             forms.append(_factored(forms[0]))
     return min(reversed(forms), key=size)
 
@@ -104,7 +119,7 @@ def _saturation(derivation: Derivation) -> sympy.Expr | None:
     above = _above_one(derivation.pieces)
     if len(above) > 1 and not all(piece.linear for piece in above):
         return None
-    values = [_perspective(piece, ONE, Q) + (1 - Q) * derivation.at_zero for piece in above]
+    values = [_perspective(piece, ONE, _Q) + (1 - _Q) * derivation.at_zero for piece in above]
     return _largest([min(tidy(value), _with_split_logarithms(value), key=size) for value in values])
 
 
@@ -135,9 +150,9 @@ def _upper_values(pieces: Sequence[Piece]) -> list[sympy.Expr] | None:
 
 
 def _solved(above: Piece, below: Piece) -> sympy.Expr | None:
-    in_step = Q * above.f.subs(R, 1 + _STEP / Q) + _NOT_Q * below.f.subs(R, 1 - _STEP / _NOT_Q)
+    in_step = _Q * above.f.subs(R, 1 + _STEP / _Q) + _NOT_Q * below.f.subs(R, 1 - _STEP / _NOT_Q)
     if not (above.linear and below.linear) and (step := _pure_power(in_step)) is not None:
-        return Q + step
+        return _Q + step
     if in_step.is_rational_function(_STEP) and manageable(in_step):
         from_q = compare(above.low, ONE) <= 0 <= compare(below.high, ONE)
         return _quadratic(in_step.subs(_COMPLEMENTS), from_q)
@@ -152,8 +167,8 @@ def _pure_power(divergence: sympy.Expr) -> sympy.Expr | None:
         return None
     scale = scale.subs(_COMPLEMENTS)
     if scale.is_Add and not size(_factored(scale)) <= size(scale):
-        return INFO ** (1 / exponent) / scale ** (1 / exponent)
-    return (INFO / _factored(scale)) ** (1 / exponent)
+        return _INFO ** (1 / exponent) / scale ** (1 / exponent)
+    return (_INFO / _factored(scale)) ** (1 / exponent)
 
 
 def _quadratic(divergence: sympy.Expr, from_q: bool) -> sympy.Expr | None:
@@ -161,42 +176,42 @@ def _quadratic(divergence: sympy.Expr, from_q: bool) -> sympy.Expr | None:
     top, bottom = (part.as_poly(_STEP) for part in sympy.fraction(sympy.cancel(divergence)))
     if max(top.degree(), bottom.degree()) > 2:
         return None
-    a, b, c = (top.nth(power) - INFO * bottom.nth(power) for power in (2, 1, 0))
+    a, b, c = (top.nth(power) - _INFO * bottom.nth(power) for power in (2, 1, 0))
     if a == 0:
-        return tidy(sympy.cancel(Q - c / b))
+        return tidy(sympy.cancel(_Q - c / b))
     if bottom.degree() > 0 and not from_q:
         return None
     # The divergence rises with the step, so at the root the quadratic's slope has the sign of D.
-    side = algebra.sign(bottom.as_expr().subs({Q: ONE / 2, _STEP: ZERO}))
+    side = algebra.sign(bottom.as_expr().subs({_Q: ONE / 2, _STEP: ZERO}))
     a, b, c = (side * coefficient for coefficient in (a, b, c))
     if _on_unit(a).is_positive or _on_unit(a).is_negative:
-        return Q + sympy.factor_terms((_root_of(b**2 - 4 * a * c) + _factored(-b)) / _factored(2 * a))
-    return Q - 2 * _factored(c) / (_root_of(b**2 - 4 * a * c) + _factored(b)) if from_q else None
+        return _Q + sympy.factor_terms((_root_of(b**2 - 4 * a * c) + _factored(-b)) / _factored(2 * a))
+    return _Q - 2 * _factored(c) / (_root_of(b**2 - 4 * a * c) + _factored(b)) if from_q else None
 
 
 def _on_circle(divergence: sympy.Expr) -> sympy.Expr | None:
     """k − a√P − b√(1 − P) = I: a line meets the circle on which (√P, √(1 − P)) lies."""
     cosine, sine = sympy.symbols("cosine sine", positive=True)
-    line = divergence.subs({sympy.sqrt(1 - P): sine}).subs({sympy.sqrt(P): cosine}).as_poly(cosine, sine)
-    if line is None or line.total_degree() != 1 or line.as_expr().has(P):
+    line = divergence.subs({sympy.sqrt(1 - _P): sine}).subs({sympy.sqrt(_P): cosine}).as_poly(cosine, sine)
+    if line is None or line.total_degree() != 1 or line.as_expr().has(_P):
         return None
     a, b, k = -line.coeff_monomial(cosine), -line.coeff_monomial(sine), line.coeff_monomial(1)
     if not (_on_unit(a).is_positive and _on_unit(b).is_positive):
         return None
     norm = sympy.sqrt(tidy(a**2 + b**2))
-    distance = sympy.expand((k - INFO) / norm)
+    distance = sympy.expand((k - _INFO) / norm)
     return (distance * a / norm + sympy.sqrt(tidy(1 - distance**2)) * b / norm) ** 2
 
 
 def _on_unit(expression: sympy.Expr) -> sympy.Expr:
     """With q as 1/(1 + t), so that sympy sees the signs that 0 < q < 1 gives."""
-    in_t = expression.subs(Q, 1 / (1 + _STEP))
+    in_t = expression.subs(_Q, 1 / (1 + _STEP))
     return sympy.factor(sympy.bottom_up(in_t, sympy.together))
 
 
 def _root_of(discriminant: sympy.Expr) -> sympy.Expr:
     content, primitive = sympy.expand(discriminant).as_content_primitive()
-    by_info = sympy.collect(primitive, INFO, _factored)
+    by_info = sympy.collect(primitive, _INFO, _factored)
     return sympy.sqrt(content) * sympy.sqrt(min(by_info, _factored(primitive), key=size))
 
 
@@ -206,7 +221,7 @@ def _factored(expression: sympy.Expr) -> sympy.Expr:
     powers = [part.as_base_exp() for part in sympy.Mul.make_args(factored)]
     factors = []
     for base, exponent in powers:
-        flip = base in (Q - 1, P - 1) and exponent.is_Integer
+        flip = base in (_Q - 1, _P - 1) and exponent.is_Integer
         factors += [(-base) ** exponent, (-1) ** exponent] if flip else [base**exponent]
     return sympy.Mul(*factors)
 
