@@ -23,7 +23,7 @@ from flint import arb, ctx, fmpq
 
 from verify.channels.arrays import Array, Singular, each, finite, full, middle, product, solved, to_balls, within
 from verify.channels.dual import Point, Program
-from verify.channels.reduction import Optimum, Pair, Reduced, excess_bounds
+from verify.channels.reduction import Optimum, Pair, Reduced
 from verify.channels.response import Values
 from verify.exact import balls
 
@@ -85,7 +85,7 @@ def settle(reduced: Reduced, point: Point, finish: Callable[[Root], Array]) -> t
         strict = bool((root.parts(x)[2] > 0).all())
         if not len(idle):
             return root, x, strict
-        offsets[idle], excess = excess_bounds(program.restricted(idle), root.parts(x)[0], offsets[idle])
+        offsets[idle], excess = program.restricted(idle).excess_bounds(root.parts(x)[0], offsets[idle], 0)
         if not finite(excess).all():
             return None
         if not max(middle(excess)) > doubt:

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from verify.channels.active_set import settle
 from verify.channels.arrays import Array, Singular, each, finite, middle, product, solved, to_balls, within
 from verify.channels.paths import Path
-from verify.channels.reduction import Optimum, Pair, Reduced, excess_at
+from verify.channels.reduction import Optimum, Pair, Reduced
 from verify.errors import Undecided
 from verify.exact import balls
 
@@ -89,7 +89,7 @@ def _enclosed_channel(reduced: Reduced, pair: Pair, gap: arb) -> Array | None:
     """
     program = reduced.program()
     prior, multipliers, offsets = program.prior, to_balls(pair.multipliers), to_balls(pair.offsets)
-    slacks, reach = -excess_at(program, multipliers, offsets), gap.sqrt().upper()
+    slacks, reach = -program.excess_at(multipliers, offsets), gap.sqrt().upper()
     idle = slacks > (reach * program.scale).sqrt()
     tied, channel = np.flatnonzero(~idle), np.full(program.cost.shape, arb(0), dtype=object)
     channel[:, idle] = within(gap / slacks[idle] / prior[:, None])
@@ -147,7 +147,7 @@ def _unused_if_unique(reduced: Reduced, pair: Pair, multipliers: Array, gap: arb
     if not reduced.response.regular or not finite(multipliers).all():
         return None
     program, offsets = reduced.program(), to_balls(pair.offsets)
-    unused = excess_at(program, multipliers, offsets) < 0
+    unused = program.excess_at(multipliers, offsets) < 0
     part, reach = program.restricted(np.flatnonzero(~unused)), (gap * program.scale**7).root(8).upper()
     y = multipliers[:, None] - part.cost + offsets[~unused]
     below, around, above = (part.cells(y + shift).ratio for shift in (-reach, arb(0, reach), reach))

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from verify.channels.arrays import Array, Scalar, holds_balls, like, middle, roundoff, to_balls
+from verify.channels.arrays import Array, Scalar, finite, holds_balls, like, middle, roundoff, to_balls
 from verify.channels.response import Response, Values
 
 # Below this cost, f*(y) − y is lost to rounding in float64 unless it is integrated from r − 1.
@@ -76,6 +76,28 @@ class Program:
             gains = np.where(self.forbidden, like(gains, -np.inf), gains)
         return middle(gains.max(axis=0))
 
+    def excess_at(self, multipliers: Array, offsets: Array) -> Array:
+        """Eₛ f*(λ − c + μ) − μ for each action: an upper bound on its excess, whatever μ is. Rigorous on balls."""
+        return self.prior @ self.cells(multipliers[:, None] - self.cost + offsets).value - offsets
+
+    def excess_bounds(self, multipliers: Array, guesses: Array, enough: Scalar) -> tuple[Array, Array]:
+        """Offsets and `excess_at` them. A guess is improved unless it shows an excess below `enough`."""
+        offsets, centre = middle(guesses).copy(), middle(multipliers)
+        if not (wall := self.response.wall).infinite:
+            top = self.highest(centre[:, None] - self.cost)
+            margin = (abs(top) + abs(wall.float)) * 2 * roundoff(top)
+            if holds_balls(top):
+                margin = (margin + abs(centre).max() * roundoff(top)) * 1024 + 2 * max(it.rad() for it in multipliers)
+            offsets = middle(np.minimum(offsets, wall.like(top) - top - margin))
+        excess = self.excess_at(multipliers, offsets)
+        if self.response.regular and len(doubtful := np.flatnonzero(~(excess < enough))):
+            part = self.restricted(doubtful)
+            better = part.columns(centre, offsets[doubtful], roundoff(excess) * self.scale).offsets
+            improved = part.excess_at(multipliers, better)
+            gained = finite(improved) & ~(improved > excess[doubtful])
+            offsets[doubtful[gained]], excess[doubtful[gained]] = better[gained], improved[gained]
+        return offsets, excess
+
     def columns(self, multipliers: Array, offsets: Array, tolerance: Scalar) -> Columns:
         """Minimise over each offset, by Newton's method inside a bracket, until the excess is within `tolerance`."""
         gains = multipliers[:, None] - self.cost
@@ -88,38 +110,35 @@ class Program:
             surplus, stiffness = middle(self.prior @ cells.ratio - 1), middle(self.prior @ cells.slope)
             step = middle(-surplus / (stiffness + roundoff(gains) ** 2))
             resolution = (abs(offsets) + abs(top) + self._grain) * (4 * roundoff(gains))
-            done = (abs(surplus * step) <= tolerance) & (abs(surplus) <= 1e-2)
-            done |= abs(surplus) <= 16 * roundoff(gains)
+            miss = abs(surplus)
+            settled = miss <= 16 * roundoff(gains)
+            done = settled | (miss * abs(step) * (miss + 1e-2) <= tolerance) & (miss <= 0.05)
             short = surplus < 0
             low, high = np.where(short, offsets, low), np.where(short, high, offsets)
-            done |= (high - low <= resolution) | (abs(step) <= resolution) & self._trusts(surplus) | (not steps_left)
+            # Beside a pole of r, a tiny step need not mean that the root is near.
+            done |= (high - low <= resolution) | (abs(step) <= resolution) & (miss < 0.5) | (not steps_left)
             move = np.maximum(np.minimum(step, high - offsets), low - offsets)
             excess = middle(self.prior @ cells.value - offsets + surplus * move / 2)
-            if done.any():
+            if leaving := 4 * done.sum() >= len(done):
                 # The last step is taken on the tangent, which also places the mass that a steep cell cannot resolve.
-                cells.ratio = cells.ratio + cells.slope * np.where(abs(surplus) <= 16 * roundoff(gains), move, step)
-            found = _stored(found, pending, Columns(middle(offsets + move), excess, cells), done)
+                cells.ratio = cells.ratio + cells.slope * np.where(settled, move, step)
+                found = _stored(found, pending, Columns(middle(offsets + move), excess, cells), done)
             if done.all():
                 break
             step = self._bent(step, surplus, stiffness)
             trial = offsets + step
+            trial = np.where(trial < high, trial, high - (high - offsets) / 64 if steps_left % 2 else high)
             inside = (low < trial) & (trial < high) & (steps_left % 8 != 0 or steps_left > _MAX_ROOT_STEPS - 12)
             offsets = middle(np.where(inside, trial, (low + high) / 2))
-            if 4 * done.sum() >= len(done):
+            if leaving:
                 left = np.flatnonzero(~done)
                 part, pending, gains = part.restricted(left), pending[left], gains[:, left]
                 offsets, low, high, top = offsets[left], low[left], high[left], top[left]
         assert found is not None
         return found
 
-    def _trusts(self, surplus: Array) -> Array:
-        """Whether a tiny Newton step means that the root is near. Beside a pole of r it need not."""
-        return abs(surplus) < 0.5
-
     def _bent(self, step: Array, surplus: Array, stiffness: Array) -> Array:
         """Newton's step for f′(Eₛ r) = 0, which is linear in the offset for KL and nearly so at a pole."""
-        if not self.response.regular:
-            return step
         mean, floats = surplus.astype(float) + 1, self.response.generator.floats
         factor = floats.derivative(mean) / (floats.curvature(mean) * (mean - 1))
         return step * np.where((abs(mean - 1) > 1e-5) & (factor > 0) & (factor < np.inf), factor, 1)
@@ -155,7 +174,6 @@ def _stored(found: Columns | None, positions: np.ndarray, latest: Columns, done:
     if found is None or len(positions) == len(found.offsets):
         return latest
     found.offsets[positions], found.excess[positions] = latest.offsets, latest.excess
-    if done.any():
-        for whole, part in zip(found.cells.parts(), latest.cells.parts(), strict=True):
-            whole[:, positions[done]] = part[:, done]
+    found.cells.ratio[:, positions[done]] = latest.cells.ratio[:, done]
+    found.cells.slope[:, positions[done]] = latest.cells.slope[:, done]
     return found

@@ -146,7 +146,7 @@ def first_point(program: Program, multipliers: np.ndarray | None) -> Point:
         return Point(
             multipliers, (program.prior @ program.cost) - program.prior @ multipliers, masses, program.scale / 30
         )
-    return Point(np.zeros(stimuli), program.prior @ program.cost + offsets, masses, program.scale)
+    return Point(np.zeros(stimuli), program.prior @ program.cost + offsets, masses, program.scale / 5)
 
 
 def single_action(program: Program) -> tuple[int, Point] | None:
@@ -162,14 +162,14 @@ def single_action(program: Program) -> tuple[int, Point] | None:
 @np.errstate(all="ignore")
 def _best_estimate(program: Program, multipliers: np.ndarray | None) -> Estimate:
     aim, estimates = _AIMED_GAP * program.scale, []
-    if program.scale < 1 and (single := single_action(program)):
+    if program.cost.max() < 1 and (single := single_action(program)):
         estimates.append(_estimate(program, single[1], np.tile(single[1].masses, (len(program.prior), 1))))
         if estimates[0].gap <= aim:
             return estimates[0]
     for method in methods(program):
         last = None
         for last in method(program, first_point(program, multipliers), aim / 100):
-            if last.barrier < 1e-6 * program.scale:
+            if last.barrier < 1e-7 * program.scale:
                 estimates = [min([*estimates, _estimate(program, *last.limit())], key=lambda it: it.gap)]
                 if estimates[0].gap <= aim:
                     return estimates[0]
@@ -201,20 +201,8 @@ def _estimate(program: Program, point: Point, rough: np.ndarray) -> Estimate:
         penalties = np.fmin(np.fmax(simpson, penalties - 1e-15), penalties + 1e-15)
     channel = np.zeros(program.cost.shape)
     channel[:, used] = rows
-    offsets, excess = _dual_bound(program, point)
+    offsets, excess = program.excess_bounds(point.multipliers, point.offsets, program.scale * _AIMED_GAP / 10)
     level = excess.max()
     point = Point(point.multipliers - level, offsets + level, point.masses, point.barrier)
     cost, information = prior @ np.einsum("sa,sa->s", rows, part.cost), max(prior @ penalties @ marginal, 0.0)
     return Estimate(channel, point, float(cost), float(information), float(prior @ point.multipliers))
-
-
-def _dual_bound(program: Program, point: Point) -> tuple[np.ndarray, np.ndarray]:
-    """Offsets, and the upper bounds on the excesses that they give."""
-    offsets, gains = point.offsets, point.multipliers[:, None] - program.cost
-    if program.response.regular:
-        offsets = program.columns(point.multipliers, offsets, program.scale * 1e-15).offsets
-    if not (wall := program.response.wall).infinite:
-        top = program.highest(gains)
-        offsets = np.minimum(offsets, wall.float - top - 4e-16 * (abs(top) + abs(wall.float)))
-    gains += offsets
-    return offsets, program.prior @ program.cells(gains).value - offsets

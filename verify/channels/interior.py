@@ -7,10 +7,11 @@ As hₐ(λ + t) = hₐ(λ) + t, every trial λ is shifted to its best level, so 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from verify.channels.arrays import Array, Scalar, Singular, like, middle, roundoff
+from verify.channels.arrays import Array, Scalar, Singular, full, like, middle, roundoff
 from verify.channels.dual import Columns, Point, Program
 from verify.channels.newton import directions
 
@@ -19,12 +20,23 @@ _CENTRED = 0.5
 _PATIENCE = 8
 _MAX_CENTRING_STEPS = 30
 _MAX_HALVINGS = 8
+# In a problem of some size, an action is set aside once its slack is a few barriers wide, and is reviewed later.
+_PRUNED_CELLS = 1000
+_CLEAR_SLACK = 2
+_LARGEST_SHARE = 0.02  # of any one row, which for a rare stimulus may be large though the mass is small
+_REVIEW_BARRIER = 1e-7
+_MAX_REVIEWS = 5
 
 
 class Iterate:
     """A point with its cells, its slacks z = −h and its Newton directions."""
 
-    def __init__(self, program: Program, point: Point) -> None:
+    def __init__(self, whole: Program, point: Point, program: Program | None = None) -> None:
+        """Only the actions that have mass take part."""
+        self.whole, self.kept, self._all_offsets = whole, np.flatnonzero(point.masses > 0), point.offsets
+        if program is None or program.cost.shape[1] != len(self.kept):
+            program = whole if len(self.kept) == len(point.masses) else whole.restricted(self.kept)
+        point = replace(point, offsets=point.offsets[self.kept], masses=point.masses[self.kept])
         self.program, self.barrier = program, point.barrier
         self.weight = like(point.masses, point.barrier / len(point.masses))
         columns = program.columns(point.multipliers, point.offsets, self.weight / 100)
@@ -37,7 +49,7 @@ class Iterate:
 
     @property
     def point(self) -> Point:
-        return Point(self.multipliers, self.offsets, self.masses, self.barrier)
+        return self._over_all(self.multipliers, self.offsets, self.masses, self.barrier)
 
     def linearise(self) -> None:
         """Find the step to the centre, and its change for each unit by which the barrier is cut."""
@@ -68,10 +80,11 @@ class Iterate:
         move, shift, change = self.step(0)
         masses = np.where(self.masses + 2 * change > 0, self.masses + change, self.masses * 0)
         ratios = self.cells.ratio + self.cells.slope * (move[:, None] + shift)
-        point = Point(middle(self.multipliers + move), middle(self.offsets + shift), middle(masses), self.barrier)
-        return point, ratios * masses
+        channel = full(self.whole.cost, 0)
+        channel[:, self.kept] = ratios * masses
+        return self._over_all(self.multipliers + move, self.offsets + shift, masses, self.barrier), channel
 
-    def advanced(self, cut: Scalar, length: float = 1.0) -> Iterate:
+    def advanced(self, cut: Scalar, length: float = 1.0, prune: bool = False) -> Iterate:
         move, shift, change = self.step(cut)
         masses = np.maximum(self.masses + change * length, self.masses * (cut / 10))
         multipliers, offsets = middle(self.multipliers + move * length), middle(self.offsets + shift * length)
@@ -80,21 +93,53 @@ class Iterate:
             room = self.program.cost - self.multipliers[:, None] - self.offsets + wall.like(move)
             limits = room * 0.8 - shift * length
             multipliers = middle(np.minimum(multipliers, self.multipliers + limits.min(axis=1)))
-        return Iterate(self.program, Point(multipliers, offsets, masses, like(masses, self.barrier * cut)))
+        if prune:
+            fading = (self.masses + self.step(0)[2] < self.masses / 3) & (self.slacks > self.barrier * _CLEAR_SLACK)
+            fading &= self.cells.ratio.max(axis=0) * self.masses < _LARGEST_SHARE
+            masses = np.where(fading, masses * 0, masses) if not fading.all() else masses
+        return Iterate(self.whole, self._over_all(multipliers, offsets, masses, self.barrier * cut), self.program)
+
+    def reviewed(self) -> Iterate:
+        """With those actions back that were set aside too soon, at a barrier that covers their excess."""
+        point = self.point
+        if not len(aside := np.flatnonzero(~(point.masses > 0))):
+            return self
+        others = self.whole.restricted(aside)
+        point.offsets[aside], excess = others.excess_bounds(self.multipliers, point.offsets[aside], -self.barrier)
+        self._all_offsets = point.offsets
+        if not (excess > 0).any():
+            return self
+        barrier, wanted = max(self.barrier, excess.max()), excess > -self.barrier
+        point.masses[aside[wanted]] = like(point.masses, 0.1 / len(self.kept))
+        return Iterate(self.whole, replace(point, barrier=like(point.masses, barrier)))
+
+    def _over_all(self, multipliers: Array, offsets: Array, masses: Array, barrier: Scalar) -> Point:
+        point = Point(middle(multipliers), self._all_offsets.copy(), full(self._all_offsets, 0), like(masses, barrier))
+        point.offsets[self.kept], point.masses[self.kept] = middle(offsets), middle(masses)
+        return point
 
 
 def follow(program: Program, start: Point, last_barrier: Scalar) -> Iterator[Iterate]:
     """Points near the central path, until the barrier is `last_barrier` or rounding stops all progress."""
     current, _ = _centred(Iterate(program, start), _MAX_CENTRING_STEPS)
     cut = like(start.masses, _FIRST_CUT)
+    prune, reviews = program.cost.size >= _PRUNED_CELLS, _MAX_REVIEWS
     while current is not None:
+        if (
+            reviews
+            and current.barrier < _REVIEW_BARRIER * program.scale
+            and (wider := current.reviewed()) is not current
+        ):
+            current, _ = _centred(wider, _MAX_CENTRING_STEPS)
+            cut, prune, reviews = like(start.masses, _FIRST_CUT), False, reviews - 1
+            continue
         yield current
         if not current.barrier > last_barrier * 1.01:
             return
         while True:
             cut = like(start.masses, max(cut, last_barrier / current.barrier))
             bold = cut < _FIRST_CUT * 0.9
-            following, steps = _centred(current.advanced(cut), _PATIENCE if bold else _MAX_CENTRING_STEPS)
+            following, steps = _centred(current.advanced(cut, prune=prune), _PATIENCE if bold else _MAX_CENTRING_STEPS)
             if following is not None or not bold:
                 break
             cut = min(cut**0.5 if cut > 1e-8 else cut**0.25, like(start.masses, _FIRST_CUT))
@@ -109,7 +154,7 @@ def _centred(current: Iterate, most_steps: int) -> tuple[Iterate | None, int]:
             current.linearise()
         except Singular:
             break
-        if abs(current.decrement) <= current.barrier * _CENTRED and (current.imbalance < 0.5 or steps >= _PATIENCE - 1):
+        if abs(current.decrement) <= current.barrier * _CENTRED and (current.imbalance < 2 or steps >= _PATIENCE - 1):
             return current, steps
         noise = (current.program.prior @ abs(current.multipliers) + current.program.scale) * roundoff(current.masses)
         for halvings in range(_MAX_HALVINGS):

@@ -17,6 +17,7 @@ from verify.channels.dual import Point, Program
 from verify.channels.newton import directions
 
 _MAX_STALLED_STEPS = 40
+_MAX_HALVINGS = 12
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class SplitIterate:
     """A point with its Newton system. A step is a `SplitPoint` of changes."""
 
     def __init__(self, program: Program, point: SplitPoint) -> None:
+        point = _consistent(program, point)
         self.program, prior, masses = program, program.prior, point.masses
         self._live = 1 if program.forbidden is None else ~program.forbidden * 1
         self.barrier = like(masses, self._complementarity(point.bounds))
@@ -97,7 +99,14 @@ class SplitIterate:
                 [even * 0 + like(prior, max(aim, self.barrier / 3) / cells) / prior[:, None]] * len(bounds)
             )
         margin = min(0.1 if self.program.response.curves else 0.01, max(aim / self.barrier, roundoff(prior) ** 0.25))
-        return SplitIterate(self.program, self._moved(step, like(prior, self._longest(step) * (1 - margin))))
+        length = self._longest(step) * (1 - margin)
+        for _ in range(_MAX_HALVINGS):
+            # A steep f′ may be far from its tangent at the end of a long step.
+            following = SplitIterate(self.program, self._moved(step, like(prior, length)))
+            if following.error < 2 * (self.error + self.barrier):
+                break
+            length = length / 2
+        return following
 
     def _direction(self, targets: list[Array]) -> SplitPoint:
         """Newton's step toward room·price = target, for each bound."""
@@ -165,6 +174,21 @@ def follow_split(program: Program, start: Point, last_barrier: Scalar) -> Iterat
             record, stalled = (current.barrier, 0) if current.barrier < record / 2 else (record, stalled + 1)
     except Singular:
         return
+
+
+def _consistent(program: Program, point: SplitPoint) -> SplitPoint:
+    """Undo rounding in what the steps take for granted: Σ m = 1, and a piece's two rooms add up to its length."""
+    total, bounds = point.masses.sum(), []
+    masses = middle(point.masses / total)
+    for bound in point.bounds:
+        room = bound.room / total
+        if bound.side < 0:
+            piece, lower = program.response.pieces[bound.piece], bounds.pop()
+            stretch = masses * (piece.high.like(masses) - piece.low.like(masses)) / (room + lower.room)
+            room = room * stretch
+            bounds.append(replace(lower, room=middle(lower.room * stretch)))
+        bounds.append(replace(bound, room=middle(room)))
+    return replace(point, masses=masses, bounds=tuple(bounds))
 
 
 def _first_point(program: Program) -> SplitPoint:

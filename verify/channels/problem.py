@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -64,6 +65,8 @@ class Problem:
 
     @cached_property
     def loss(self) -> tuple[tuple[Extended, ...], ...]:
+        if isinstance(self._cells, np.ndarray) and self._cells.dtype == float:
+            return tuple(tuple(map(_printed_value, row)) for row in self._cells.tolist())
         return tuple(tuple(map(extended, row)) for row in self._cells)
 
     @cached_property
@@ -184,6 +187,11 @@ def _copies(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     else:
         floats = np.array(array, dtype=float, order="C")
     return (floats if array.dtype.kind in "bf" and array.dtype.itemsize <= 8 else array.copy()), floats
+
+
+def _printed_value(cell: float) -> Extended:
+    """As `extended`, but several times quicker."""
+    return cell if cell == math.inf else Fraction(Decimal(repr(cell)))
 
 
 def _names(given: Iterable[object] | None, count: int, what: str, lines: str) -> tuple[str, ...] | None:

@@ -12,7 +12,7 @@ from flint import ctx, fmpq, fmpq_mat
 from verify.channels.arrays import Array, each, nearest_rational, rational, to_balls
 from verify.channels.dual import Point
 from verify.channels.paths import Guess
-from verify.channels.reduction import Optimum, Pair, Reduced, excess_at, excess_bounds
+from verify.channels.reduction import Optimum, Pair, Reduced
 from verify.errors import Undecided
 from verify.generators.model import Generator
 
@@ -39,11 +39,11 @@ def prove_single_action(reduced: Reduced, point: Point) -> Optimum | None:
     offsets = np.full(len(point.masses), prior @ y, dtype=object)
     if len(idle):
         others, centre = reduced.program().restricted(idle), to_balls(multipliers)
-        found, excess = excess_bounds(others, centre, point.offsets[idle])
+        found, excess = others.excess_bounds(centre, point.offsets[idle], 0)
         if not (excess < 0).all():
             return None
         offsets[idle] = each(nearest_rational, 2)(found, ctx.prec)
-        if not (excess_at(others, centre, to_balls(offsets[idle])) < 0).all():
+        if not (others.excess_at(centre, to_balls(offsets[idle])) < 0).all():
             return None
     channel = np.full(reduced.cost.shape, fmpq(), dtype=object)
     channel[:, action] = fmpq(1)

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from verify.channels.arrays import Array, each, finite, middle, nearest_rational, rational, roundoff, to_balls
+from verify.channels.arrays import Array, each, finite, middle, nearest_rational, rational, to_balls
 from verify.channels.dual import Point, Program
 from verify.channels.fast import float_program, usable_actions
 from verify.channels.problem import Problem
@@ -87,11 +87,11 @@ class Pair:
         """Round a point and a channel in balls, at the working precision."""
         places = ctx.prec - 8
         multipliers = each(nearest_rational, 2)(point.multipliers, places)
-        offsets, _ = excess_bounds(reduced.program(), to_balls(multipliers), point.offsets)
+        offsets, _ = reduced.program().excess_bounds(to_balls(multipliers), point.offsets, arb(2) ** (24 - places))
         if not finite(offsets).all():
             return None
         offsets = each(nearest_rational, 2)(offsets, places)
-        excess = excess_at(reduced.program(), to_balls(multipliers), to_balls(offsets))
+        excess = reduced.program().excess_at(to_balls(multipliers), to_balls(offsets))
         if not finite(excess).all() or not finite(rough).all():
             return None
         # Lowering λ and raising μ by the same amount leaves each y as it is, and lowers each excess by that amount.
@@ -124,28 +124,6 @@ class Optimum:
     bits: int
     pair: Any
     notes: list[str] = field(default_factory=list)
-
-
-def excess_at(program: Program, multipliers: Array, offsets: Array) -> Array:
-    """Eₛ f*(λ − c + μ) − μ for each action: an upper bound on its excess hₐ(λ), whatever μ is."""
-    return program.prior @ program.cells(multipliers[:, None] - program.cost + offsets).value - offsets
-
-
-def excess_bounds(program: Program, multipliers: Array, guesses: Array) -> tuple[Array, Array]:
-    """Offsets near the guesses, improved where that may make the excess negative, and `excess_at` them."""
-    offsets, centre = middle(guesses), middle(multipliers)
-    if not (wall := program.response.wall).infinite:
-        top = program.highest(centre[:, None] - program.cost)
-        blur = max(it.rad() for it in multipliers) + (abs(top) + abs(centre).max() + 1) * 1024 * roundoff(top)
-        offsets = middle(np.minimum(offsets, wall.like(top) - top - 2 * blur))
-    excess = excess_at(program, multipliers, offsets)
-    doubtful = np.flatnonzero(~(excess < roundoff(excess) ** 0.9) | ~finite(excess))
-    if len(doubtful) and program.response.regular:
-        part = program.restricted(doubtful)
-        better = part.columns(centre, offsets[doubtful], roundoff(excess) * 1024).offsets
-        if finite(improved := excess_at(part, multipliers, better)).all():
-            offsets[doubtful], excess[doubtful] = better, improved
-    return offsets, excess
 
 
 def _rounded_channel(reduced: Reduced, rough: Array, places: int) -> Array:

@@ -6,10 +6,11 @@ its own ratios. On a linear piece that term has a corner, where r and w are NaN.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -123,8 +124,8 @@ class _Curve(Segment):
     @cached_property
     def _float_formulas(self) -> list[Callable[[Array], Array]]:
         plain = self.formula is not None and not self.formula.has(sympy.LambertW)
-        ratio = on_arrays(self.formula, Y) if plain else self.generator.floats.ratio
-        return [ratio, *(on_arrays(formula, R) for formula in self.of_ratio)]
+        ratio = _on_float_arrays(self.formula, Y) if plain else self.generator.floats.ratio
+        return [ratio, *(_on_float_arrays(formula, R) for formula in self.of_ratio)]
 
     @cached_property
     def _ball_formulas(self) -> list[Callable[[Array], Array]]:
@@ -183,9 +184,15 @@ class _Line(Segment):
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    if isinstance(exponent, Fraction) and exponent.denominator <= 2 and abs(exponent.numerator) <= 2:
-        return NUMPY.power(base, exponent)
-    return each(balls.power, 2)(base, exponent)
+    """Small powers and their square roots by multiplication, which is several times quicker on either kind of array."""
+    if not isinstance(exponent, Fraction) or exponent.denominator > 2 or abs(exponent.numerator) > 4:
+        return (each(balls.power, 2) if holds_balls(np.asarray(base)) else NUMPY.power)(base, exponent)
+    magnitude = reduce(
+        operator.mul,
+        [base] * (abs(exponent.numerator) // exponent.denominator)
+        + [np.sqrt(base) for _ in range(exponent.denominator - 1)],
+    )
+    return magnitude if exponent > 0 else np.divide(1.0, magnitude)
 
 
 _hull = each(lambda x, y: x.union(y) if x.is_finite() and y.is_finite() else balls.NAN, 2)
@@ -194,7 +201,14 @@ _BALL_ARRAYS = replace(
 )
 
 
-_on_float_arrays = lru_cache(maxsize=1024)(on_arrays)
+_FLOAT_ARRAYS = replace(NUMPY, power=_power)
+
+
+@lru_cache(maxsize=1024)
+def _on_float_arrays(expression: sympy.Expr, symbol: sympy.Symbol) -> Callable[[Array], Array]:
+    if not expression.has(symbol):
+        return on_arrays(expression, symbol)
+    return algebra.compiled(expression, (symbol,), _FLOAT_ARRAYS, nearest_float)
 
 
 @lru_cache(maxsize=1024)
