@@ -27,6 +27,8 @@ TYPED = [
     "max(r^3+r-3,0)",
     "max(exp(r)-r-3,0)",
     "max((r-1)^2,abs(r-1)/2)",
+    "max(-log(r),3*r/2)-3/2+2*abs(r-1)",
+    "max(r*log(r+1)-sqrt(r+1),0)",
     "r^r-r",
     "abs(r-1)^pi",
     "sqrt(r^2-2*r+1)",

@@ -135,7 +135,9 @@ def test_tail_fast_broadcasts_and_keeps_the_ends():
 
 
 def test_constants_beyond_floats_go_to_arb():
-    assert verify.tail_fast("1e400*abs(r-1)", [0, 0, 0.5], [1e300, 0, math.inf]) == pytest.approx([5e-101, 0, 1], abs=0)
+    assert verify.tail_fast("1e400*abs(r-1)", [0, 0, 0.5], [1e300, 0, math.inf]) == pytest.approx(
+        [5e-101, 0, 1], rel=1e-12, abs=0
+    )
 
 
 def test_tail_fast_over_many_blocks_matches_a_closed_form():

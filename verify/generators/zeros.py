@@ -7,7 +7,7 @@ from functools import cmp_to_key, lru_cache
 
 import sympy
 
-from verify.errors import Undecided
+from verify.errors import Undecided, Undefined
 from verify.exact.evaluators import ARB
 from verify.exact.functions import computed
 from verify.exact.identities import vanishes
@@ -15,10 +15,10 @@ from verify.exact.terms import Term
 from verify.generators import algebra
 from verify.generators.algebra import INFINITY, ONE, ZERO, R, Root, compare, inside, sign_at
 from verify.generators.calculus import limit
-from verify.generators.rewriting import manageable
+from verify.generators.rewriting import manageable, size
 from verify.generators.roots import enclose_root
 
-_MAX_DERIVATIVES = 4
+_MAX_DERIVATIVES = 6
 
 
 def zeros(expression: sympy.Expr, low: sympy.Expr, high: sympy.Expr, depth: int = 0) -> list[sympy.Expr]:
@@ -76,24 +76,48 @@ def _factor_zeros(factor: sympy.Expr, low: sympy.Expr, high: sympy.Expr, depth: 
     if candidates is not None:
         return [point for point in candidates if compare(low, point) < 0 and compare(point, high) < 0]
     if depth >= _MAX_DERIVATIVES or algebra.parameters(factor) != {R}:
-        raise Undecided(f"the zeros of {factor} were not found")
-    # Rolle: between the zeros of its derivative a function is monotone, so the signs at their ends tell all.
-    slope = factor.diff(R)
+        raise Undecided("the zeros of an expression in f were not found")
+    # Rolle: between the zeros of its derivative a quotient is monotone, so the signs at their ends tell all.
+    divisor = _divisor(factor)
+    slope = factor.diff(R) * divisor - factor * divisor.diff(R)
     if is_zero(slope, low, high):
         if sign_between(factor, low, high):
-            return []
+            return zeros(divisor, low, high, depth + 1)
         raise Undecided("an expression is zero throughout")
-    turns = zeros(slope, low, high, depth + 1)
-    signs = [_end_sign(factor, low, 1), *(sign_at(factor, turn) for turn in turns), _end_sign(factor, high, -1)]
-    found = [turn for turn, sign in zip(turns, signs[1:], strict=False) if sign == 0]
-    for (a, before), (b, after) in itertools.pairwise(zip([low, *turns, high], signs, strict=True)):
+    poles = zeros(divisor, low, high, depth + 1)
+    if not all(sign_at(factor, pole) for pole in poles):
+        raise Undecided("the zeros of an expression in f were not found")
+    ends = [low, *in_order([*poles, *zeros(slope, low, high, depth + 1)]), high]
+    signs = [
+        _end_sign(factor, divisor, low, ends[1]),
+        *(sign_at(factor, turn) for turn in ends[1:-1]),
+        _end_sign(factor, divisor, high, ends[-2]),
+    ]
+    found = [turn for turn, sign in zip(ends[1:-1], signs[1:-1], strict=True) if sign == 0]
+    for (a, before), (b, after) in itertools.pairwise(zip(ends, signs, strict=True)):
         if before * after < 0:
             found.append(_crossing(factor, after, a, b))
     return found
 
 
-def _end_sign(factor: sympy.Expr, end: sympy.Expr, side: int) -> int:
-    return sign_at(factor, end) if isinstance(end, Root) else algebra.sign(limit(factor, end, side))
+def _divisor(factor: sympy.Expr) -> sympy.Expr:
+    """What to divide by so that the derivative is simpler: a logarithm's coefficient, or else the polynomial part."""
+    terms = sympy.Add.make_args(factor)
+    candidates = [factor.coeff(logarithm) for logarithm in sympy.ordered(factor.atoms(sympy.log)) if logarithm.has(R)]
+    candidates = candidates or [sympy.Add(*(term for term in terms if term.is_polynomial(R)))]
+    divisor = min(candidates, key=size)
+    return divisor if divisor.has(R) and divisor != factor and manageable(factor) else ONE
+
+
+def _end_sign(factor: sympy.Expr, divisor: sympy.Expr, end: sympy.Expr, neighbour: sympy.Expr) -> int:
+    """The factor's sign just inside an end, or 0 if the quotient tends to 0 there."""
+    if isinstance(end, Root):
+        if (sign := sign_at(factor, end)) or sign_at(divisor, end):
+            return sign
+        raise Undecided("the zeros of an expression in f were not found")
+    side = compare(neighbour, end)
+    within = inside(end, neighbour) if side > 0 else inside(neighbour, end)
+    return algebra.sign(limit(factor / divisor, end, side)) * sign_at(divisor, within)
 
 
 @lru_cache(maxsize=1024)
@@ -126,13 +150,22 @@ def root_order(expression: sympy.Expr) -> int:
 
 
 def _crossing(factor: sympy.Expr, direction: int, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
-    """The one zero of a monotone factor: in closed form if there is one, and otherwise enclosed."""
+    """The factor's one zero in the interval: in closed form if that is shown to be a zero, and otherwise enclosed."""
     from verify.generators.inverses import invert  # which needs `zeros` in turn
 
     if compare(low, ONE) < 0 < compare(high, ONE) and sign_at(factor, ONE) == 0:
         return ONE
     closed = invert(factor, ZERO, low, high)
-    return _enclosed(factor, direction, low, high) if closed is None else closed
+    if closed is not None and _is_zero_within(factor, closed, low, high):
+        return closed
+    return _enclosed(factor, direction, low, high)
+
+
+def _is_zero_within(factor: sympy.Expr, point: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> bool:
+    try:
+        return vanishes(factor.subs(R, point)) and compare(low, point) < 0 < compare(high, point)
+    except (Undecided, Undefined):
+        return False
 
 
 def _enclosed(equation: sympy.Expr, direction: int, low: sympy.Expr, high: sympy.Expr) -> Root:
