@@ -50,8 +50,8 @@ def frontier_is_the_same_both_ways(generator: Generator) -> Iterator[Statement]:
     traced = frontier(Problem(*UNEVEN), generator, points=2, beta_min=1, beta_max=2, transitions=False)
     loss = traced.least_loss(solution.information.text(), DIGITS).loss
     information = traced.least_information(solution.loss.text(), DIGITS).information
-    yield abs(named("least L", loss) - named("L", solution.loss)) < FIFTY_DIGITS
-    yield abs(named("least I", information) - named("I", solution.information)) < FIFTY_DIGITS
+    yield abs(named("least L", number(loss)) - named("L", solution.loss)) < FIFTY_DIGITS
+    yield abs(named("least I", number(information)) - named("I", solution.information)) < FIFTY_DIGITS
 
 
 @claim(

@@ -1,7 +1,7 @@
 import csv
 import math
 from fractions import Fraction
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import mpmath
 import numpy as np
@@ -101,7 +101,12 @@ def test_the_support_changes_only_at_the_transitions(name):
 def test_duplicates_and_unseen_stimuli_change_nothing():
     traced = frontier(Problem([4, 1, 0], [[0, 1, 1, 5], [1, 0, 0, 5], [1, 2, 3, 0]]), points=2)
     assert [holds(it.beta, mpmath.log(4)) for it in traced.transitions] == [True]
-    assert any("'a3' has the same losses as 'a2'" in note for note in traced.notes)
+    assert "left out, since another action is never worse: 'a3', 'a4'" in traced.notes
+
+
+def test_a_dominated_action_that_ties_where_it_would_be_used():
+    traced = frontier(Problem([5, 4], [[-1, -1, 1], [3, 2, -1]]), "pearson", points=8)
+    assert traced.reached and traced.points[-1].support == ("a2", "a3")
 
 
 @pytest.mark.parametrize("loss", [[[3]], [[0, 1], [0, 2]], [[1, 1], [1, 1]]])
@@ -169,6 +174,14 @@ def test_bad_options_are_refused(options):
         frontier(COIN, **options)
 
 
+def test_a_change_that_cannot_be_proved_is_not_reported_as_a_transition():
+    """Six actions that each suit two of four stimuli enter together, and can be mixed in many optimal ways."""
+    pairs = [[int(s not in pair) for pair in combinations(range(4), 2)] + ["0.45"] for s in range(4)]
+    traced = frontier(Problem(None, pairs), points=2, beta_min="0.3", beta_max="0.5")
+    assert (traced.reached, traced.transitions) == (False, ())
+    assert "between β = 0.3 and 0.5" in traced.notes[-1]
+
+
 def test_labels_are_text_in_a_notebook():
     page = frontier(Problem([4, 1], COIN.loss, actions=["a", "<b>"]), points=2)._repr_html_()
     assert "&lt;b&gt; enters" in page and "<b>" not in page
@@ -181,7 +194,7 @@ def coin(tmp_path):
 
 
 def test_the_command_writes_json_csv_and_a_plot(cli, coin, tmp_path):
-    outputs = ("--csv", tmp_path / "f.csv", "--plot", tmp_path / "f.pdf")
+    outputs = ("--csv", tmp_path / "f.csv", "--plot", tmp_path / "f.svg")
     generators = ("--generator", "kl", "--generator", "pearson", "--plane", "reverse-kl")
     fields = cli("frontier", coin, *generators, "--points", 5, "--loss", "0.1", *outputs, "--json").json
     assert fields["transitions"][0]["beta"]["value"].startswith("1.3862943611198906188")
@@ -190,7 +203,7 @@ def test_the_command_writes_json_csv_and_a_plot(cli, coin, tmp_path):
     rows = list(csv.DictReader((tmp_path / "f.csv").read_text().splitlines()))
     assert [float(row["loss"]) for row in rows] == [point["loss"] for point in fields["points"]]
     assert rows[0]["support"] == "'=A1"
-    assert (tmp_path / "f.pdf").read_bytes().startswith(b"%PDF")
+    assert "<svg" in (tmp_path / "f.svg").read_text()
 
 
 def test_the_command_prints_for_people(cli, coin):

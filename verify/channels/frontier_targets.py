@@ -136,7 +136,7 @@ class _Search:
         self._achieve(Fraction(0), known.constant_loss)
         self._achieve(known.information_for_least_loss[1], known.least_loss)
         first = known.ends.typical_beta(0.93)
-        beta, tried = first, set()
+        beta, tried = first, set[Fraction]()
         while beta not in tried and len(tried) < _MOST_STEPS and 1 / _WIDEST_RATIO < beta / first < _WIDEST_RATIO:
             tried.add(beta)
             if not self._probe(beta):

@@ -5,11 +5,12 @@ These are equations (16), (18) and (19) of the hedging paper, as reconstructed f
 
 from __future__ import annotations
 
+from bisect import bisect
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress, pairwise
-from typing import Any
+from operator import le
 
 import numpy as np
 
@@ -19,10 +20,10 @@ from verify.channels.frontier_samples import Sample, information_of, sample_fron
 from verify.channels.frontier_targets import Target, least_information, least_loss
 from verify.channels.problem import Problem
 from verify.channels.settings import checked_beta, checked_problem
-from verify.channels.transitions import Change, Probe, changes_between, proved_probe
+from verify.channels.transitions import Change, Probe, changes_between, middle, proved_probe
 from verify.errors import InputError, Undecided
 from verify.exact.display import html_table
-from verify.exact.numbers import extended, quoted
+from verify.exact.numbers import Extended, extended, quoted
 from verify.exact.quantity import Quantity
 from verify.generators.model import Generator
 from verify.generators.reading import generator as read_generator
@@ -33,6 +34,8 @@ DEFAULT_POINTS = 60
 MAX_POINTS = 10_000
 # A transition costs about ten certified solutions, so on a larger problem they are enclosed only on request.
 TRANSITION_CELLS = 1024
+# A polygon has far more corners than the support has changes.
+CORNER_CELLS = 256
 
 _LEAST_JUMP = 1e-9
 
@@ -92,7 +95,7 @@ class Frontier:
         return least_information(self._ends(), extended(loss, "the target of loss"), checked_digits(digits))
 
     def _ends(self) -> Ends:
-        return Ends(_essential(self.problem)[0], self.generator)
+        return Ends(self.problem, self.generator)
 
     def __repr__(self) -> str:
         return f"Frontier({self.generator}, {len(self.points)} points, {len(self.transitions or ())} transitions)"
@@ -121,19 +124,21 @@ def frontier(
     """Trace the frontier at so many values of β, which by default run from almost no information to almost all.
 
     With `plane`, each channel's information is recomputed with that generator. Transitions are enclosed by default on
-    problems of up to 1,024 cells. Each one reported is proved. That there are no others is proved only for
-    piecewise-linear generators: otherwise a support that changes and changes back between two samples is missed.
+    small problems. Each one reported is proved. That there are no others is proved only for piecewise-linear
+    generators: otherwise a support that changes and changes back between two samples is missed.
     """
     if not 2 <= points <= MAX_POINTS:
         raise InputError(f"points must be between 2 and {MAX_POINTS:,}, not {points}")
     problem, generator = checked_problem(problem), read_generator(generator)
     plane = generator if plane is None else read_generator(plane)
-    distinct, merged = _essential(problem)
-    lowest, highest = _beta_range(Ends(distinct, generator), beta_min, beta_max)
-    trace = _Trace(distinct, generator, plane, sample_frontier(distinct, generator, plane, lowest, highest, points))
-    trace.notes += dict.fromkeys([*problem.notes, *generator.notes, *plane.notes, *merged])
-    if transitions is None and not (transitions := distinct.loss_array.size <= TRANSITION_CELLS):
-        trace.notes.append(f"with more than {TRANSITION_CELLS:,} cells, transitions are enclosed only on request")
+    notes = list(dict.fromkeys([*problem.notes, *generator.notes, *plane.notes]))
+    most_cells = CORNER_CELLS if generator.piecewise_linear else TRANSITION_CELLS
+    if transitions is None and not (transitions := problem.loss_array.size <= most_cells):
+        notes.append(f"with more than {most_cells:,} cells, transitions are enclosed only on request")
+    traced, left_out = _essential(problem) if transitions else (problem, [])
+    lowest, highest = _beta_range(Ends(traced, generator), beta_min, beta_max)
+    samples = sample_frontier(traced, generator, plane, lowest, highest, points)
+    trace = _Trace(traced, generator, plane, samples, notes + left_out)
     found = trace.transitions() if transitions else None
     if rough := [float(it.beta) for it in trace.samples if not it.reached]:
         trace.fall_short(f"{len(rough)} points, the first at β = {min(rough):.6g}, missed the promised duality gap")
@@ -153,16 +158,19 @@ def _beta_range(ends: Ends, beta_min: object, beta_max: object) -> tuple[Fractio
 
 
 def _essential(problem: Problem) -> tuple[Problem, list[str]]:
-    """The problem without impossible stimuli and repeated actions, which make the optimum arbitrary; and notes."""
-    if all(problem.prior) and len({column.tobytes() for column in problem.loss_array.T + 0.0}) == problem.shape[1]:
-        return problem, []
-    first: dict[tuple[Any, ...], str] = {}
-    notes = []
-    for name, column in zip(problem.actions, zip(*compress(problem.loss, problem.prior), strict=True), strict=True):
-        if (twin := first.setdefault(column, name)) != name:
-            notes.append(f"{quoted(name)} has the same losses as {quoted(twin)}, which stands for both")
-    stimuli = compress(problem.stimuli, problem.prior)
-    return Problem(filter(None, problem.prior), zip(*first, strict=True), stimuli, first.values()), notes
+    """The problem without impossible stimuli and needless actions, which can make the optimum arbitrary; and a note.
+
+    An action is needless if another is never worse: giving that one its mass adds neither loss nor information.
+    """
+    columns = dict(zip(problem.actions, zip(*compress(problem.loss, problem.prior), strict=True), strict=True))
+    kept: dict[str, tuple[Extended, ...]] = {}
+    for name, column in columns.items():
+        if not any(all(map(le, other, column)) for other in kept.values()):
+            kept = {it: other for it, other in kept.items() if not all(map(le, column, other))} | {name: column}
+    dropped = [quoted(name) for name in columns if name not in kept]
+    note = f"left out, since another action is never worse: {', '.join(dropped[:5])}{', …' * (len(dropped) > 5)}"
+    loss, stimuli = zip(*kept.values(), strict=True), compress(problem.stimuli, problem.prior)
+    return Problem(filter(None, problem.prior), loss, stimuli, list(kept)), [note] * bool(dropped)
 
 
 @dataclass
@@ -173,7 +181,7 @@ class _Trace:
     generator: Generator
     plane: Generator
     samples: list[Sample]
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
     reached: bool = True
 
     def point(self, it: Sample) -> Point:
@@ -201,9 +209,17 @@ class _Trace:
             changes += progress(found, f"Finding the corners of {self.generator.name}")
         except Undecided as error:
             self.fall_short(f"{error}, so transitions may be missing")
+        else:
+            self._snap_to_vertices(changes)
         if not all(side.solution.unique for change in changes for side in (change.before, change.after)):
             self.notes.append("where several channels are optimal, the support is that of one of them")
         return changes
+
+    def _snap_to_vertices(self, changes: list[Change]) -> None:
+        """Between two corners the optimum stands still, so the exact vertex replaces each float sample."""
+        if changes:
+            vertices, betas = [changes[0].before, *(it.after for it in changes)], [middle(it.beta) for it in changes]
+            self.samples = [self._sample(vertices[bisect(betas, it.beta)], it.beta) for it in self.samples]
 
     def _changes(self) -> list[Change]:
         probes = self._proved_samples()

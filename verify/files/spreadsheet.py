@@ -95,7 +95,7 @@ class Spreadsheet:
                     return values
         exact = self.numbers(column)
         for row, value in enumerate(exact):
-            if abs(value) > 1e308:
+            if not -1e308 <= value <= 1e308:
                 raise InputError(f"{self.place(row, column)}: {quoted(texts[row])} must be finite, and below 1e308")
         return np.array(exact, dtype=float)
 

@@ -7,9 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from verify.channels.frontiers import Frontier
 from verify.report.plots.style import GREY, colour, new_figure, plain
+
+_RING: dict[str, Any] = {"marker": "o", "markersize": 4.5, "markerfacecolor": "white"}
 
 
 def plot_frontiers(frontiers: Sequence[Frontier]) -> Figure:
@@ -22,6 +25,10 @@ def plot_frontiers(frontiers: Sequence[Frontier]) -> Figure:
     measure = plain(*planes) if len(planes) == 1 else "each generator's own"
     plane.set(xlabel=f"information $I$ ({measure}, nats)", ylabel="loss")
     path.set(xlabel=r"$\beta$", xscale="log")
+    if np.divide(*path.get_xlim()) > 1e-3:
+        path.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        path.xaxis.set_major_formatter("{x:g}")
+        path.xaxis.set_minor_formatter(NullFormatter())
     _hide_unbounded_certificates(plane, frontiers)
     keys = [Line2D([], [], color=colour(i), label=plain(it.generator.name)) for i, it in enumerate(frontiers)]
     keys += [
@@ -32,9 +39,6 @@ def plot_frontiers(frontiers: Sequence[Frontier]) -> Figure:
         keys.append(Line2D([], [], color=GREY, linestyle="", label="transition", **_RING))
     figure.legend(handles=keys, loc="outside right center", frameon=False, fontsize=9)
     return figure
-
-
-_RING: dict[str, Any] = {"marker": "o", "markersize": 4.5, "markerfacecolor": "white"}
 
 
 def _draw(axes: Axes, frontier: Frontier, across: str, shade: str) -> None:

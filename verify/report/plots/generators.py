@@ -44,14 +44,15 @@ def plot_simplex(generators: Sequence[Generator], reference: Sequence[Fraction])
     figure, panels = new_figure(rows, columns, size=(1.1 + 3.2 * columns, 3.1 * rows))
     steps = range(_SIMPLEX_STEPS + 1)
     masses = np.array([(i, j, _SIMPLEX_STEPS - i - j) for i in steps for j in steps[: len(steps) - i]]) / _SIMPLEX_STEPS
-    q = np.array(reference, dtype=float)
+    q, (across, up) = np.array(reference, dtype=float), (masses @ _CORNERS).T
     for axes in panels:
         axes.set(aspect="equal", xlim=(-0.08, 1.08), ylim=(-0.1, 0.95))
         axes.set_axis_off()
     for axes, generator in zip(panels, generators, strict=False):
         divergences = np.clip(generator.floats.f(masses / q) @ q, 0, 10 * _LEVELS[-1])
         filled = axes.tricontourf(
-            *(masses @ _CORNERS).T,
+            across,
+            up,
             divergences,
             levels=(0, *_LEVELS),
             colors=colormaps[SEQUENTIAL](np.linspace(0, 1, len(_LEVELS) + 1)),

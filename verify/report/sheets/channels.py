@@ -42,8 +42,8 @@ def _reference_channels() -> Table:
         for index, (label, value) in enumerate(values.items()):
             rows.append([name * (index == 0), label, _text(value, _DIGITS)])
     caption = (
-        f"{_ERASURE_TEXT} At β = 2, each value is exact or certified to {_DIGITS} digits, and I is in nats. The channel "
-        "is given where it is unique, for the actions that it uses."
+        f"{_ERASURE_TEXT} At β = 2, each value is exact or certified to {_DIGITS} digits, and I is in nats. "
+        "The channel is given where it is unique, for the actions that it uses."
     )
     return Table("reference-channels", "Reference channels", caption, ["generator", "quantity", "value"], rows)
 
