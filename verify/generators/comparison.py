@@ -45,12 +45,13 @@ def best_constant(first: Generator, second: Generator) -> BestConstant:
     def bounds_above(constant: Term) -> bool:
         return decide(f <= constant * g, [r > 0]).verdict == "proved"
 
-    largest, place = number(0), Fraction(0)
+    largest = number(0)
+    place: Extended = Fraction(0)
     for end in (Fraction(0), math.inf, Fraction(1)):
         if (limit := limit_at(f / g, end)).infinite:
             return BestConstant(limit, limit, end)
         if limit > largest:
-            largest, place = limit, end  # type: ignore[assignment]
+            largest, place = limit, end
     with balls.precision(_BITS):
         peak = _peak(first, second)
         height = _ratio(first, second, peak)

@@ -88,7 +88,8 @@ def _plain(low: Fraction, high: Fraction) -> Fraction:
 
 def _halves(box: Box) -> list[Box]:
     """Cut the side that is widest for its size; a side that spans many orders of magnitude, at a middle order."""
-    name = max(box, key=lambda name: (box[name][1] - box[name][0]) / max(1, box[name][0], -box[name][1]))
+    widths = {name: (high - low) / max(Fraction(1), low, -high) for name, (low, high) in box.items()}
+    name = max(widths, key=widths.__getitem__)
     low, high = box[name]
     middle = (low + high) / 2
     if low > 0 and high > 16 * low:

@@ -14,6 +14,7 @@ from verify.prover.question import Point, Question, holds_at
 _PLAINEST = [Fraction(text) for text in ("1", "2", "1/2", "0", "-1", "1/4")]
 _PLAIN = [Fraction(text) for text in ("3", "3/4", "-1/2", "-2", "3/2", "9/10", "99/100")]
 _PLAIN += [sign * Fraction(10) ** power for power in (1, -1, 2, -2, 6, -6, 12, -12) for sign in (1, -1)]
+_OFFSETS = 1, -1, Fraction(1, 2), Fraction(-1, 2)
 _NODES_PER_STEP = 2
 
 
@@ -41,6 +42,6 @@ def _values(question: Question, name: str, plain: list[Fraction]) -> list[Term]:
     own = [hypothesis for hypothesis in question.hypotheses if hypothesis.variables() == [name]]
     bounds = [side for hypothesis in own for side in hypothesis.terms() if isinstance(side.exact, Fraction)]
     exact = [Fraction(bound.exact or 0) for bound in bounds[:8]]
-    nearby = [*exact, *((a + b) / 2 for a, b in itertools.pairwise(exact)), *(a + d for a in exact for d in (1, -1))]
+    nearby = [*exact, *((a + b) / 2 for a, b in itertools.pairwise(exact)), *(a + d for a in exact for d in _OFFSETS)]
     values = [number(value) for value in dict.fromkeys([*plain, *nearby])]
     return [value for value in values if all(holds_at(part, {name: value}, glance=True) for part in own)]

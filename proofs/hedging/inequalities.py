@@ -1,0 +1,133 @@
+"""Classical inequalities that the hedging paper leans on, and the best constants between its generators."""
+
+from fractions import Fraction
+
+from verify.proofs.hedging.inputs import GENERATORS, SMOOTH
+
+from verify import (
+    NONNEGATIVE,
+    POSITIVE,
+    UNIT,
+    Generator,
+    Statement,
+    Term,
+    claim,
+    derivative,
+    each,
+    generator,
+    interval,
+    log,
+    number,
+    sqrt,
+)
+
+ABOVE_MINUS_ONE = interval(-1, "inf", "()")
+KL, PEARSON, HELLINGER = map(generator, ("kl", "pearson", "hellinger"))
+
+# f, g, the least c with f ≤ c·g, and a ratio at which f/g is within 1e-11 of c.
+_NEAR_ZERO, _NEAR_ONE, _FAR = "1e-60", 1 + Fraction(1, 10**30), "1e60"
+BEST_CONSTANTS = [
+    ("kl", "pearson", number(1), _NEAR_ZERO),
+    ("hellinger", "kl", number(1), _NEAR_ZERO),
+    ("hellinger", "pearson", number(1), _NEAR_ZERO),
+    ("hellinger", "reverse-kl", number(1), _FAR),
+    ("hellinger", "neyman", number(1), _FAR),
+    ("hellinger", "jensen-shannon", 2 / log(2), _NEAR_ZERO),
+    ("hellinger", "triangular", number(1), _NEAR_ZERO),
+    ("reverse-kl", "neyman", number(1), _FAR),
+    ("jensen-shannon", "kl", log(2) / 2, _NEAR_ZERO),
+    ("jensen-shannon", "pearson", log(2) / 2, _NEAR_ZERO),
+    ("jensen-shannon", "hellinger", number("1/2"), _NEAR_ONE),
+    ("jensen-shannon", "reverse-kl", log(2) / 2, _FAR),
+    ("jensen-shannon", "neyman", log(2) / 2, _FAR),
+    ("jensen-shannon", "triangular", log(2) / 2, _NEAR_ZERO),
+    ("triangular", "kl", number("1.11591232242"), "0.22337926"),
+    ("triangular", "pearson", number(1), _NEAR_ZERO),
+    ("triangular", "hellinger", number(2), _NEAR_ONE),
+    ("triangular", "reverse-kl", number("1.11591232242"), "4.4766913"),
+    ("triangular", "neyman", number(1), _FAR),
+    ("triangular", "jensen-shannon", number(4), _NEAR_ONE),
+]
+_CONSTANT = {(f, g): (constant, ratio) for f, g, constant, ratio in BEST_CONSTANTS}
+_NAMES = list(dict.fromkeys(name for pair in _CONSTANT for name in pair))
+COMPARABLE = each(_CONSTANT)
+INCOMPARABLE = each((f, g) for f in _NAMES for g in _NAMES if f != g and (f, g) not in _CONSTANT)
+
+
+@claim("hedging:4", expect="proved", generator=SMOOTH, r=POSITIVE, examples=40)
+def smooth_generators_are_strictly_convex(generator: Generator, r: Term) -> Statement:
+    """f″ is positive for each smooth generator."""
+    return derivative(generator.derivative, r) > 0
+
+
+@claim("hedging:4", expect="proved", generator=GENERATORS, r=POSITIVE, step=POSITIVE, examples=40)
+def generators_are_convex(generator: Generator, r: Term, step: Term) -> Statement:
+    """Each generator, kinked or not, is midpoint convex; being continuous, it is convex."""
+    return 2 * generator.f(r + step) <= generator.f(r) + generator.f(r + 2 * step)
+
+
+@claim("hedging:15", expect="proved", p=UNIT, q=UNIT, examples=60)
+def pinsker_for_two_points(p: Term, q: Term) -> Statement:
+    """Pinsker's inequality: the binary KL divergence is at least 2(p − q)²."""
+    return KL.binary(p, q) >= 2 * (p - q) ** 2
+
+
+@claim(
+    "hedging:15",
+    expect="refuted",
+    witness={"p": Fraction(1, 2), "q": Fraction(1, 2) + Fraction(1, 10**21)},
+    p=UNIT,
+    q=UNIT,
+)
+def pinsker_with_a_larger_constant(p: Term, q: Term) -> Statement:
+    """The constant 2 in Pinsker's inequality can be raised by 1e-40."""
+    return KL.binary(p, q) >= (2 + number("1e-40")) * (p - q) ** 2
+
+
+@claim("hedging:4", expect="proved", r=NONNEGATIVE, examples=60)
+def hellinger_kl_pearson_chain(r: Term) -> list[Statement]:
+    """Squared Hellinger ≤ KL ≤ Pearson at every ratio, and so for distributions of any size."""
+    return [HELLINGER.f(r) <= KL.f(r), KL.f(r) <= PEARSON.f(r)]
+
+
+@claim("hedging:4", expect="proved", x=ABOVE_MINUS_ONE, examples=60)
+def logarithm_between_rational_bounds(x: Term) -> list[Statement]:
+    """x/(1 + x) ≤ ln(1 + x) ≤ x(6 + x)/(6 + 4x) ≤ x, for x > −1."""
+    pade = x * (6 + x) / (6 + 4 * x)
+    return [x / (1 + x) <= log(1 + x), log(1 + x) <= pade, pade <= x]
+
+
+@claim("hedging:4", expect="proved", x=NONNEGATIVE, examples=60)
+def logarithm_above_zero(x: Term) -> list[Statement]:
+    """2x/(2 + x) ≤ ln(1 + x) ≤ x/√(1 + x) ≤ x(2 + x)/(2 + 2x), for x ≥ 0."""
+    root = x / sqrt(1 + x)
+    return [2 * x / (2 + x) <= log(1 + x), log(1 + x) <= root, root <= x * (2 + x) / (2 + 2 * x)]
+
+
+@claim("hedging:4", expect="proved", x=interval(-1, 0, "(]"), examples=60)
+def logarithm_below_zero(x: Term) -> list[Statement]:
+    """For −1 < x ≤ 0 the same bounds on ln(1 + x) hold in reverse."""
+    root = x / sqrt(1 + x)
+    return [2 * x / (2 + x) >= log(1 + x), log(1 + x) >= root, root >= x * (2 + x) / (2 + 2 * x)]
+
+
+@claim("hedging:19", "hedging:table-1", expect="proved", pair=COMPARABLE, r=POSITIVE, examples=60)
+def best_constants_bound_the_ratio(pair: tuple[str, str], r: Term) -> Statement:
+    """f ≤ c·g, for each pair in the table of best constants that has a c."""
+    f, g = map(generator, pair)
+    return f.f(r) <= _CONSTANT[pair][0] * g.f(r)
+
+
+@claim("hedging:19", "hedging:table-1", expect="certified", pair=COMPARABLE)
+def best_constants_are_sharp(pair: tuple[str, str]) -> Statement:
+    """None of those constants can be lowered by 1e-11."""
+    (f, g), (constant, ratio) = map(generator, pair), _CONSTANT[pair]
+    return f.f(ratio) > (constant - number("1e-11")) * g.f(ratio)
+
+
+@claim("hedging:19", "hedging:table-1", expect="proved", pair=INCOMPARABLE, x=interval(1000, "inf", "[)"), examples=60)
+def other_pairs_have_no_constant(pair: tuple[str, str], x: Term) -> Statement:
+    """For each other pair, f/g exceeds ln(x)/2 at r = x or at r = 1/x, so no constant bounds it."""
+    f, g = map(generator, pair)
+    r = 1 / x if f.at_zero.infinite else x
+    return f.f(r) >= log(x) / 2 * g.f(r)
