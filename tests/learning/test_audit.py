@@ -92,14 +92,13 @@ def test_scaling_the_optimiser_is_scaling_the_loss(table, monkeypatch, adam):
     assert by_optimiser != pytest.approx(unscaled)
 
 
-@pytest.mark.filterwarnings("ignore:Training interrupted")
 def test_an_interrupt_never_leaves_a_half_trained_network(table, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(MLPRegressor, "_backprop", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        Network(0.1)(*table, 5, 1, 0)
+        audit(*table, "mlp", **QUICK)
 
 
 def test_adam_is_blind_and_gradient_descent_is_not(table):

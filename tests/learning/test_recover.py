@@ -76,6 +76,7 @@ def blind(jitter):
         (runs([1, 2], EVEN[1:]), ["missing-scale-0"], "Scale 0 is missing"),
         (runs([1, 2], EVEN[:-1]), ["missing-scale-1"], "Scale 1 is missing"),
         (runs([1], [0]), ["missing-scale-1"], "Scale 1 is missing"),
+        (runs([1, 2], [0, 1]), ["too-few-scales"], "no scale between 0 and 1"),
         (runs([0]), ["zero-gap"], "zero gap"),
         (runs([1, 3, 2]), ["not-monotone"], "not monotone"),
         (blind(0), ["blind-to-scale", "zero-gap"], "blind to the scale"),

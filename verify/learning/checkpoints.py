@@ -4,9 +4,9 @@ import hashlib
 import inspect
 import os
 import shutil
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 from pickle import PicklingError
 from zipfile import BadZipFile
@@ -25,7 +25,7 @@ class Checkpoints:
     def __init__(self, trainers: Sequence[Callable[..., object]], plan: object) -> None:
         self._directory: Path | None = None
         with suppress(PicklingError, TypeError, AttributeError, OSError, RuntimeError):
-            versions = sorted(f"{it.name} {it.version}" for it in metadata.distributions())
+            versions = sorted({it.name for folder in sys.path for it in Path(folder).glob("*.dist-info")})
             code = [source_digest(file) for file in (Path(__file__), *map(_source_file, trainers))]
             cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
             self._directory = cache / "hedgeproof" / "sweeps" / joblib.hash((plan, code, versions), "sha1")

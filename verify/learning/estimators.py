@@ -75,11 +75,7 @@ class Network:
             **never_stop,
             **full_batch,
         )
-        network.fit(inputs, targets)
-        # scikit-learn takes Ctrl-C for a request to stop early, and would hand back a half-trained network.
-        if network.n_iter_ < steps:
-            raise KeyboardInterrupt
-        return network
+        return network.fit(inputs, targets)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ _NAMES_SHOWN = 6
 class Fault(StrEnum):
     NO_SCALE_ZERO = "missing-scale-0"
     NO_SCALE_ONE = "missing-scale-1"
+    TOO_FEW_SCALES = "too-few-scales"
     RISING_LOSS = "rising-loss"
     BLIND = "blind-to-scale"
     ZERO_GAP = "zero-gap"
@@ -31,6 +32,7 @@ class Fault(StrEnum):
 HEADLINES = {
     Fault.NO_SCALE_ZERO: "scale 0 is missing",
     Fault.NO_SCALE_ONE: "scale 1 is missing",
+    Fault.TOO_FEW_SCALES: "there is no scale between 0 and 1",
     Fault.RISING_LOSS: "the loss rises with the scale",
     Fault.BLIND: "the learner is blind to the scale",
     Fault.ZERO_GAP: "there is a zero gap",
@@ -39,6 +41,7 @@ HEADLINES = {
 _EXPLANATIONS = {
     Fault.NO_SCALE_ZERO: "The certificate is an integral from scale 0 to scale 1. Add the loss of the untrained model.",
     Fault.NO_SCALE_ONE: "The loss and the certificate both need an ordinary run, on the unscaled loss. Add one.",
+    Fault.TOO_FEW_SCALES: "The certificate may lie anywhere in its bracket, and the true gap may be zero. Add some.",
     Fault.RISING_LOSS: "A learner that trades loss against a fixed cost never does worse when the loss counts for "
     "more, so the certificate there means nothing. Check that the file holds the original loss, not the scaled one, "
     "and that training is stable.",
@@ -101,6 +104,7 @@ class Inspector:
         tests = {
             Fault.NO_SCALE_ZERO: curve.scales[0] != 0,
             Fault.NO_SCALE_ONE: curve.scales[-1] != 1,
+            Fault.TOO_FEW_SCALES: curve.complete and len(curve.scales) == 2,
             Fault.RISING_LOSS: rises(curve.losses, self.tolerance),
         }
         faults = [fault for fault, found in tests.items() if found]

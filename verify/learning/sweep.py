@@ -134,8 +134,12 @@ def _trained(task: _Task, scale: float) -> Callable[[np.ndarray], np.ndarray]:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # stopping short of convergence is the point of the control
+                # scikit-learn's networks swallow Ctrl-C with this warning, and would come back half trained.
+                warnings.filterwarnings("error", "Training interrupted")
                 return action()
         except Exception as error:
+            if isinstance(error.__context__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
             raise InputError(f"the learner failed {place}: {type(error).__name__}: {error}") from error
 
     inputs, targets = task.sample.inputs.copy(), task.sample.targets.copy()

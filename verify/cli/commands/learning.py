@@ -1,8 +1,8 @@
 """Testing a real learner: `recover`, `audit` and `appendix-c`."""
 
 import textwrap
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -41,17 +41,17 @@ def recover(
 
     _check_plot(plot)
     recovery = recover_path(read_runs(runs), seed)
-    if json:
-        print_json(recovery.to_json())
-    else:
-        _print_path(recovery)
-        resampled = any(setting.loss_interval for setting in recovery.settings)
-        _print_paragraph(
-            "The certificate is the area under a setting's loss-scaling curve, and the gap is what it adds to the "
-            "loss. β is relative to its first value, so the information is in an arbitrary unit, neither nats nor "
-            f"bits. {f'{_INTERVALS} ' * resampled}{_RECONSTRUCTED}: (23) and (24)."
-        )
-    _save_plot(plot, "recovery_figure", recovery)
+    with _plotting(plot, "recovery_figure", recovery):
+        if json:
+            print_json(recovery.to_json())
+        else:
+            _print_path(recovery)
+            resampled = any(setting.loss_interval for setting in recovery.settings)
+            _print_paragraph(
+                "The certificate is the area under a setting's loss-scaling curve, and the gap is what it adds to the "
+                "loss. β is relative to its first value, so the information is in an arbitrary unit, neither nats nor "
+                f"bits. {f'{_INTERVALS} ' * resampled}{_RECONSTRUCTED}: (23) and (24)."
+            )
 
 
 @commands.command()
@@ -91,18 +91,18 @@ def audit(
     chosen = choose_learner(learner, _listed(settings), _listed(scales))
     dataset = read_dataset(data, target, drop or ())
     result = audit_dataset(dataset, chosen, Sweeper(seed, jobs, scheduler), replicates, training_rows)
-    if json:
-        print_json(result.to_json())
-    else:
-        print(f"{learner} on {replicates} training sets of {result.training_rows:,} rows, in mean squared error\n")
-        _print_path(result)
-        _print_dangers(result)
-        _print_paragraph(
-            "The certificate is the training loss plus what the learner hedges, and the margin is the certificate "
-            f"less the held-out loss. {_INTERVALS} They are over splits of this table, and leave out the luck of the "
-            f"table itself. {_RECONSTRUCTED}: (23) and (34)."
-        )
-    _save_plot(plot, "audit_figure", result)
+    with _plotting(plot, "audit_figure", result):
+        if json:
+            print_json(result.to_json())
+        else:
+            print(f"{learner} on {replicates} training sets of {result.training_rows:,} rows, in mean squared error\n")
+            _print_path(result)
+            _print_dangers(result)
+            _print_paragraph(
+                "The certificate is the training loss plus what the learner hedges, and the margin is the certificate "
+                f"less the held-out loss. {_INTERVALS} They are over splits of this table, and leave out the luck "
+                f"of the table itself. {_RECONSTRUCTED}: (23) and (34)."
+            )
 
 
 @commands.command("appendix-c")
@@ -120,19 +120,19 @@ def appendix_c(
 
     _check_plot(plot)
     experiment = run_experiment(Sweeper(seed, jobs, scheduler), replicates)
-    if json:
-        print_json(experiment.to_json())
-    else:
-        for result in experiment.learners:
-            print(f"{result.learner}\n")
-            print_table(*result.table())
-            _print_paragraph(f"Verdict: {result.verdict}")
-            print()
-        notes = dict.fromkeys(note for result in experiment.learners for note in result.notes)
-        _print_notes([*experiment.notes, *notes, f"{_INTERVALS} {_RECONSTRUCTED}: (23), (24) and (34)."])
-        if plot is None:
-            _print_paragraph("Add --plot appendix-c.png to draw the figure.")
-    _save_plot(plot, "experiment_figure", experiment)
+    with _plotting(plot, "experiment_figure", experiment):
+        if json:
+            print_json(experiment.to_json())
+        else:
+            for result in experiment.learners:
+                print(f"{result.learner}\n")
+                print_table(*result.table())
+                _print_paragraph(f"Verdict: {result.verdict}")
+                print()
+            notes = dict.fromkeys(note for result in experiment.learners for note in result.notes)
+            _print_notes([*experiment.notes, *notes, f"{_INTERVALS} {_RECONSTRUCTED}: (23), (24) and (34)."])
+            if plot is None:
+                _print_paragraph("Add --plot appendix-c.png to draw the figure.")
 
 
 def _listed(text: str | None) -> list[Any] | None:
@@ -157,11 +157,16 @@ def _check_plot(path: Path | None) -> None:
             raise InputError(f"cannot write the plot {path}: there is no directory {path.parent}")
 
 
-def _save_plot(path: Path | None, name: str, result: object) -> None:
-    if path is not None:
-        from verify.report.plots import learning, style
+@contextmanager
+def _plotting(path: Path | None, figure: str, result: object) -> Iterator[None]:
+    """Write the plot after the text, so that a failed write loses no result; and even if the text's pipe is closed."""
+    try:
+        yield
+    finally:
+        if path is not None:
+            from verify.report.plots import learning, style
 
-        style.save_figure(getattr(learning, name)(result), path)
+            style.save_figure(getattr(learning, figure)(result), path)
 
 
 def _print_path(recovery: "Recovery") -> None:

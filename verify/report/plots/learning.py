@@ -12,7 +12,7 @@ from verify.learning.faults import HEADLINES
 from verify.learning.recovery import Recovery, Setting
 from verify.report.plots.style import GREY, SEQUENTIAL, colour, new_figure, plain
 
-if TYPE_CHECKING:  # these load scikit-learn, which `recover` does without
+if TYPE_CHECKING:  # these load scikit-learn, which would slow `recover`
     from verify.learning.experiment import Experiment
     from verify.learning.margins import Margins
 
