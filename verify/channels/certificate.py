@@ -15,6 +15,7 @@ from typing import Any
 
 from verify.channels.certificate_format import FORMAT, Certificate, parse_certificate
 from verify.channels.problem import Problem
+from verify.errors import Undecided
 from verify.exact.display import html_table
 from verify.exact.functions import number, total
 from verify.exact.numbers import exact_text, quoted
@@ -29,7 +30,7 @@ class Rejected(Exception):
 
 @dataclass(frozen=True)
 class Recheck:
-    """`free_energy` is the enclosure that the certificate proves, if it proves one. `reason` says why it is not `ok`."""
+    """`free_energy` is the enclosure that the certificate proves, if any. `reason` says why it is not `ok`."""
 
     ok: bool
     free_energy: Quantity | None
@@ -53,6 +54,8 @@ def recheck(certificate: Mapping[str, Any]) -> Recheck:
         _check_statement(claim, lower, upper)
     except Rejected as rejection:
         return Recheck(False, proved, str(rejection), claim.generator.notes)
+    except Undecided as doubt:
+        return Recheck(False, proved, f"one of its inequalities could not be confirmed: {doubt}", claim.generator.notes)
     return Recheck(True, proved, None, claim.generator.notes)
 
 

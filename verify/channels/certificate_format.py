@@ -1,14 +1,11 @@
 """Reading a certificate of format 1 as untrusted data. Whether it proves anything is for `certificate.py` to say."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-import gmpy2
-
-from verify.channels.problem import Problem
+from verify.channels.problem import MAX_DENOMINATOR_BITS, MAX_EXACT_BITS, Problem, check_denominators
 from verify.errors import InputError
 from verify.exact.numbers import Extended, extended, quoted, rational
 from verify.generators.model import Generator
@@ -17,9 +14,7 @@ from verify.limits import DEFAULT_DIGITS, MAX_DIGITS
 
 FORMAT = 1
 MAX_CELLS = 300_000
-# Sums of fractions grow with their common denominator, which a short file could make enormous.
-MAX_DENOMINATOR_BITS = 4_000_000
-MAX_TOTAL_BITS = 4_000_000_000
+MAX_FIGURES = 50_000_000  # cells × digits
 
 _FIELDS = {"format", "problem", "generator", "beta", "channel", "dual", "free_energy"}
 
@@ -52,6 +47,8 @@ def parse_certificate(content: Any) -> Certificate:
         raise InputError("beta must be positive")
     if digits.denominator != 1 or not 1 <= digits <= MAX_DIGITS:
         raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}")
+    if stimuli * actions * digits > MAX_FIGURES:
+        raise InputError(f"the certificate is past the limit of {MAX_FIGURES:,} cells × digits")
     if not isinstance(assumed := content.get("assumed_convex", False), bool):
         raise InputError("assumed_convex must be true or false")
     channel = dual = None
@@ -60,7 +57,8 @@ def parse_certificate(content: Any) -> Certificate:
         channel = [_numbers(row, actions, f"channel, row {index}") for index, row in enumerate(rows, 1)]
         point = _object(content["dual"], "dual", {"lambda", "mu"}, set())
         dual = _numbers(point["lambda"], stimuli, "dual, lambda"), _numbers(point["mu"], actions, "dual, mu")
-        _check_size([*channel, *dual, *problem.loss, problem.prior, [beta]], stimuli * actions, int(digits))
+        bits = min(MAX_DENOMINATOR_BITS, MAX_EXACT_BITS // (stimuli * actions))
+        check_denominators([*channel, *dual, *problem.loss, problem.prior], bits, "the certificate")
     stated = _object(content["free_energy"], "free_energy", {"value", "lower", "upper"}, {"exact"})
     free_energy = {name: extended(value, f"free_energy, {name}") for name, value in stated.items()}
     return Certificate(problem, generator(content["generator"]), assumed, beta, int(digits), channel, dual, free_energy)
@@ -85,11 +83,3 @@ def _list(value: Any, length: int, what: str) -> Any:
 
 def _numbers(value: Any, length: int, what: str) -> list[Fraction]:
     return [rational(cell, f"{what}, entry {index}") for index, cell in enumerate(_list(value, length, what), 1)]
-
-
-def _check_size(tables: list[Any], cells: int, digits: int) -> None:
-    common, limit = gmpy2.mpz(1), min(MAX_DENOMINATOR_BITS, MAX_TOTAL_BITS // cells)
-    for denominator in {cell.denominator for row in tables for cell in row if cell != math.inf}:
-        common = gmpy2.lcm(common, denominator)
-        if common.bit_length() + 4 * digits > limit:
-            raise InputError(f"the certificate's common denominator and digits are past the limit of {limit:,} bits")

@@ -71,7 +71,7 @@ def _close_pair(path: Path, depth: int) -> tuple[Pair, arb, arb]:
 
 
 def _cost_by_concavity(reduced: Reduced, upper: arb, depth: int) -> tuple[arb, arb]:
-    """Bounds on the mean cost K of every optimal channel. At β·(1 + δ) that channel shows that Φ(β·(1 + δ)) ≤ Φ + δK."""
+    """Bounds on the mean cost K of any optimal channel, which at β·(1 + δ) shows that Φ(β·(1 + δ)) ≤ Φ + δK."""
     ends = []
     for delta in (fmpq(1, 1 << depth // 2), fmpq(-1, 1 << depth // 2)):
         _, lower, _ = _close_pair(Path(reduced.at(reduced.beta * (1 + delta))), depth)

@@ -24,6 +24,7 @@ from verify.generators.reading import generator as read_generator
 PROMISED_GAP = 1e-10
 _AIMED_GAP = 1e-12
 _LARGEST_COST = 1e140
+_BLENDS = (0, 1e-14, 5e-13, 2e-11)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -193,16 +194,28 @@ def _estimate(program: Program, point: Point, rough: np.ndarray) -> Estimate:
     if part.forbidden is not None:
         rows[part.forbidden] = 0
     rows /= rows.sum(axis=1, keepdims=True)
-    marginal = prior @ rows
-    ratios = np.where(marginal > 0, rows / marginal, 1) if len(used) > 1 else rows
-    penalties = floats.f(ratios)
-    if program.scale < FAINT_COST and program.response.regular:
-        simpson = (ratios - 1) * (floats.derivative(ratios) + 4 * floats.derivative((1 + ratios) / 2)) / 6
-        penalties = np.fmin(np.fmax(simpson, penalties - 1e-15), penalties + 1e-15)
+    # Where f is flat up to a corner, a ratio that rounding puts past it would cost more than all of a faint loss.
+    blends = _BLENDS if program.response.lines and program.scale < 1 else _BLENDS[:1]
+    cost, information, rows = min((_valued(part, rows, blend) for blend in blends), key=lambda it: it[0] + it[1])
     channel = np.zeros(program.cost.shape)
     channel[:, used] = rows
     offsets, excess = program.excess_bounds(point.multipliers, point.offsets, program.scale * _AIMED_GAP / 10)
     level = excess.max()
     point = Point(point.multipliers - level, offsets + level, point.masses, point.barrier)
-    cost, information = prior @ np.einsum("sa,sa->s", rows, part.cost), max(prior @ penalties @ marginal, 0.0)
-    return Estimate(channel, point, float(cost), float(information), float(prior @ point.multipliers))
+    return Estimate(channel, point, cost, information, float(prior @ point.multipliers))
+
+
+def _valued(program: Program, rows: np.ndarray, blend: float) -> tuple[float, float, np.ndarray]:
+    """The mean cost and the information of a channel, after it is moved toward its marginal by the share `blend`."""
+    prior, floats = program.prior, program.response.generator.floats
+    if blend:
+        rows = rows + blend * (prior @ rows) * (1 if program.forbidden is None else ~program.forbidden)
+        rows /= rows.sum(axis=1, keepdims=True)
+    marginal = prior @ rows
+    ratios = np.where(marginal > 0, rows / marginal, 1) if len(marginal) > 1 else rows
+    penalties = floats.f(ratios)
+    if program.scale < FAINT_COST and program.response.regular:
+        simpson = (ratios - 1) * (floats.derivative(ratios) + 4 * floats.derivative((1 + ratios) / 2)) / 6
+        penalties = np.fmin(np.fmax(simpson, penalties - 1e-15), penalties + 1e-15)
+    cost = prior @ np.einsum("sa,sa->s", rows, program.cost)
+    return float(cost), max(float(prior @ penalties @ marginal), 0.0), rows

@@ -45,7 +45,7 @@ class SplitIterate:
     def __init__(self, program: Program, point: SplitPoint) -> None:
         point = _consistent(program, point)
         self.program, prior, masses = program, program.prior, point.masses
-        self._live = 1 if program.forbidden is None else ~program.forbidden * 1
+        self._live: Array = 1 if program.forbidden is None else ~program.forbidden * 1
         self.barrier = like(masses, self._complementarity(point.bounds))
         self.point = replace(point, barrier=self.barrier)
         y = point.multipliers[:, None] - program.cost + point.offsets
@@ -62,7 +62,9 @@ class SplitIterate:
                 stiffness, price, paid = stiffness + bound.price / rest, price - bound.price, paid + bound.price * rest
                 crossed = paid * curvature + lower.price * bound.price * (share + rest) ** 2 / (share * rest)
             own = self._live / (curvature + stiffness)
-            self._gains.append(y - derivative), self._slopes.append(own), self._prices.append(price)
+            self._gains.append(y - derivative)
+            self._slopes.append(own)
+            self._prices.append(price)
             share = share * self._live
             ratio, slope, tilt, slack = ratio + share, slope + own, tilt + own * price, slack + own * crossed
             value, error = value + share * y - rise * self._live, error + share * abs(y - derivative + price)
@@ -178,7 +180,8 @@ def follow_split(program: Program, start: Point, last_barrier: Scalar) -> Iterat
 
 def _consistent(program: Program, point: SplitPoint) -> SplitPoint:
     """Undo rounding in what the steps take for granted: Σ m = 1, and a piece's two rooms add up to its length."""
-    total, bounds = point.masses.sum(), []
+    total = point.masses.sum()
+    bounds: list[Bound] = []
     masses = middle(point.masses / total)
     for bound in point.bounds:
         room = bound.room / total

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+import gmpy2
 import numpy as np
 
 from verify.errors import InputError
@@ -17,6 +18,9 @@ from verify.exact.numbers import Extended, exact_text, extended, quoted, rationa
 
 MAX_CELLS = 50_000_000
 MAX_MAGNITUDE = 1e100
+# Sums of fractions grow with their common denominator, which a short file could make enormous.
+MAX_DENOMINATOR_BITS = 2_000_000
+MAX_EXACT_BITS = 4_000_000_000  # those bits × the number of cells
 
 _SHOWN = 12
 
@@ -119,7 +123,7 @@ class Problem:
             value = extended(int(cell) if isinstance(cell, np.bool_) else cell)
             if value == -math.inf:
                 raise InputError("a loss cannot be -inf")
-            if MAX_MAGNITUDE < abs(value) < math.inf:
+            if isinstance(value, Fraction) and abs(value) > MAX_MAGNITUDE:
                 raise InputError(f"a finite loss must lie within ±{MAX_MAGNITUDE:g}; write inf for a forbidden pair")
         except InputError as error:
             place = f"{_place('row', row, self._stimuli)}, {_place('column', column, self._actions)}"
@@ -134,11 +138,12 @@ class Problem:
         if _is_numeric(weights) and weights.ndim == 1:
             weights, floats = _copies(weights)
             for row in np.flatnonzero(~((floats >= 0) & (floats < np.inf))):
-                self._weight(weights[row], row)
+                self._weight(weights[row], int(row))
             if floats.any():
                 return weights, floats / floats.max()
         else:
             weights = [self._weight(weight, row) for row, weight in enumerate(weights)]
+            check_denominators([weights], min(MAX_DENOMINATOR_BITS, MAX_EXACT_BITS // len(weights)), "the prior")
             if largest := max(weights):
                 return weights, np.array([weight / largest for weight in weights], dtype=float)
         raise InputError("the prior's weights are all zero")
@@ -149,6 +154,14 @@ class Problem:
         if weight < 0:
             raise InputError(f"{place}: a weight cannot be negative")
         return weight
+
+
+def check_denominators(rows: Iterable[Iterable[Extended]], bits: int, what: str) -> None:
+    common = gmpy2.mpz(1)
+    for denominator in {cell.denominator for row in rows for cell in row if isinstance(cell, Fraction)}:
+        common = gmpy2.lcm(common, denominator)
+        if common.bit_length() > bits:
+            raise InputError(f"the common denominator of {what} is past the limit of {bits:,} bits; use decimals")
 
 
 def _sequence(items: Any, complaint: str) -> Any:

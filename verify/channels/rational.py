@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from flint import ctx, fmpq, fmpq_mat
@@ -64,7 +65,7 @@ class Polygon:
         """None unless f is piecewise linear with rational corners."""
         if not generator.piecewise_linear:
             return None
-        corners = [Fraction(0), *(kink.exact for kink in generator.kinks)]
+        corners: list[Any] = [Fraction(0), *(kink.exact for kink in generator.kinks)]
         if None in corners:
             return None
         columns = (
@@ -76,7 +77,7 @@ class Polygon:
             return None
         return cls(*(each(rational)(np.array(column, dtype=object)) for column in columns))
 
-    def piece_at(self, y: Array) -> np.ndarray:
+    def piece_at(self, y: Array) -> Array:
         """The first piece whose slope is at least y; its corner attains f*(y). It is past the last if f*(y) = ∞."""
         return sum((y > slope).astype(int) for slope in self.slopes)
 

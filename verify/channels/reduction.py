@@ -31,7 +31,8 @@ class Reduced:
         self.generator, self.response, self.beta = generator, response_of(generator), rational(beta)
         self.rows = [row for row, weight in enumerate(problem.prior) if weight]
         self.prior = each(rational)(np.array([problem.prior[row] for row in self.rows], dtype=object))
-        forbidden, twins = np.isinf(problem.loss_array[self.rows]), {}
+        forbidden = np.isinf(problem.loss_array[self.rows])
+        twins: dict[tuple[Any, ...], list[int]] = {}
         for action in usable_actions(forbidden, generator):
             column = tuple(problem.loss[row][action].as_integer_ratio() if allowed else None
                            for row, allowed in zip(self.rows, ~forbidden[:, action], strict=True))  # fmt: skip

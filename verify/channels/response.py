@@ -32,6 +32,7 @@ from verify.generators.rewriting import tidy
 # Float ratios stay above this, so that no formula meets 0·∞ and no product is subnormal.
 SMALLEST_RATIO = 1e-150
 _STEEPEST = 1e40
+_BLOCK = 1 << 14
 
 
 @dataclass
@@ -73,6 +74,13 @@ class Response:
 
     def __call__(self, y: Array) -> Values:
         """Floats must lie below f′(∞)."""
+        if y.size > 2 * _BLOCK and len(y) > 1:
+            # By blocks of rows, the formulas' temporaries stay in the cache.
+            values, rows = Values(*(np.empty_like(y) for _ in range(3))), max(_BLOCK // y.shape[1], 1)
+            for start in range(0, len(y), rows):
+                for whole, part in zip(values.parts(), self(y[start : start + rows]).parts(), strict=True):
+                    whole[start : start + rows] = part
+            return values
         parts = [curve(y) for curve in self.curves] + [line(y) for line in self.lines]
         return sum(parts[1:], parts[0])
 
@@ -148,8 +156,9 @@ class _Curve(Segment):
 
     def _on_balls(self, y: Array) -> Values:
         ratio_at, value_at, slope_at = self._ball_formulas
-        nowhere = np.zeros(y.shape, dtype=bool)
+        nowhere: Array = np.zeros(y.shape, dtype=bool)
         low, high = self.low_slope.like(y), self.high_slope.like(y)
+        below: Array
         below, not_above_low = (nowhere, nowhere) if self.low_slope.infinite else (y <= low, ~(y > low))
         not_below_high = nowhere if self.high_slope.infinite else ~(y < high)
         above = not_below_high if self.high.infinite else y >= high

@@ -61,13 +61,14 @@ class Solution:
         self.support = tuple(self._columns[a] for a in self._used)
         shared = any(len(reduced.groups[a]) > 1 for a in self._used)
         may_share = any(
-            len(group) > 1 and not mass == 0 for group, mass in zip(reduced.groups, self._marginal, strict=True)
+            len(group) > 1 and not arb(mass).is_zero()
+            for group, mass in zip(reduced.groups, self._marginal, strict=True)
         )
         unseen = len(reduced.rows) < problem.shape[0]
         self.unique = None if may_share and optimum.unique else optimum.unique
         if (shared and optimum.unique is not None) or (unseen and problem.shape[1] > 1):
             self.unique = False
-        remarks = {FACE_NOTE: optimum.unique is False, DUPLICATE_NOTE: may_share, UNSEEN_NOTE: unseen}
+        remarks = {FACE_NOTE: optimum.unique is False, DUPLICATE_NOTE: shared, UNSEEN_NOTE: unseen}
         remarks[KINK_NOTE] = not self.generator.smooth
         self.notes = (*self.generator.notes, *optimum.notes, *(note for note, applies in remarks.items() if applies))
 

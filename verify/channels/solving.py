@@ -11,9 +11,10 @@ from flint import arb, fmpq
 
 from verify.channels.active_set import Tie, prove_by_newton
 from verify.channels.arrays import fraction, rational
+from verify.channels.certificate_format import MAX_CELLS, MAX_FIGURES
 from verify.channels.degenerate import prove_by_gap
 from verify.channels.paths import Guess, Path
-from verify.channels.problem import Problem
+from verify.channels.problem import MAX_DENOMINATOR_BITS, MAX_EXACT_BITS, Problem, check_denominators
 from verify.channels.rational import Polygon, prove_linear, prove_single_action
 from verify.channels.reduction import Optimum, Reduced
 from verify.channels.settings import checked_beta, checked_problem, start_multipliers
@@ -25,8 +26,8 @@ from verify.generators.model import Generator
 from verify.generators.reading import generator as read_generator
 from verify.limits import DEFAULT_DIGITS, checked_digits
 
-MAX_CERTIFIED_CELLS = 300_000
-MAX_CERTIFIED_FIGURES = 50_000_000  # cells × digits
+MAX_CERTIFIED_DIGITS = 10_000
+LEAST_PROBABILITY = Fraction(1, 10**400)
 
 # However few digits are asked, a tie is told from a near tie to this many.
 _LEAST_DIGITS = 36
@@ -45,18 +46,30 @@ def solve(
     `start` is an earlier solution of the same problem, from either solver, at a nearby β.
     """
     problem, generator, rate = checked_problem(problem), read_generator(generator), checked_beta(beta)
-    cells, digits = math.prod(problem.shape), checked_digits(digits)
-    if cells > MAX_CERTIFIED_CELLS or cells * digits > MAX_CERTIFIED_FIGURES:
-        raise InputError(
-            f"{cells:,} cells to {digits:,} digits is past the limit of {MAX_CERTIFIED_CELLS:,} cells and "
-            f"{MAX_CERTIFIED_FIGURES:,} cells × digits; use the fast solver, or fewer digits"
-        )
+    digits = checked_digits(digits)
+    _check_limits(problem, digits)
     reduced, earlier = Reduced(problem, generator, rate), start_multipliers(start, problem)
     if not reduced.feasible:
         return Solution(problem, rate, digits, reduced, None)
     warm = None if earlier is None else (earlier[reduced.rows] - reduced.least.astype(float)) * float(rate)
     with np.errstate(all="ignore"):
         return _Search(problem, Path(reduced, warm), digits).run()
+
+
+def _check_limits(problem: Problem, digits: int) -> None:
+    cells = math.prod(problem.shape)
+    if digits > MAX_CERTIFIED_DIGITS:
+        raise InputError(f"a channel can be certified to at most {MAX_CERTIFIED_DIGITS:,} digits")
+    if cells > MAX_CELLS or cells * digits > MAX_FIGURES:
+        raise InputError(
+            f"{cells:,} cells to {digits:,} digits is past the limit of {MAX_CELLS:,} cells and "
+            f"{MAX_FIGURES:,} cells × digits; use the fast solver, or fewer digits"
+        )
+    if any(0 < weight < LEAST_PROBABILITY for weight in problem.prior):
+        raise InputError("a probability in the prior is below the limit of 1e-400; write it as 0")
+    check_denominators(
+        [problem.prior, *problem.loss], min(MAX_DENOMINATOR_BITS, MAX_EXACT_BITS // cells) // 2, "the problem"
+    )
 
 
 class _Search:
