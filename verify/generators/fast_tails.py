@@ -49,7 +49,8 @@ def tail_fast(generator: str | Generator, q: ArrayLike, info: ArrayLike, lower: 
             left = [pending[:0]]
             for start in range(0, pending.size, _BLOCK):
                 block = pending[start : start + _BLOCK]
-                result[block] = values = method(_Tails(found, q[block], info[block], bool(lower)))
+                chosen = slice(start, start + _BLOCK) if pending.size == q.size else block  # a slice needs no copy
+                result[chosen] = values = method(_Tails(found, q[chosen], info[chosen], bool(lower)))
                 left.append(block[np.isnan(values).nonzero()[0]])
             pending = np.concatenate(left)
     return result.reshape(shape)[()]
@@ -116,12 +117,12 @@ class _Tails:
 
     def at_ends(self) -> Array:
         saturated = (self.saturation() <= self.info) | (self.losing == 0) | (self.info == np.inf)
-        result = np.array([np.nan, self.end])[saturated.astype(np.intp)]
+        result = self.end + 0.0 / saturated  # NaN where false, and much quicker than `np.where` on a ragged mask
         slope = self.generator.floats.slope_at_infinity
         if slope > 0 and not self.gaining.all():
             stuck = (self.gaining == 0) & ((self.info == 0) | (slope == np.inf)) & (self.info < np.inf)
             result[stuck] = 1 - self.end
-        if self.generator.strictly_convex:
+        if self.generator.strictly_convex and not self.info.all():
             np.copyto(result, self.q, where=self.info == 0)
         return result
 

@@ -81,7 +81,8 @@ def _derived(name: str) -> Generator:
     if family:
         term = substitute(term, {family.parameter: number(value)})
     if strangers := [other for other in term.variables() if other != "r"]:
-        raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}")
+        hint = "; write exp(x) for e^x" if strangers[0] == "e" else ""
+        raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}{hint}")
     typed = name not in NAMED and not (family and len(value) <= _PLAIN_PARAMETER_LENGTH)
     try:
         return Generator(name, within_limit(lambda: derive(term), typed), typed)

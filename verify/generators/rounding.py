@@ -40,7 +40,8 @@ class Rounded:
 
     def __add__(self, other: Rounded) -> Rounded:
         value = self.value + other.value
-        radius = ROUNDOFF * np.abs(value)
+        radius = np.abs(value)
+        radius *= ROUNDOFF
         for term in (self, other):
             if term.radius is not None:
                 radius += term.radius
@@ -50,7 +51,9 @@ class Rounded:
         value = self.value * other.value
         if self.radius is None and np.ndim(self.value) == 0 and abs(self.value) == 1:
             return Rounded(value, other.radius)
-        radius = ROUNDOFF * np.abs(value) + UNDERFLOW
+        radius = np.abs(value)
+        radius *= ROUNDOFF
+        radius += UNDERFLOW
         if other.radius is not None:
             radius += np.abs(self.value) * other.radius
         if self.radius is not None:

@@ -22,8 +22,8 @@ def tables() -> list[Table]:
     def table(name: str, title: str, caption: str, keys: Sequence[str]) -> Table:
         rows: list[list[Cell]] = [[it.name, *(_lines(it.parts[key]) for key in keys)] for it in described]
         columns = ["generator", *(PARTS[key].text for key in keys)]
-        ranges = " ".join(f"{it.name} is {note}." for it in described for note in it.notes)
-        return Table(name, title, f"{caption} The family {ranges} {_RECONSTRUCTED}", columns, rows)
+        ranges = " ".join(f"The family {it.name} is {note}." for it in described for note in it.notes)
+        return Table(name, title, f"{caption} {ranges} {_RECONSTRUCTED}", columns, rows)
 
     conjugates = "The conjugate f*(y) is the supremum over r ≥ 0 of ry − f(r)."
     return [
