@@ -6,7 +6,7 @@ A root is an unknown with its defining equation. A logarithm or an exponential i
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -21,7 +21,10 @@ from verify.exact.terms import Junction, Relation, Statement, Term
 from verify.prover.budget import Budget, OutOfSteps
 from verify.prover.question import Point, Proof, Question
 
-MAX_DEGREE = 64
+# Z3's own count of work leaves out its arithmetic on algebraic numbers, which these keep small.
+MAX_DEGREE = 32
+MAX_ROOT_DEGREE = 100
+MAX_SECONDS = 20
 _MAX_NODES = 2_000
 _CONSTANT_BITS = 128
 _SETUP_STEPS, _LEMMA_STEPS = 200, 1_500
@@ -84,8 +87,7 @@ def _satisfy(conditions: Sequence[z3.BoolRef], budget: Budget) -> z3.ModelRef | 
     budget.spend(10)
     solver = z3.Tactic("qfnra-nlsat", conditions[0].ctx).solver()
     solver.set("rlimit", int(min(max(1, budget.steps) * _RESOURCES_PER_STEP, 2**31)))
-    if math.isfinite(budget.deadline):
-        solver.set("timeout", min(math.ceil(1000 * budget.seconds_left()) + 1, 2**31))
+    solver.set("timeout", max(1, math.ceil(1000 * min(budget.seconds_left(), MAX_SECONDS)) + 1))
     solver.add(*conditions)
     before = _resources_used(solver)
     answer = solver.check()
@@ -151,6 +153,7 @@ class _Encoding:
         self.notes: list[str] = []
         self.unknowns: dict[Hashable, z3.ArithRef] = {}
         self.values: dict[int, _Value] = {}
+        self.root_orders: dict[int, int] = {}
         self.kept: list[_Value] = []  # Z3 reuses the id of an expression that has been freed
 
     def statement(self, statement: Statement) -> tuple[z3.BoolRef, z3.BoolRef]:
@@ -238,6 +241,9 @@ class _Encoding:
             raise Undecided("the degree is too high for Z3")
         if exponent.denominator > 1:
             root, defined = self.function_of(exponent.denominator, base), z3.And(base.defined, base.compared(">="))
+            self.root_orders[root.top.get_id()] = exponent.denominator
+            if math.prod(self.root_orders.values()) > MAX_ROOT_DEGREE:
+                raise Undecided("there are too many roots for Z3")
             equation = (self.power(root, Fraction(exponent.denominator)) - base).compared("==")
             self.axioms.append(z3.Implies(defined, z3.And(root.top >= 0, equation)))
             self.notes.append("Replace each root by an unknown that is not negative, with its defining equation.")
@@ -262,8 +268,7 @@ class _Encoding:
         return value.needing(defined)
 
     def point(self, model: z3.ModelRef, names: Sequence[str]) -> Point:
-        value_of: Callable[[str], z3.ArithRef] = lambda name: model.eval(self.unknown(name).top, True)  # noqa: E731
-        return {name: _exact(value_of(name)) for name in names}
+        return {name: _exact(model.eval(self.unknown(name).top, model_completion=True)) for name in names}
 
 
 def _exact(value: z3.ArithRef) -> Term:

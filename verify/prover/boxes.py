@@ -24,13 +24,13 @@ from verify.prover.rationals import bounds_of, plain_between
 
 Box: TypeAlias = dict[str, tuple[Fraction, Fraction]]
 
-MAX_VARIABLES = 3
+_MAX_VARIABLES = 3
 _BITS = 128
 _MAX_DEPTH = 90
 
 
 def prove_by_boxes(question: Question, budget: Budget) -> Proof | None:
-    if len(question.variables) > MAX_VARIABLES:
+    if len(question.variables) > _MAX_VARIABLES:
         return None
     with balls.precision(_BITS):
         whole = _bounding_box(question)

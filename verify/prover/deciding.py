@@ -24,6 +24,7 @@ Method: TypeAlias = Callable[[Question, Budget], Proof | None]
 # The methods watch the clock themselves. The alarm is for a long call into a library.
 _GRACE_SECONDS = 0.25
 _MAX_PERMUTED_VARIABLES = 3
+MAX_VARIABLES = 60
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def decide(
     `effort` bounds the work in steps, the same on every machine. `seconds` bounds it by the clock as well.
     """
     question = Question(statement, hypotheses)
+    if len(question.variables) > MAX_VARIABLES:
+        return _without_proof(question, f"the prover takes at most {MAX_VARIABLES} variables")
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     try:
         with time_limit(None if seconds is None else seconds + _GRACE_SECONDS):
@@ -61,7 +64,7 @@ def decide(
     if question.member is None:
         return _without_proof(question, "no point could be shown to satisfy the hypotheses")
     if proof is None:
-        return _without_proof(question, "neither a proof nor a counterexample was found within the effort allowed")
+        return _without_proof(question, question.obstacle or "neither a proof nor a counterexample was found")
     inhabited = [f"The domain is not empty: it holds {point_text(question.member)}."]
     return Decision(proof.verdict, (*proof.steps, *inhabited * bool(hypotheses and question.member)), defined=True)
 

@@ -10,15 +10,16 @@ from verify.exact.numbers import Extended
 from verify.limits import MAX_EXTRA_BITS
 
 _PLAIN_HEIGHT = 1000
+_FAR = Fraction(2**64)
 
 
 def bounds_of(ball: arb) -> tuple[Extended, Extended]:
-    """Rational bounds; infinite ones if the ball says nothing, or its ends are too long to write out."""
+    """Rational bounds; loose ones if the ball says nothing, or its ends are too long to write out."""
     if not ball.is_finite():
         return -math.inf, math.inf
     ends = ball.lower(), ball.upper()
     if any(abs(end.man_exp()[1]) > 4 * MAX_EXTRA_BITS for end in ends):
-        return -math.inf, math.inf
+        return _FAR if ball > balls.ball(_FAR) else -math.inf, -_FAR if ball < balls.ball(-_FAR) else math.inf
     return balls.fraction(ends[0]), balls.fraction(ends[1])
 
 

@@ -19,7 +19,7 @@ _RECOGNITION_BITS = 320
 
 @dataclass
 class Bracket:
-    """`near` and `far` lie in the cell's interval, over the sample of its base, and the zero lies between them."""
+    """The function is continuous from `near` to `far`, and has one zero between them, where its sign changes."""
 
     function: Formula
     cell: Cell

@@ -194,7 +194,12 @@ class _Expansion:
         ratio = _at_infinity(constant / self.minus_log_omega, self.germ)
         if series.start < 0 or isinstance(ratio, float) or (power := ratio.rational) is None:
             raise Undecided("two rates of growth have a ratio that is not rational")
-        slow = elementary.exp(constant - self.minus_log_omega * power, self.germ)
+        rest = constant - self.minus_log_omega * power
+        # Split into one exponential for each term, x·log(x + 2) − x·log(x) would be as fast as before.
+        whole = len(rest.top) > 1 and any(
+            atom.kind != "variable" and atom.level == self.germ.level for atom in rest.top.atoms
+        )
+        slow = self.germ.workspace.applied("exp", rest) if whole else elementary.exp(rest, self.germ)
         small = series + _Series.of(-constant)
         return _Series.of(slow, -power) * self.composed(lambda n: Fraction(1, math.factorial(n)), small)
 

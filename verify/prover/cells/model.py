@@ -247,10 +247,20 @@ class Cell:
         """The sample, as exact terms."""
         point: dict[str, Term] = {}
         for cell in self.chain():
-            pinned = cell.lower if cell.shape == "point" else None
-            value = substitute(pinned.term(), point) if isinstance(pinned, Formula) else number(cell.sample)
+            value = substitute(cell._sample_term(), point)
             point[cell.name] = value if value.exact is None else number(value.exact)
         return point
+
+    def _sample_term(self) -> Term:
+        ends = [end.term() for end in (self.lower, self.upper) if isinstance(end, Formula)]
+        if self.shape == "point":
+            return ends[0]
+        try:
+            return number(self.sample)
+        except Undecided:  # as past exp(1e300), where no rational can be written out
+            if len(ends) == 2:
+                return (ends[0] + ends[1]) / 2
+            return (2 if isinstance(self.lower, Formula) else -2) * abs(ends[0])
 
     def bounds(self) -> Iterator[Statement]:
         """The cell, as hypotheses."""

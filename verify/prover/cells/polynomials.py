@@ -22,8 +22,8 @@ Kind: TypeAlias = Literal["variable", "constant", "log", "exp", "root", "lambert
 CONSTANT_LEVEL = -1
 _MAX_TERMS = 100_000
 _MAX_FACTORED_TERMS = 2_000
-_MAX_FACTORED_DEGREE = 400
-_PRODUCTS_PER_STEP = 1_000
+MAX_FACTORED_DEGREE = 400
+_PRODUCTS_PER_STEP = 250
 
 
 @dataclass(eq=False)
@@ -98,7 +98,7 @@ class Polynomial:
 
     @cached_property
     def terms(self) -> list[tuple[fmpq, list[tuple[Atom, int]]]]:
-        self.spend(len(self) // 4)
+        self.spend(len(self) * len(self.atoms) // 16)
         return [
             (coefficient, [(atom, int(power)) for atom, power in zip(self.atoms, powers, strict=True) if power])
             for powers, coefficient in self.raw.terms()
@@ -109,7 +109,7 @@ class Polynomial:
             self.atoms[0].budget.spend(steps)
 
     def _beside(self, other: Polynomial) -> tuple[tuple[Atom, ...], fmpq_mpoly, fmpq_mpoly]:
-        self.spend(1 + (len(self) + len(other)) // 100)
+        self.spend(1 + (len(self) + len(other)) * (len(self.atoms) + len(other.atoms)) // 200)
         if self.atoms == other.atoms:
             return self.atoms, self.raw, other.raw
         atoms = tuple(sorted({*self.atoms, *other.atoms}, key=lambda atom: -atom.serial))
@@ -183,7 +183,7 @@ class Polynomial:
         """The coefficients that are not zero, by power of the atom."""
         if atom not in self.degrees:
             return {0: self}
-        self.spend(1 + len(self) // 10)
+        self.spend(1 + len(self) * len(self.atoms) // 40)
         index, groups = self.atoms.index(atom), dict[int, dict[tuple[int, ...], fmpq]]()
         for powers, coefficient in self.raw.terms():
             groups.setdefault(int(powers[index]), {})[*powers[:index], 0, *powers[index + 1 :]] = coefficient
@@ -200,7 +200,7 @@ class Polynomial:
         """A rational and the irreducible factors, with their powers. A huge polynomial is left whole."""
         if (value := self.rational) is not None:
             return value, []
-        if self.atom or len(self) > _MAX_FACTORED_TERMS or self.raw.total_degree() > _MAX_FACTORED_DEGREE:
+        if self.atom or len(self) > _MAX_FACTORED_TERMS or self.raw.total_degree() > MAX_FACTORED_DEGREE:
             return fmpq(1), [(self, 1)]
         self.spend(2 + len(self) * len(self.atoms) // 8)
         content, factors = self.raw.factor()

@@ -88,6 +88,8 @@ def _cover(question: Question, whole: Cell, *, only_defined: bool = False) -> li
                     continue
                 reading.require_defined(question.statement)
                 if not (only_defined or reading.holds(question.statement)):
+                    if not hypotheses:
+                        question.obstacle = "it seems to fail, but at no exact point that could be confirmed"
                     raise Undecided("the statement fails on a cell")
             cases.append(reading)
             if question.member is None:

@@ -207,9 +207,10 @@ def _by_slope(polynomial: Polynomial, cell: Cell) -> Finding | None:
     function = Formula(polynomial) / divisor
     derivative = function.derivative(cell.variable)
     slope = cell.sign_between_zeros(derivative)
-    guess = cell.sample_sign(function, _GLANCE_BITS if not slope else None) or 0
-    # If it is positive and rises, only the lower end can tell against that; and so on.
-    inward = guess * slope or 1
+    inward = 1
+    with suppress(Undecided):
+        # If it is positive at the sample and rises, only the lower end can tell against that; and so on.
+        inward = -1 if slope and cell.sample_sign(function) == -slope else 1
     end = elementary.ends(cell)[inward < 0]
     try:
         value = limit(function, cell, end, inward) if slope else _inside(function, cell)

@@ -7,9 +7,9 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 
-from flint import arb, ctx, fmpq_poly
+from flint import arb, fmpq, fmpq_poly
 
 from verify.errors import Undecided, Undefined
 from verify.exact import balls
@@ -18,11 +18,11 @@ from verify.prover.cells import elementary
 from verify.prover.cells.bracketing import Bracket
 from verify.prover.cells.formulas import Formula
 from verify.prover.cells.model import Cell, Fact, Split
-from verify.prover.cells.polynomials import CONSTANT_LEVEL, ZERO, Atom, Polynomial
+from verify.prover.cells.polynomials import CONSTANT_LEVEL, MAX_FACTORED_DEGREE, ZERO, Atom, Polynomial
 from verify.prover.rationals import bounds_of
 
 _MAX_NORM_ORDER = 6
-_GUESS_BITS = 192
+_GUESS_BITS, _ISOLATION_BITS = 192, 64
 
 
 def split_if_inside(cell: Cell, cut: Formula) -> None:
@@ -66,19 +66,23 @@ def real_roots(polynomial: Polynomial, cell: Cell) -> list[Formula]:
     parts = polynomial.coefficients(cell.variable)
     if max(parts) == 2 or (len(parts) == 2 and 0 in parts):
         return _radicals(parts, cell.base)
-    coefficients = [parts.get(power, ZERO).rational for power in range(max(parts) + 1)]
+    if max(parts) > MAX_FACTORED_DEGREE:
+        raise Undecided("the polynomial is not known to be irreducible")
+    coefficients = tuple(parts.get(power, ZERO).rational for power in range(max(parts) + 1))
+    cell.workspace.budget.spend(len(coefficients) ** 2 // 2)
+    return [
+        _enclosed(polynomial, cell, (coefficients, ends), Bracket(Formula(polynomial), cell, *ends).ball)
+        for ends in _isolating_intervals(coefficients)
+    ]
 
-    @cache
-    def isolated(bits: int) -> list[arb]:
-        cell.workspace.budget.spend(len(coefficients) ** 2 * (1 + bits // 512) // 4)
-        with balls.precision(bits):
-            roots = [root.real for root, _ in fmpq_poly(coefficients).complex_roots() if root.imag.is_zero()]
-        return sorted(roots, key=arb.mid)
 
-    def root(index: int) -> Formula:
-        return _enclosed(polynomial, cell, (*coefficients, index), lambda: isolated(ctx.prec)[index])
-
-    return [root(index) for index in range(len(isolated(64)))]
+@lru_cache(maxsize=64)
+def _isolating_intervals(coefficients: tuple[fmpq, ...]) -> list[tuple[Fraction, Fraction]]:
+    """Arb's enclosures are disjoint, and it gives each real root an imaginary part of exactly zero."""
+    with balls.precision(_ISOLATION_BITS):
+        roots = [root.real for root, _ in fmpq_poly(list(coefficients)).complex_roots() if root.imag.is_zero()]
+    middles_and_radii = [(balls.fraction(root.mid()), balls.fraction(root.rad())) for root in roots]
+    return [(middle - radius, middle + radius) for middle, radius in middles_and_radii]
 
 
 def removable_root(polynomial: Polynomial) -> Atom | None:
@@ -113,7 +117,7 @@ def _enclosed(polynomial: Polynomial, cell: Cell, key: object, enclosure: Callab
 
 def _looks_like_zero(polynomial: Polynomial, guess: Formula, cell: Cell) -> bool:
     """Whether it seems so over the sample of the base."""
-    with balls.precision(_GUESS_BITS):
+    with balls.precision(cell.workspace.max_bits // 4):
         at = cell.base.ball(guess)
         low, high = bounds_of(at)
         if high < cell.base.range_of(cell.lower)[0] or low > cell.base.range_of(cell.upper)[1]:
