@@ -26,7 +26,7 @@ from verify import (
 )
 
 from .inputs import GENERATORS
-from .problems import DIGITS, free_energy, hamming, optimum, uniform_hamming
+from .problems import free_energy, hamming, optimum, uniform_hamming
 
 KL = generator("kl")
 
@@ -102,5 +102,5 @@ def uniform_guessing_needs_the_binary_divergence(generator: Generator) -> Statem
     This is Fano's bound for any generator, and it is met. Here n = 3 and D = 1/5.
     """
     traced = frontier(Problem(*uniform_hamming(3)), generator, points=2, beta_min=1, beta_max=2, transitions=False)
-    least = traced.least_information("1/5", DIGITS).information
+    least = traced.least_information("1/5", 52).information
     return named("I", number(least)) == generator.binary("4/5", "1/3")
