@@ -168,6 +168,11 @@ def test_running_out_is_undecided():
     assert (decision.verdict, decision.timed_out, decision.defined) == ("undecided", False, True)
 
 
+def test_a_callers_time_limit_is_not_swallowed():
+    with pytest.raises(OutOfTime), time_limit(0.05):
+        ask(HARD)
+
+
 def test_too_many_variables_are_refused():
     assert "at most 60 variables" in decide(total(variable(f"x{i}") ** 2 for i in range(61)) >= 0).reason
 

@@ -60,6 +60,8 @@ def decide(
         with time_limit(None if seconds is None else seconds + _GRACE_SECONDS):
             proof = _search(question, Budget(effort, deadline))
     except OutOfTime:
+        if time.monotonic() < deadline:
+            raise  # the limit is the caller's
         return _without_proof(question, f"the time limit of {seconds:g} s ran out", timed_out=True)
     if question.member is None:
         return _without_proof(question, "no point could be shown to satisfy the hypotheses")
@@ -98,6 +100,8 @@ def _plan(question: Question) -> Iterator[tuple[Method, float]]:
     if len(conjuncts(question.statement)) > 1:
         yield _prove_each_part, 1
     else:
+        if len(names) > _MAX_PERMUTED_VARIABLES:
+            yield from ((_prove_by_algebra, 0.05), (by_cells[0], 0.25))  # the other methods rarely help then
         yield from ((method, 0.05 / min(2, len(by_cells) - 1)) for method in by_cells[1:])
         yield _prove_by_algebra, 0.05
         yield try_plain_points, 0.02

@@ -72,6 +72,8 @@ class Bracket:
     def narrow(self, bits: int) -> None:
         """Abbott's quadratic refinement: a secant step that the signs confirm, or else a bisection."""
         near_sign, gain = self.sign(self.near), 2
+        if not near_sign:
+            raise Undecided("a zero could not be enclosed")
         while abs(width := self.far - self.near) * 2**bits > max(abs(self.near), abs(self.far), Fraction(1, 2**bits)):
             with balls.precision(gain + _GUARD_BITS):
                 first, last = self.value(self.near, gain + 4), self.value(self.far, gain + 4)

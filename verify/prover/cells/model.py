@@ -48,7 +48,7 @@ class Split(Exception):
     """The question has no one answer on this cell: ask it on each of its parts, below, at and above a cut."""
 
     def __init__(self, cell: Cell, cut: Formula) -> None:
-        self.cell = cell
+        self.cell, self.cut = cell, cut
         self.parts = cell.part(upper=cut), cell.part(lower=cut, upper=cut, shape="point"), cell.part(lower=cut)
 
 

@@ -10,6 +10,7 @@ from verify.exact.terms import HOLDS_AT, Junction, Relation, Statement, Term
 from verify.prover.cells import elementary
 from verify.prover.cells.formulas import Formula, add_up
 from verify.prover.cells.model import Cell, Fact, Split, Value
+from verify.prover.cells.polynomials import CONSTANT_LEVEL
 
 _ZERO = Formula.of(0)
 
@@ -49,7 +50,7 @@ class Reading:
             except (Split, Undecided) as obstacle:
                 obstacles.append(obstacle)
         if obstacles:
-            raise min(obstacles, key=lambda obstacle: isinstance(obstacle, Undecided))
+            raise min(obstacles, key=_difficulty)
         return not decisive
 
     def difference(self, relation: Relation) -> Value:
@@ -120,6 +121,13 @@ class Reading:
         result = Term(op, tuple(Term("number", exact=value) for value in stand_ins)).exact
         assert result is not None
         return result if isinstance(result, float) else Formula.of(result)
+
+
+def _difficulty(obstacle: Exception) -> float:
+    """A cut with few roots and logarithms leaves the plainest cells."""
+    if not isinstance(obstacle, Split):
+        return math.inf
+    return sum(atom.term is None and atom.level != CONSTANT_LEVEL for atom in obstacle.cut.closure())
 
 
 def _sum(values: Sequence[Value]) -> Value:
