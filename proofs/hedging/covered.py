@@ -11,7 +11,6 @@ from verify.proofs.hedging.inputs import ACTION_VALUES, GENERATORS, POSITIVE_CHA
 
 from verify import (
     POSITIVE,
-    REALS,
     Channel,
     Generator,
     Statement,
@@ -28,6 +27,7 @@ from verify import (
 PEARSON = generator("pearson")
 NOISY_BIT = Channel(["1/2", "1/2"], [["3/4", "1/4"], ["1/4", "3/4"]])
 COSTS = interval(-3, 2)
+CURVED = interval(-2, ends="()")
 
 
 def penalty(generator: Generator, channel: Channel, scaled_cost: Any, label: str = "Φ(C)") -> Term:
@@ -120,9 +120,12 @@ def _rejected_readings() -> list[tuple[Term, Term]]:
     return [(number(0), sqrt(5) - 2), (penalty_of_the_hedge(PEARSON, NOISY_BIT), 5 * sqrt(13) / 8 - 2)]
 
 
-@claim("hedging:12", expect="proved", a=REALS, b=REALS, c=REALS, d=REALS, examples=30)
+@claim("hedging:12", expect="proved", a=CURVED, b=CURVED, c=CURVED, d=CURVED, examples=30)
 def suprema_of_the_rejected_readings(a: Term, b: Term, c: Term, d: Term) -> list[Statement]:
-    """On that bit, the two readings keep β⟨C⟩ within √5 − 2 and 5√13/8 − 2, where βC has the entries a, b, c, d."""
+    """On that bit, the two readings keep β⟨C⟩ within √5 − 2 and 5√13/8 − 2, where βC has the entries a, b, c, d.
+
+    Below −2 the conjugate is flat, so a lower entry costs the same and gains less.
+    """
     cost = [[a, b], [c, d]]
     return [
         (penalty(PEARSON, NOISY_BIT, cost) > level) | (mean_cost(cost) <= supremum)

@@ -16,6 +16,7 @@ KINKED_NAMES = ["total-variation", "hockey-stick:3/2"]
 GENERATORS = each(map(generator, SMOOTH_NAMES + ALPHA_NAMES + KINKED_NAMES))
 SMOOTH = each(map(generator, SMOOTH_NAMES + ALPHA_NAMES))
 KINKED = each(map(generator, KINKED_NAMES))
+WITH_FINITE_F0 = each(it for it in GENERATORS.values if not it.at_zero.infinite)
 
 
 def weights(size: int, least: int = 0) -> st.SearchStrategy[list[Fraction]]:

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from verify.proofs.hedging.forms import FORMS
-from verify.proofs.hedging.inputs import CHANNELS, GENERATORS, KINKED, SHARES, SLOPES, SMOOTH
+from verify.proofs.hedging.inputs import CHANNELS, GENERATORS, KINKED, SHARES, SLOPES, SMOOTH, WITH_FINITE_F0
 
 from verify import (
     NONNEGATIVE,
@@ -28,7 +28,6 @@ from verify import (
 )
 
 WITH_CLOSED_TAIL = each(it for it in GENERATORS.values if FORMS[it.name].upper_tail)
-WITH_FINITE_F0 = each(it for it in GENERATORS.values if not it.at_zero.infinite)
 PROBABILITIES = each(map(Fraction, ["1e-300", "1/1000", "1/3", "1/2", "99/100"]))
 BUDGETS = each(map(Fraction, ["1e-40", "1/200", "1/3", "4"]))
 
