@@ -76,6 +76,14 @@ class Program:
             gains = np.where(self.forbidden, like(gains, -np.inf), gains)
         return middle(gains.max(axis=0))
 
+    def below_wall(self, multipliers: Array, offsets: Array) -> Array:
+        """Each λ(s), lowered as far as f* needs to be finite on its row. For a rare stimulus that costs little."""
+        if self.response.wall.infinite:
+            return multipliers
+        room = self.cost - offsets
+        room = room if self.forbidden is None else np.where(self.forbidden, like(room, np.inf), room)
+        return middle(np.minimum(multipliers, room.min(axis=1) + self.response.wall.like(room)))
+
     def excess_at(self, multipliers: Array, offsets: Array) -> Array:
         """Eₛ f*(λ − c + μ) − μ for each action: an upper bound on its excess, whatever μ is. Rigorous on balls."""
         return self.prior @ self.cells(multipliers[:, None] - self.cost + offsets).value - offsets
@@ -125,7 +133,7 @@ class Program:
                 found = _stored(found, pending, Columns(middle(offsets + move), excess, cells), done)
             if done.all():
                 break
-            step = self._bent(step, surplus, stiffness)
+            step = step * self.bend(surplus)
             trial = offsets + step
             trial = np.where(trial < high, trial, high - (high - offsets) / 64 if steps_left % 2 else high)
             inside = (low < trial) & (trial < high) & (steps_left % 8 != 0 or steps_left > _MAX_ROOT_STEPS - 12)
@@ -137,11 +145,11 @@ class Program:
         assert found is not None
         return found
 
-    def _bent(self, step: Array, surplus: Array, stiffness: Array) -> Array:
-        """Newton's step for f′(Eₛ r) = 0, which is linear in the offset for KL and nearly so at a pole."""
+    def bend(self, surplus: Array) -> Array:
+        """Turns Newton's step for mean r = 1 into that for f′(mean r) = 0: exact for KL, and nearly so at a pole."""
         mean, floats = surplus.astype(float) + 1, self.response.generator.floats
         factor = floats.derivative(mean) / (floats.curvature(mean) * (mean - 1))
-        return step * np.where((abs(mean - 1) > 1e-5) & (factor > 0) & (factor < np.inf), factor, 1)
+        return np.where((abs(mean - 1) > 1e-5) & (factor > 0) & (factor < np.inf), factor, 1)
 
     def _ceiling(self, gains: Array, top: Array) -> Array:
         """Offsets at which some cell alone has p·r ≥ 1, or just short of where f* ends."""

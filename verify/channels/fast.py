@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -23,6 +23,7 @@ from verify.generators.reading import generator as read_generator
 # The gap on F that is promised, as a share of the range of the finite losses; and the gap that is aimed for.
 PROMISED_GAP = 1e-10
 _AIMED_GAP = 1e-12
+_LEAST_WEIGHT = 1e-12
 _LARGEST_COST = 1e140
 _BLENDS = (0, 1e-14, 5e-13, 2e-11)
 
@@ -167,9 +168,12 @@ def _best_estimate(program: Program, multipliers: np.ndarray | None) -> Estimate
         estimates.append(_estimate(program, single[1], np.tile(single[1].masses, (len(program.prior), 1))))
         if estimates[0].gap <= aim:
             return estimates[0]
+    # Rounding hides a rare enough stimulus from Newton's method. Raising its weight moves F by less than is promised.
+    raised = replace(program, prior=np.maximum(program.prior, _LEAST_WEIGHT / len(program.prior)))
+    raised.prior[...] /= raised.prior.sum()
     for method in methods(program):
         last = None
-        for last in method(program, first_point(program, multipliers), aim / 100):
+        for last in method(raised, first_point(raised, multipliers), aim / 100):
             if last.barrier < 1e-7 * program.scale:
                 estimates = [min([*estimates, _estimate(program, *last.limit())], key=lambda it: it.gap)]
                 if estimates[0].gap <= aim:

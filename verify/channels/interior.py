@@ -17,6 +17,7 @@ from verify.channels.newton import directions
 
 _FIRST_CUT = 0.1
 _CENTRED = 0.5
+_LARGEST_IMBALANCE = 2
 _PATIENCE = 8
 _MAX_CENTRING_STEPS = 30
 _MAX_HALVINGS = 8
@@ -63,7 +64,12 @@ class Iterate:
         damping = (abs(residual) + prior * self.barrier / reach / 1000) / reach
         self._moves, self._changes = directions(prior, gradients, cells.slope, masses, self.slacks, damping, b, e)
         self.decrement = -(gradients @ (self.weight / self.slacks)) @ self._moves[:, 0]
-        self.imbalance = abs(residual / prior).max()
+        surplus = -residual / prior
+        self.imbalance, self._relief = abs(surplus).max(), 0
+        if self.imbalance > _LARGEST_IMBALANCE:
+            # A rare stimulus's row can sum to 10¹⁶ unnoticed, and Newton's step would only divide that by e.
+            extra = (self.program.bend(surplus) - 1) * surplus / (cells.slope @ masses + roundoff(prior))
+            self._relief = np.where(surplus > _LARGEST_IMBALANCE, np.minimum(np.maximum(extra, 0), reach), extra * 0)
 
     def step(self, cut: Scalar) -> tuple[Array, Array, Array]:
         """The changes of λ, μ and m that lead to the centre for the barrier τ·cut."""
@@ -80,18 +86,24 @@ class Iterate:
         move, shift, change = self.step(0)
         masses = np.where(self.masses + 2 * change > 0, self.masses + change, self.masses * 0)
         ratios = self.cells.ratio + self.cells.slope * (move[:, None] + shift)
+        if self.program.response.at_zero.infinite:
+            ratios = np.maximum(ratios, self.cells.ratio / 10)
+        multipliers = self.program.below_wall(self.multipliers + move, self.offsets + shift)
         channel = full(self.whole.cost, 0)
         channel[:, self.kept] = ratios * masses
-        return self._over_all(self.multipliers + move, self.offsets + shift, masses, self.barrier), channel
+        return self._over_all(multipliers, self.offsets + shift, masses, self.barrier), channel
 
     def advanced(self, cut: Scalar, length: float = 1.0, prune: bool = False) -> Iterate:
         move, shift, change = self.step(cut)
         masses = np.maximum(self.masses + change * length, self.masses * (cut / 10))
-        multipliers, offsets = middle(self.multipliers + move * length), middle(self.offsets + shift * length)
+        multipliers = middle(self.multipliers + (move - self._relief) * length)
+        offsets = middle(self.offsets + shift * length)
         if not (wall := self.program.response.wall).infinite:
             # r has a pole at the wall, which the curvature of a rare stimulus's row shows too late.
             room = self.program.cost - self.multipliers[:, None] - self.offsets + wall.like(move)
             limits = room * 0.8 - shift * length
+            if self.program.forbidden is not None:
+                limits[self.program.forbidden] = like(move, np.inf)
             multipliers = middle(np.minimum(multipliers, self.multipliers + limits.min(axis=1)))
         if prune:
             fading = (self.masses + self.step(0)[2] < self.masses / 3) & (self.slacks > self.barrier * _CLEAR_SLACK)
@@ -154,7 +166,9 @@ def _centred(current: Iterate, most_steps: int) -> tuple[Iterate | None, int]:
             current.linearise()
         except Singular:
             break
-        if abs(current.decrement) <= current.barrier * _CENTRED and (current.imbalance < 2 or steps >= _PATIENCE - 1):
+        if abs(current.decrement) <= current.barrier * _CENTRED and (
+            current.imbalance < _LARGEST_IMBALANCE or steps >= _PATIENCE - 1
+        ):
             return current, steps
         noise = (current.program.prior @ abs(current.multipliers) + current.program.scale) * roundoff(current.masses)
         for halvings in range(_MAX_HALVINGS):

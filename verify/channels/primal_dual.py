@@ -84,6 +84,9 @@ class SplitIterate:
         masses = np.where(used, here.masses + step.masses, here.masses * 0)
         channel = sum(old.room + new.room for old, new in zip(here.bounds, step.bounds, strict=True) if old.side > 0)
         multipliers, offsets = middle(here.multipliers + step.multipliers), middle(here.offsets + step.offsets)
+        if self.program.response.at_zero.infinite:
+            channel = np.maximum(channel, self.ratio * masses / 10)
+        multipliers = self.program.below_wall(multipliers, offsets)
         return Point(multipliers, offsets, middle(masses), self.barrier), channel * self._live * used
 
     def predict(self) -> None:
@@ -93,13 +96,11 @@ class SplitIterate:
         prior, bounds = self.program.prior, self.point.bounds
         reached = self._complementarity(self._moved(self.affine, self._longest(self.affine)).bounds)
         aim = max(reached**3 / self.barrier**2, min(self.barrier, self.error) / 10, last_barrier / 2)
-        cells = len(bounds) * (self.ratio.size if self.program.forbidden is None else int(self._live.sum()))
-        even = (like(prior, aim / cells) / prior)[:, None]
-        step = self._direction([even - it.room * it.price for it in self.affine.bounds])
-        if self._longest(step) < self._longest(self.affine) / 2 or self._longest(step) < 0.1:
-            step = self._direction(
-                [even * 0 + like(prior, max(aim, self.barrier / 3) / cells) / prior[:, None]] * len(bounds)
-            )
+        unit = _row_scales(prior) + self.ratio * 0
+        unit = unit / (len(bounds) * (prior @ (unit * self._live)).sum())
+        step = self._direction([unit * aim - it.room * it.price for it in self.affine.bounds])
+        if self._longest(step) < max(self._longest(self.affine) / 2, 0.1):
+            step = self._direction([unit * max(aim, self.barrier / 3)] * len(bounds))
         margin = min(0.1 if self.program.response.curves else 0.01, max(aim / self.barrier, roundoff(prior) ** 0.25))
         length = self._longest(step) * (1 - margin)
         for _ in range(_MAX_HALVINGS):
@@ -178,6 +179,11 @@ def follow_split(program: Program, start: Point, last_barrier: Scalar) -> Iterat
         return
 
 
+def _row_scales(prior: Array) -> Array:
+    """Room·price is aimed at in proportion to this. The textbook 1/p would give a rare stimulus enormous prices."""
+    return 1 / np.sqrt(prior)[:, None]
+
+
 def _consistent(program: Program, point: SplitPoint) -> SplitPoint:
     """Undo rounding in what the steps take for granted: Σ m = 1, and a piece's two rooms add up to its length."""
     total = point.masses.sum()
@@ -197,11 +203,11 @@ def _consistent(program: Program, point: SplitPoint) -> SplitPoint:
 def _first_point(program: Program) -> SplitPoint:
     """Uniform rows, with every price well above what the costs and the slopes of f could ask for."""
     prior, cost, pieces = program.prior, program.cost, program.response.pieces
-    stimuli, actions = cost.shape
+    actions = cost.shape[1]
     spans = [min(piece.high.float - piece.low.float, 2.0) for piece in pieces]
     shares = [span / max(sum(spans), 2.0) for span in spans]
     slopes = [abs(piece.at(full(cost[:1, :1], share))[1]).max() for piece, share in zip(pieces, shares, strict=True)]
-    level = (cost.max() + max(slopes) + 1) / stimuli / prior[:, None]
+    level = (cost.max() + max(slopes) + 1) * _row_scales(prior) / (prior @ _row_scales(prior))
     masses, bounds = full(cost[0], 1) / actions, []
     for index, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
         rooms = [share] if piece.high.infinite else [share, piece.high.like(cost) - piece.low.like(cost) - share]
