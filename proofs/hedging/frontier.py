@@ -3,6 +3,17 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from verify.proofs.hedging.inputs import GENERATORS
+from verify.proofs.hedging.problems import (
+    DIGITS,
+    FIFTY_DIGITS,
+    UNEVEN,
+    UNEVEN_BETA,
+    free_energy,
+    optimal_channel,
+    optimum,
+)
+
 from verify import (
     NONNEGATIVE,
     POSITIVE,
@@ -18,9 +29,6 @@ from verify import (
     named,
     number,
 )
-
-from .inputs import GENERATORS
-from .problems import DIGITS, FIFTY_DIGITS, UNEVEN, UNEVEN_BETA, free_energy, optimal_channel, optimum
 
 
 @claim(
@@ -55,7 +63,7 @@ def frontier_is_the_same_both_ways(generator: Generator) -> Iterator[Statement]:
 
 
 @claim(
-    "hedging:§5",
+    "hedging:section-5",
     "hedging:18",
     origin="reconstructed",
     expect="proved",
@@ -76,7 +84,7 @@ def optimum_moves_one_way(b1: Term, b2: Term, L1: Term, L2: Term, I1: Term, I2: 
     return [I1 <= I2, L2 <= L1, L2 + I2 / b2 <= L1 + I1 / b1]
 
 
-@claim("hedging:§5", "hedging:18", origin="reconstructed", expect="certified", generator=GENERATORS)
+@claim("hedging:section-5", "hedging:18", origin="reconstructed", expect="certified", generator=GENERATORS)
 def solved_curves_move_one_way(generator: Generator) -> Iterator[Statement]:
     """The solver's optima at β = 1, 2 and 3 are in that order on both curves, on one problem of 3 × 3."""
     for low, high in pairwise(optimum(UNEVEN, generator, UNEVEN_BETA * k / 3) for k in (1, 2, 3)):

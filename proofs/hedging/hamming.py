@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
+from verify.proofs.hedging.inputs import GENERATORS
+from verify.proofs.hedging.problems import free_energy, hamming, optimum, uniform_hamming
+
 from verify import (
     OPEN_UNIT,
     POSITIVE,
@@ -24,9 +27,6 @@ from verify import (
     number,
     sqrt,
 )
-
-from .inputs import GENERATORS
-from .problems import free_energy, hamming, optimum, uniform_hamming
 
 KL = generator("kl")
 

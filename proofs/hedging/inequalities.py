@@ -26,7 +26,7 @@ KL, PEARSON, HELLINGER = map(generator, ("kl", "pearson", "hellinger"))
 
 # f, g, the least c with f ≤ c·g, and a ratio at which f/g is within 1e-11 of c.
 _NEAR_ZERO, _NEAR_ONE, _FAR = "1e-60", 1 + Fraction(1, 10**30), "1e60"
-BEST_CONSTANTS = [
+BEST_CONSTANTS: list[tuple[str, str, Term, str | Fraction]] = [
     ("kl", "pearson", number(1), _NEAR_ZERO),
     ("hellinger", "kl", number(1), _NEAR_ZERO),
     ("hellinger", "pearson", number(1), _NEAR_ZERO),

@@ -50,7 +50,7 @@ class AnyChannel(Channel):
         return self.unknowns.mean("a", number(*values))
 
 
-_ANY_SIZE = {"generic": AnyChannel, "generic_description": "any size, with p and W positive"}
+_ANY_SIZE: dict[str, Any] = {"generic": AnyChannel, "generic_description": "any size, with p and W positive"}
 CHANNELS = sampled(_channels(0), "2 or 3 stimuli and actions, zero masses included", **_ANY_SIZE)
 POSITIVE_CHANNELS = sampled(_channels(1), "2 or 3 stimuli and actions, with p and W positive", **_ANY_SIZE)
 

@@ -4,6 +4,19 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from hypothesis import strategies as st
+from verify.proofs.hedging.inputs import GENERATORS, KINKED, SMOOTH, weights
+from verify.proofs.hedging.problems import (
+    BY_SOLVER,
+    FIFTY_DIGITS,
+    PROBLEMS,
+    RATES,
+    Decision,
+    free_energy,
+    hamming,
+    is_unique,
+    optimal_channel,
+    optimum,
+)
 
 from verify import (
     POSITIVE,
@@ -21,20 +34,6 @@ from verify import (
     number,
     sampled,
     total,
-)
-
-from .inputs import GENERATORS, KINKED, SMOOTH, weights
-from .problems import (
-    BY_SOLVER,
-    FIFTY_DIGITS,
-    PROBLEMS,
-    RATES,
-    Decision,
-    free_energy,
-    hamming,
-    is_unique,
-    optimal_channel,
-    optimum,
 )
 
 KL, PEARSON = generator("kl"), generator("pearson")
@@ -136,7 +135,7 @@ def kl_optimum_tilts_its_marginal(problem: Decision, beta: Fraction) -> Iterator
         yield from (entry == weight / total(tilted) for entry, weight in zip(row, tilted, strict=True))
 
 
-@claim("hedging:§3", only_tested=BY_SOLVER, examples=8, generator=GENERATORS, problem=PROBLEMS, beta=RATES)
+@claim("hedging:section-3", only_tested=BY_SOLVER, examples=8, generator=GENERATORS, problem=PROBLEMS, beta=RATES)
 def minimum_and_maximum_commute(generator: Generator, problem: Decision, beta: Fraction) -> Iterator[Statement]:
     """The least over channels and the greatest over covered C of ⟨ℓ + C⟩ may be taken in either order.
 

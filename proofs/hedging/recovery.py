@@ -6,6 +6,18 @@ from fractions import Fraction
 from itertools import pairwise
 from operator import mul
 
+from verify.proofs.hedging.inputs import GENERATORS, SMOOTH
+from verify.proofs.hedging.problems import (
+    FIFTY_DIGITS,
+    UNEVEN,
+    UNEVEN_BETA,
+    Decision,
+    free_energy,
+    optimal_channel,
+    optimum,
+    uniform_hamming,
+)
+
 from verify import (
     NONNEGATIVE,
     POSITIVE,
@@ -22,18 +34,6 @@ from verify import (
     named,
     number,
     total,
-)
-
-from .inputs import GENERATORS, SMOOTH
-from .problems import (
-    FIFTY_DIGITS,
-    UNEVEN,
-    UNEVEN_BETA,
-    Decision,
-    free_energy,
-    optimal_channel,
-    optimum,
-    uniform_hamming,
 )
 
 KL, TOTAL_VARIATION = generator("kl"), generator("total-variation")

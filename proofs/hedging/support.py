@@ -6,6 +6,8 @@ hₐ = min over μ of Eₛ f*(βλ − βℓ(s,a) + μ) − μ.
 from collections.abc import Iterator
 from fractions import Fraction
 
+from verify.proofs.hedging.problems import ERASURE, Decision, free_energy
+
 from verify import (
     POSITIVE,
     Channel,
@@ -24,8 +26,6 @@ from verify import (
     number,
     sqrt,
 )
-
-from .problems import ERASURE, Decision, free_energy
 
 KL, PEARSON = generator("kl"), generator("pearson")
 

@@ -80,14 +80,14 @@ def _bundled() -> list[Address]:
     package = importlib.import_module(BUNDLED)
     names = [module.name for module in pkgutil.walk_packages(package.__path__, f"{BUNDLED}.")]
     addresses = [Address(name, claim) for name in names for claim in claims_in(_module(name))]
-    return sorted(addresses, key=lambda address: _place_in_paper(address.load()))
+    return sorted(addresses, key=lambda address: _place(address.load(), package.PAPERS))
 
 
-def _place_in_paper(claim: Claim) -> tuple[bool, list[tuple[int, str]]]:
-    """The hedging paper first; then numbered statements in order, and named ones after them."""
-    paper, _, place = (claim.covers[0] if claim.covers else "").partition(":")
+def _place(claim: Claim, papers: Sequence[str]) -> tuple[int, list[tuple[int, str]]]:
+    """Paper by paper: numbered statements in order, and named ones after them."""
+    paper, _, place = claim.covers[0].partition(":")
     parts = re.findall(r"\d+|[^\d.]+", place.lower())
-    return paper != "hedging", [(int(part), "") if part.isdigit() else (sys.maxsize, part) for part in parts]
+    return papers.index(paper), [(int(part), "") if part.isdigit() else (sys.maxsize, part) for part in parts]
 
 
 def _in_file(path: Path) -> list[Address]:

@@ -1,19 +1,29 @@
 """The `verify` command: its subcommands, and how errors become exit codes."""
 
-import importlib
 import io
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from verify.cli import commands
+from verify.cli.commands import (
+    asf,
+    claims,
+    example,
+    frontier,
+    generators,
+    learning,
+    mutate,
+    plot,
+    report,
+    solve,
+    tables,
+)
 from verify.errors import InputError, Undecided
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").commands)
+for module in (claims, tables, report, mutate, generators, solve, frontier, plot, example, asf, learning):
+    app.add_typer(module.commands)
 
 
 def _print_version(asked: bool) -> None:

@@ -11,9 +11,27 @@ LATEX_PACKAGES = "amsmath,amssymb,array,booktabs,longtable"
 
 _LATEX_TEXT = {
     **{character: "\\" + character for character in "#$%&_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", '"': "''", "`": "'",
-    "[": "{[}", "]": "{]}", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "§": r"\S{}",
-    "…": r"\dots{}", "ñ": r"\~n", "é": r"\'e", "ö": r"\"o", "á": r"\'a", "ü": r"\"u", "q̄": r"$\bar q$",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    '"': "''",
+    "`": "'",
+    "[": "{[}",
+    "]": "{]}",
+    "–": "--",
+    "—": "---",
+    "‘": "`",
+    "’": "'",
+    "“": "``",
+    "”": "''",
+    "§": r"\S{}",
+    "…": r"\dots{}",
+    "ñ": r"\~n",
+    "é": r"\'e",
+    "ö": r"\"o",
+    "á": r"\'a",
+    "ü": r"\"u",
+    "q̄": r"$\bar q$",
 }
 _LATEX_SIGNS = dict(
     pair.split(" ", 1)
@@ -22,7 +40,7 @@ _LATEX_SIGNS = dict(
         r"""< <, > >, | |, * *, ≤ \le, ≥ \ge, ≠ \ne, ≈ \approx, − -, ± \pm, × \times, · \cdot, ∞ \infty, ′ {}',
         ″ {}'', ‖ \|, ⟨ \langle, ⟩ \rangle, ⊗ \otimes, √ \surd, ∫ \int, ∂ \partial, ∈ \in, → \to, ∝ \propto,
         ℓ \ell, ½ \tfrac12, ⅓ \tfrac13, ⅔ \tfrac23, ¼ \tfrac14, ¾ \tfrac34, 𝒰 \mathcal U, 𝒟 \mathcal D,
-        ⌊ \lfloor, ⌋ \rfloor, ⌈ \lceil, ⌉ \rceil, ∑ \sum, ⇒ \Rightarrow""",
+        ⌊ \lfloor, ⌋ \rfloor, ⌈ \lceil, ⌉ \rceil, ∑ \sum, ⇒ \Rightarrow, ∓ \mp""",
     )
 )
 _LATEX_ACCENTS = {"\u0304": r"\bar", "\u0302": r"\hat", "\u0303": r"\tilde"}
@@ -143,7 +161,7 @@ def _latex_math(formula: Math) -> str:
 
 def _markdown_math(formula: Math) -> str:
     # In a Markdown table a bar ends the cell, even inside mathematics.
-    return "$`" + formula.latex.replace(r"\|", r"\Vert ").replace("|", r"\vert ") + "`$"
+    return "$`" + formula.unbroken.replace(r"\|", r"\Vert ").replace("|", r"\vert ") + "`$"
 
 
 def _markdown_text(text: str) -> str:

@@ -40,7 +40,7 @@ def report_page(
 
 
 def _mathml(formula: Math | Outcome) -> Markup:
-    tree = convert_to_element(formula.latex.replace(r"\allowbreak", " "))
+    tree = convert_to_element(Math("", formula.latex).unbroken)
     tree.set("displaystyle", "true")
     # The converter leaves entities as text. Decoding them here lets the serialiser escape everything once.
     for element in tree.iter():

@@ -12,6 +12,11 @@ class Math:
     text: str
     latex: str
 
+    @property
+    def unbroken(self) -> str:
+        """The LaTeX without its places to break a line, which only TeX can use."""
+        return self.latex.replace(r"}\allowbreak \text{", "").replace(r"\allowbreak", "")
+
 
 # A string is always escaped. A tuple is a cell of several lines.
 Cell: TypeAlias = str | Math | tuple[str | Math, ...]

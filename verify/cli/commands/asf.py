@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from verify.asf import Satisfactions
 
 commands = typer.Typer()
-asf = typer.Typer(no_args_is_help=True, help="Counts and bounds for search with continuous targets (Knell et al.).")
+asf = typer.Typer(no_args_is_help=True, help="Counts and bounds for search with continuous targets.")
 commands.add_typer(asf, name="asf")
 
 Size = Annotated[str, typer.Option(metavar="N", help="The number of elements in the search space.")]

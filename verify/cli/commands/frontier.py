@@ -48,7 +48,7 @@ def frontier(
     digits: Digits = DEFAULT_DIGITS,
     as_json: Json = False,
 ) -> None:
-    """Trace the least loss for each amount of information, with its transitions."""
+    """Trace the least loss for each amount of information."""
     from verify.channels.frontiers import frontier as trace
     from verify.exact.numbers import extended
     from verify.files.problems import read_problem

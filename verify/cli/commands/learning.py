@@ -32,7 +32,7 @@ def recover(
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Recover a learner's certificate, β and native information from its runs on scaled losses.
+    """Recover a learner's certificate from runs on scaled losses.
 
     At each setting of a control, train on your loss times a scale from 0 to 1, and record the original training loss.
     """
@@ -77,7 +77,7 @@ def audit(
     plot: Plot = None,
     json: Json = False,
 ) -> None:
-    """Does a learner's certificate cover its held-out loss, on your table?
+    """Does a learner's certificate cover its held-out loss?
 
     Your own learner is a function train(X, y, setting, scale, seed) that trains on scale times its loss and returns a
     fitted model. If the sweep is interrupted, the same command resumes it.
@@ -114,7 +114,7 @@ def appendix_c(
     scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
-    """Rerun the hedging paper's Appendix C experiment, with constants of our own. It takes a minute or two."""
+    """Rerun the hedging paper's Appendix C. The constants are our own. It takes a minute or two."""
     from verify.learning.experiment import run_experiment
     from verify.learning.sweep import Sweeper
 
