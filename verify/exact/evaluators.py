@@ -73,7 +73,7 @@ def _operation(node: sympy.Expr, arithmetic: Arithmetic) -> tuple[Callable[..., 
     if node.is_Pow and node.exp.is_Rational:
         exponent = Fraction(int(node.exp.p), int(node.exp.q))
         return lambda base: arithmetic.power(base, exponent), (node.base,)
-    functions = {
+    functions: dict[type, Callable[..., Any]] = {
         sympy.Pow: arithmetic.power,
         sympy.log: arithmetic.log,
         sympy.exp: arithmetic.exp,

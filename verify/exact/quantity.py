@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -20,6 +21,7 @@ from verify.limits import DEFAULT_DIGITS, MAX_EXTRA_BITS, checked_digits
 
 # Printed ends carry this many digits more than asked, so that rounding them outward keeps the promised width.
 _GUARD_DIGITS = 4
+_ROUND: dict[str, Callable[[Fraction], int]] = {"down": math.floor, "up": math.ceil, "nearest": round}
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,7 +146,7 @@ def decimal_text(value: mpmath.mpf | Fraction, digits: int, rounding: str = "nea
     if value == 0:
         return "0"
     scaled, shift = _scaled(value, digits, rounding)
-    whole = {"down": math.floor, "up": math.ceil, "nearest": round}[rounding](scaled)
+    whole = _ROUND[rounding](scaled)
     figures = str(mpz(abs(whole)))
     point = len(figures) - shift
     figures, sign = figures.rstrip("0"), "-" if whole < 0 else ""

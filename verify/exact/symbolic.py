@@ -64,7 +64,8 @@ def to_sympy(term: Term, symbols: Mapping[str, sympy.Expr] | None = None) -> sym
             return sympy.Piecewise(*zip(args, [*conditions, True], strict=True))
         if node.op == "abs" and node.closed:
             return node.args[0].sign() * args[0]
-        if node.op in ("pow", "log") and node.args[0].closed and _cancels(node.args[0]):
+        needs_sign = node.op == "log" or (node.op == "pow" and not args[1].is_Integer)
+        if needs_sign and node.args[0].closed and _cancels(node.args[0]):
             raise Undecided("a constant is too near zero for sympy, which would take its sign from a float")
         return _BUILD[node.op](*args)
 

@@ -231,7 +231,7 @@ def as_term(value: Operand) -> Term:
     if isinstance(value, bool) or not isinstance(value, (numbers.Real, str)):
         raise InputError(f"expected a number or a term, not {type(value).__name__}")
     inexact = not isinstance(value, (numbers.Rational, str))
-    if inexact and math.isfinite(value) and float(f"{float(value):.{_TYPED_FLOAT_DIGITS}g}") != value:
+    if inexact and math.isfinite(near := float(value)) and float(f"{near:.{_TYPED_FLOAT_DIGITS}g}") != value:
         raise InputError(f"{value} looks like a rounded float: write a Fraction, or a string such as '1/3'")
     return Term("number", exact=extended(value))
 
