@@ -36,9 +36,11 @@ def by_cvxpy(problem, generator, beta):
     marginal = cp.sum(joint, axis=0)
     information = sum(PERSPECTIVES[generator](joint[s, a], prior[s] * marginal[a]) for s, a in np.ndindex(*joint.shape))
     loss = cp.sum(cp.multiply(problem.loss_array, joint))
+    model = cp.Problem(cp.Minimize(loss + information / beta), [cp.sum(joint, axis=1) == prior])
     with warnings.catch_warnings(action="ignore"):
-        value = cp.Problem(cp.Minimize(loss + information / beta), [cp.sum(joint, axis=1) == prior]).solve("CLARABEL")
-    return value, loss.value
+        model.solve("CLARABEL")
+    # `model.value` re-evaluates the objective, which is infinite if an unused action's entry is rounded to zero.
+    return model.solution.opt_val, loss.value
 
 
 def by_blahut_arimoto(problem, beta, steps):
@@ -136,3 +138,19 @@ def test_the_fast_gap_is_kept_at_extreme_beta_and_with_rare_stimuli(generator):
         assert solve_fast(Problem(None, 1 - np.eye(3)), generator, beta).gap <= 1e-10
     grid = np.linspace(-8, 8, 30)
     assert solve_fast(Problem(np.exp(-(grid**2) / 2), np.subtract.outer(grid, grid) ** 2), generator, 2).reached
+
+
+@pytest.mark.parametrize(
+    ("generator", "beta"), [("neyman", 2), ("neyman", 30), ("triangular", 0.5), ("abs(r-1) - log(r) + r - 1", 0.5)]
+)
+def test_the_fast_gap_is_kept_when_actions_serve_only_rare_stimuli(generator, beta):
+    grid = np.linspace(-8, 8, 37)
+    assert solve_fast(Problem(np.exp(-(grid**2) / 2), np.subtract.outer(grid, grid) ** 2), generator, beta).reached
+
+
+@pytest.mark.parametrize("beta", ["1e-12", "1e-9"])
+def test_the_fast_gap_is_kept_where_f_is_flat_on_both_sides_of_one(beta):
+    # Ratios from 1/2 to 2 are free, so a fair coin is guessed wrong a quarter of the time.
+    flat = "max(r-2, 0) + max(1/2-r, 0)"
+    assert solve_fast(Problem(None, 1 - np.eye(2)), flat, beta).free_energy == pytest.approx(0.25, abs=1e-10)
+    assert solve_fast(random_problem(1, 20, 20), flat, beta).gap <= 1e-10

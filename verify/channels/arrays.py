@@ -1,19 +1,39 @@
 """Arrays of float64 or of Arb balls behind one set of operations, so that an algorithm is written once for both."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
 from scipy.linalg import lapack
+from threadpoolctl import ThreadpoolController
 
 Array: TypeAlias = Any  # a numpy array of float64, or of `arb` objects
 Scalar: TypeAlias = Any  # a float or an `arb`
 
+_THREADED_CELLS = 1_000_000
+_POOLS, _LIMITING = ThreadpoolController(), threading.Lock()
+
 
 class Singular(ArithmeticError):
     """A linear system could not be solved at the working precision."""
+
+
+@contextmanager
+def few_threads(cells: int) -> Iterator[None]:
+    """numpy and scipy each keep threads spinning, and on small matrices the two pools starve one another."""
+    # Only one caller at a time sets the limit, or a second could restore the first one's.
+    if cells > _THREADED_CELLS or not _LIMITING.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _POOLS.limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _LIMITING.release()
 
 
 def each(function: Callable[..., Any], arguments: int = 1) -> Callable[..., Array]:

@@ -7,17 +7,21 @@ hₐ is the *excess* of an action and μ its *offset*. The best offset makes the
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from verify.channels.arrays import Array, Scalar, finite, holds_balls, like, middle, roundoff, to_balls
-from verify.channels.response import Response, Values
+from verify.channels.response import Response, Values, response_of
+from verify.generators.model import Generator
 
 # Below this cost, f*(y) − y is lost to rounding in float64 unless it is integrated from r − 1.
 FAINT_COST = 1e-3
 _MAX_ROOT_STEPS = 200
+_LARGEST_COST = 1e140
 
 
 @dataclass(frozen=True)
@@ -176,6 +180,28 @@ class Program:
     def _grain(self) -> float:
         """Rounding in y is relative to this: the corners of f* lie at distance 1, however small the costs are."""
         return self.scale if self.response.regular else 1.0
+
+
+def usable_actions(forbidden: np.ndarray, generator: Generator) -> np.ndarray:
+    """An action is of no use if it is forbidden everywhere, or anywhere when f(0) = ∞."""
+    return np.flatnonzero(~(forbidden.any(axis=0) if generator.at_zero.infinite else forbidden.all(axis=0)))
+
+
+def unseen_choice(losses: Any, support: Any) -> int:
+    """The action for a stimulus of probability zero: the best one in use, unless all of those are forbidden."""
+    best = min(support, key=losses.__getitem__)
+    return int(best if losses[best] < math.inf else min(range(len(losses)), key=losses.__getitem__))
+
+
+def float_program(prior: np.ndarray, regret: np.ndarray, generator: Generator, beta: float) -> Program:
+    """The program for a loss whose least entry in each row is 0. It takes over the array."""
+    forbidden = np.isinf(regret)
+    regret[forbidden] = 0
+    regret *= beta
+    np.minimum(regret, _LARGEST_COST, out=regret)
+    # If every action is forbidden somewhere, information is needed however small β is.
+    scale = 1.0 if forbidden.any(axis=0).all() else float(np.clip(regret.max() or 1, 1e-130, 1))
+    return Program(prior, regret, forbidden if forbidden.any() else None, response_of(generator), scale)
 
 
 def _stored(found: Columns | None, positions: np.ndarray, latest: Columns, done: np.ndarray) -> Columns | None:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from verify.channels.fast import FastSolution, solve_fast, usable_actions
+from verify.channels.dual import usable_actions
+from verify.channels.fast import FastSolution, solve_fast
 from verify.channels.problem import Problem
 from verify.errors import InputError
 from verify.exact.numbers import quoted

@@ -11,7 +11,7 @@ from flint import arb
 
 from verify.channels.arrays import Array, finite, middle
 from verify.channels.dual import Point
-from verify.channels.fast import first_point, methods
+from verify.channels.estimates import first_point, methods
 from verify.channels.reduction import Reduced
 from verify.exact import balls
 

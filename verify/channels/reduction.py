@@ -17,8 +17,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from verify.channels.arrays import Array, each, finite, middle, nearest_rational, rational, to_balls
-from verify.channels.dual import Point, Program
-from verify.channels.fast import float_program, usable_actions
+from verify.channels.dual import Point, Program, float_program, usable_actions
 from verify.channels.problem import Problem
 from verify.channels.response import response_of
 from verify.generators.model import Generator

@@ -183,6 +183,7 @@ class _Line(Segment):
     def __call__(self, y: Array) -> Values:
         rise, zero, unknown = y - self.low_slope.like(y), full(y, 0), full(y, np.nan)
         below, above = rise < 0, rise > 0
+        ratio: Array
         if self.high.infinite:
             value, ratio = np.where(rise <= 0, zero, unknown), np.where(below, zero, unknown)
         else:

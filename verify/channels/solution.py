@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from verify.channels.arrays import fraction
 from verify.channels.certificate import certificate_of
-from verify.channels.fast import unseen_choice
+from verify.channels.dual import unseen_choice
 from verify.channels.problem import Problem
 from verify.channels.reduction import Optimum, Pair, Reduced
 from verify.channels.settings import KINK_NOTE, NO_CHANNEL_NOTE, UNSEEN_NOTE

@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from verify.channels.active_set import Tie, prove_by_newton
-from verify.channels.arrays import fraction, rational
+from verify.channels.arrays import few_threads, fraction, rational
 from verify.channels.certificate_format import MAX_CELLS, MAX_FIGURES
 from verify.channels.degenerate import prove_by_gap
 from verify.channels.paths import Guess, Path
@@ -52,7 +52,7 @@ def solve(
     if not reduced.feasible:
         return Solution(problem, rate, digits, reduced, None)
     warm = None if earlier is None else (earlier[reduced.rows] - reduced.least.astype(float)) * float(rate)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), few_threads(reduced.cost.size):
         return _Search(problem, Path(reduced, warm), digits).run()
 
 
