@@ -48,15 +48,16 @@ class Recheck:
 def recheck(certificate: Mapping[str, Any]) -> Recheck:
     """Check a certificate, given as the object that its JSON spells. Raises `InputError` if it is malformed."""
     claim, proved = parse_certificate(certificate), None
+    notes = (*claim.problem.notes, *claim.generator.notes)
     try:
         lower, upper = _bounds(claim.problem, claim.generator, claim.beta, claim.channel, claim.dual)
         proved = _enclosure(lower, upper, claim.digits)
         _check_statement(claim, lower, upper)
     except Rejected as rejection:
-        return Recheck(False, proved, str(rejection), claim.generator.notes)
+        return Recheck(False, proved, str(rejection), notes)
     except Undecided as doubt:
-        return Recheck(False, proved, f"one of its inequalities could not be confirmed: {doubt}", claim.generator.notes)
-    return Recheck(True, proved, None, claim.generator.notes)
+        return Recheck(False, proved, f"one of its inequalities could not be confirmed: {doubt}", notes)
+    return Recheck(True, proved, None, notes)
 
 
 def certificate_of(
