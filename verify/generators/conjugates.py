@@ -124,6 +124,7 @@ def _simpler(expression: sympy.Expr, branch: Branch) -> Iterator[sympy.Expr]:
         return sign
 
     def plain(form: sympy.Expr) -> sympy.Expr:
+        form = form.replace(sympy.LambertW, lambda inner: sympy.LambertW(sympy.powsimp(inner, combine="exp")))
         return form.replace(sympy.Abs, lambda inner: sign_of(inner) * inner)
 
     expression = plain(sympy.bottom_up(expression, _denested))

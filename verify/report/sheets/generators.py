@@ -8,7 +8,7 @@ from verify.generators.printing import Formula
 from verify.generators.reading import NAMED
 from verify.report.table import Cell, Math, Table
 
-_RECONSTRUCTED = "The hedging paper's formulas are reconstructed from its prose."
+_RECONSTRUCTED = "Numbers cite Ortega, arXiv:2605.15340, whose formulas are reconstructed here from its prose."
 _HEDGE = "The hedge is (9) and (10), for the ratio r = W(a|s)/m(a); G(a) is the mean of ψ(r) over the prior."
 _TAILS = (
     "The upper tail is the largest P with d(P‖q) ≤ I, as in (15), and the lower tail the smallest, for 0 < q < 1 and "
