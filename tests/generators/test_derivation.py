@@ -104,7 +104,7 @@ def test_derivatives_match_difference_quotients(spec):
             assert abs(quotient - slope(r)) < "1e-50"
         assert agree(generator.psi(r), generator.f(r) - r * generator.derivative(r))
     floats, y = generator.floats, np.array([-0.2, 0.1])
-    assert floats.ratio_slope(y) == pytest.approx((floats.ratio(y + 1e-6) - floats.ratio(y - 1e-6)) / 2e-6, abs=1e-6)
+    assert floats.ratio(y) == pytest.approx((floats.conjugate(y + 1e-6) - floats.conjugate(y - 1e-6)) / 2e-6, abs=1e-6)
 
 
 def test_a_kink_has_an_interval_of_slopes():

@@ -12,10 +12,9 @@ from verify.exact.evaluators import NUMPY
 from verify.exact.quantity import enclose
 from verify.exact.terms import Term
 from verify.generators import algebra
-from verify.generators.algebra import INFINITY, R, Y, term_of
+from verify.generators.algebra import R, Y, term_of
 from verify.generators.conjugates import Branch
 from verify.generators.derivation import Derivation
-from verify.generators.rewriting import tidy
 
 Array: TypeAlias = NDArray[np.float64]
 ArrayFunction: TypeAlias = Callable[[Array], Array]
@@ -95,17 +94,6 @@ class Floats:
     def ratio(self) -> _Piecewise:
         """(f*)′, the r that attains the supremum."""
         return self._on_branches(lambda it: it.ratio, lambda _, r: r, 0.0)
-
-    @cached_property
-    def ratio_slope(self) -> _Piecewise:
-        """(f*)″."""
-
-        def formula(branch: Branch) -> sympy.Expr | None:
-            if branch.ratio is None or branch.ratio == INFINITY:
-                return branch.ratio
-            return tidy(branch.ratio.diff(Y))
-
-        return self._on_branches(formula, lambda _, r: 1 / self.curvature(r), 0.0)
 
     def _on_branches(
         self,
