@@ -1,7 +1,8 @@
 """The channel solvers against CVXPY with Clarabel, side by side. Exits with 1 if a target is missed.
 
 Losses are uniform on [0, 1], priors are Dirichlet, and β is 8. Times are the least of a few runs, in CPU seconds on
-one thread. Ours include building the `Problem` from numpy arrays; the peer's include building its model.
+one thread. Ours include building the `Problem` from numpy arrays; the peer's include building its model, and Clarabel
+keeps its default tolerances of 1e-8. Neither includes imports, nor the first derivation of a generator.
 """
 
 import math
@@ -12,6 +13,7 @@ import time
 import tracemalloc
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (its threads can be limited only once it is loaded)
 from threadpoolctl import threadpool_limits
 
 import verify
@@ -26,9 +28,12 @@ def random_problem(stimuli, actions):
 
 
 def grid_problems():
-    unit, wide = np.linspace(0, 1, 64), np.linspace(-3, 3, 64)
-    yield "uniform on [0, 1]", np.ones(64), np.subtract.outer(unit, unit) ** 2
-    yield "Gaussian on [−3, 3]", np.exp(-(wide**2) / 2), np.subtract.outer(wide, wide) ** 2
+    """A wider grid puts more actions in use, which is harder."""
+    for width in (1, 3):
+        grid = np.linspace(0, width, 64)
+        yield f"uniform on [0, {width}]", np.ones(64), np.subtract.outer(grid, grid) ** 2
+    grid = np.linspace(-5, 5, 64)
+    yield "Gaussian on [−5, 5]", np.exp(-(grid**2) / 2), np.subtract.outer(grid, grid) ** 2
 
 
 def timed(function, *arguments, runs=3):
@@ -53,6 +58,12 @@ def certified(prior, loss, generator):
     return float(solution.free_energy)
 
 
+def by_clarabel(model):
+    value = model.solve(solver="CLARABEL", max_threads=1)
+    assert model.status == "optimal", model.status
+    return value
+
+
 def over_joint_law(prior, loss, generator):
     import cvxpy as cp
 
@@ -70,7 +81,7 @@ def over_joint_law(prior, loss, generator):
         constraints.append(cp.SOC(u + v, cp.vstack([2 * t, u - v]), axis=0))
         information = cp.sum(bound) - 1 if generator == "pearson" else 2 - 2 * cp.sum(bound)
     objective = cp.Minimize(cp.sum(cp.multiply(loss, joint)) + information / BETA)
-    return cp.Problem(objective, constraints).solve(solver="CLARABEL")
+    return by_clarabel(cp.Problem(objective, constraints))
 
 
 def in_mixture_form(prior, loss, _):
@@ -78,12 +89,12 @@ def in_mixture_form(prior, loss, _):
 
     marginal = cp.Variable(loss.shape[1], nonneg=True)
     objective = cp.Maximize(prior @ cp.log(np.exp(-BETA * loss) @ marginal))
-    return -cp.Problem(objective, [cp.sum(marginal) == 1]).solve(solver="CLARABEL") / BETA
+    return -by_clarabel(cp.Problem(objective, [cp.sum(marginal) == 1])) / BETA
 
 
 def race(ours, peer, size, generator):
     arguments = *random_problem(size, size), generator
-    (our_time, our_value), (peer_time, peer_value) = timed(ours, *arguments, runs=7), timed(peer, *arguments, runs=2)
+    (our_time, our_value), (peer_time, peer_value) = timed(ours, *arguments), timed(peer, *arguments)
     assert math.isclose(our_value, peer_value, rel_tol=1e-4), (our_value, peer_value)
     return peer_time / our_time, f"{our_time:.3f} s against {peer_time:.3f} s"
 
@@ -117,7 +128,7 @@ def measurements():
     child = subprocess.run([sys.executable, __file__, "large"], check=True, capture_output=True, text=True)
     yield "fast 2048², kl: peak GiB", float(child.stdout.split()[0]), "≤", 2, f"{child.stdout.split()[1]} s"
     small, large = ((*random_problem(stimuli, 100), "kl") for stimuli in (10_000, 100_000))
-    (small_time, _), (large_time, _) = timed(fast, *small), timed(fast, *large, runs=2)
+    (small_time, _), (large_time, _) = timed(fast, *small), timed(fast, *large)
     yield "fast 100,000 × 100, kl: × the time of 10,000", large_time / small_time, "≤", 15, f"{large_time:.2f} s"
     small_peak, large_peak = peak_allocation(*small), peak_allocation(*large)
     yield "fast 100,000 × 100, kl: × its memory", large_peak / small_peak, "≤", 15, f"{large_peak / 2**20:.0f} MiB"
