@@ -197,8 +197,9 @@ def kl_reference_may_be_free(
 def pearson_reference_may_be_free(
     problem: Decision, beta: Fraction, rival: list[list[Fraction]], reference: list[Fraction]
 ) -> Statement:
-    """Beyond KL, optimising a free reference q in place of the marginal is another problem, with a lower value.
+    """As for KL, no free reference q in place of the marginal gives less than F. Here the generator is Pearson.
 
-    At the witness βF is 0.83702, and the free reference reaches 0.78177. The paper rightly uses the marginal.
+    Beyond KL that is another problem. At the witness βF is 0.83702, and the free reference reaches 0.78177. The paper
+    rightly uses the marginal.
     """
     return _against_reference(PEARSON, problem, beta, rival, reference)

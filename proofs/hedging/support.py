@@ -41,7 +41,7 @@ def second_action_test(generator: Generator, beta: Term, shift: Term) -> Term:
 
 @claim("hedging:11", "hedging:finding-c", expect="refuted", witness={"beta": 1}, beta=each([1]))
 def indifference_alone_gives_the_optimum(beta: int) -> Statement:
-    """A channel that always takes one action meets (11) at every β, so (11) alone does not make a channel optimal."""
+    """Meeting (11) is enough to make a channel optimal, even one that always takes the same action."""
     constant = Channel(TWO_ACTIONS.prior, [[1, 0], [1, 0]])
     return free_energy(TWO_ACTIONS, PEARSON, Fraction(beta)) == named("L", constant.joint_mean(TWO_ACTIONS.loss))
 

@@ -2,9 +2,9 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 
+from verify.exact.glyphs import code_points, glyph
 from verify.report.table import Cell, Math, Table
 
 LATEX_PACKAGES = "amsmath,amssymb,array,booktabs,longtable"
@@ -33,18 +33,7 @@ _LATEX_TEXT = {
     "ü": r"\"u",
     "q̄": r"$\bar q$",
 }
-_LATEX_SIGNS = dict(
-    pair.split(" ", 1)
-    for pair in re.split(
-        r",\s+",
-        r"""< <, > >, | |, * *, ≤ \le, ≥ \ge, ≠ \ne, ≈ \approx, − -, ± \pm, × \times, · \cdot, ∞ \infty, ′ {}',
-        ″ {}'', ‖ \|, ⟨ \langle, ⟩ \rangle, ⊗ \otimes, √ \surd, ∫ \int, ∂ \partial, ∈ \in, → \to, ∝ \propto,
-        ℓ \ell, ½ \tfrac12, ⅓ \tfrac13, ⅔ \tfrac23, ¼ \tfrac14, ¾ \tfrac34, 𝒰 \mathcal U, 𝒟 \mathcal D,
-        ⌊ \lfloor, ⌋ \rfloor, ⌈ \lceil, ⌉ \rceil, ∑ \sum, ⇒ \Rightarrow, ∓ \mp""",
-    )
-)
 _LATEX_ACCENTS = {"\u0304": r"\bar", "\u0302": r"\hat", "\u0303": r"\tilde"}
-_GREEK_CAPITALS_IN_LATEX = "ΓΔΘΛΞΠΣΦΨΩ"
 
 
 def markdown(table: Table) -> str:
@@ -116,26 +105,11 @@ def latex_text(text: str) -> str:
 def _latex_unit(unit: str) -> str:
     if unit in _LATEX_TEXT:
         return _LATEX_TEXT[unit]
-    if unit.isascii() and unit.isprintable() and unit not in _LATEX_SIGNS:
-        return unit
-    symbol = _latex_symbol(unit[0])
+    base, accent = unit[0], unit[1:]
+    symbol = base if accent and base.isascii() and base.isalnum() else glyph(base)
     if symbol is None:
-        return "".join(f"(U+{ord(character):04X})" for character in unit)
-    return f"${_LATEX_ACCENTS[unit[1]]}{{{symbol}}}$" if len(unit) > 1 else f"${symbol}$"
-
-
-def _latex_symbol(character: str) -> str | None:
-    if character in _LATEX_SIGNS or (character.isascii() and character.isalnum()):
-        return _LATEX_SIGNS.get(character, character)
-    kind, _, code = unicodedata.decomposition(character).partition(" ")
-    if kind in ("<super>", "<sub>") and " " not in code:
-        base = chr(int(code, 16))
-        inner = base if base in "+()=" else _latex_symbol(base)
-        return inner and "{}" + ("^" if kind == "<super>" else "_") + rf"{{\mathrm{{{inner}}}}}"
-    if ("α" <= character <= "ω" and character not in "οςυ") or character in _GREEK_CAPITALS_IN_LATEX:
-        name = unicodedata.name(character).split()[-1].lower().replace("lamda", "lambda")
-        return "\\" + (name.title() if character.isupper() else name)
-    return None
+        return unit if unit.isascii() and unit.isprintable() else code_points(unit)
+    return f"${_LATEX_ACCENTS[accent]}{{{symbol}}}$" if accent else f"${symbol}$"
 
 
 def _shares(table: Table) -> list[float]:
