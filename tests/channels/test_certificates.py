@@ -81,6 +81,11 @@ def test_tampering_is_rejected(altered, changes):
     assert run.code == 1 and "rejected" in run.out
 
 
+def test_a_prior_that_was_normalised_is_noted(altered):
+    run = altered({"problem.prior": [2, 3]})
+    assert run.code == 0 and "normalised" in run.out
+
+
 def test_a_weaker_claim_is_accepted(altered):
     assert altered({"free_energy": {"value": "0.3", "lower": "0", "upper": "inf"}}).code == 0
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 import verify
 from verify import Problem, solve, solve_fast
@@ -57,6 +58,18 @@ def by_blahut_arimoto(problem, beta, steps):
     return upper - mpmath.log(max((prior / partition) @ kernel)) / beta, upper, kernel * marginal / partition[:, None]
 
 
+def ranges_by_highs(problem, corner, beta, directions):
+    """The least and the most of each linear function of the channel, over the optima for f = max(r − corner, 0)."""
+    (stimuli, actions), prior = problem.shape, problem.prior_array
+    eye = np.eye(stimuli * actions)
+    overshoot = np.hstack([eye - corner * np.kron(np.tile(prior, (stimuli, 1)), np.eye(actions)), -eye])
+    rows = {"A_eq": np.hstack([np.kron(np.eye(stimuli), np.ones(actions)), eye[:stimuli] * 0]), "b_eq": [1] * stimuli}
+    objective, zeros = np.append(prior[:, None] * problem.loss_array, np.repeat(prior, actions) / beta), eye[0] * 0
+    least = linprog(objective, overshoot, zeros, **rows).fun
+    face = np.vstack([overshoot, objective]), np.append(zeros, least + 1e-11)
+    return [[sign * linprog(sign * np.append(it, zeros), *face, **rows).fun for sign in (1, -1)] for it in directions]
+
+
 def random_problem(seed, stimuli, actions):
     rng = np.random.default_rng(seed)
     return Problem(rng.dirichlet(np.ones(stimuli)), rng.random((stimuli, actions)))
@@ -87,6 +100,31 @@ def test_no_enclosure_misses_cvxpy(problem, generator, beta):
     solution, (value, loss) = solve(problem, generator, beta, digits=12), by_cvxpy(problem, generator, beta)
     assert solution.free_energy.reached and float(solution.free_energy) == pytest.approx(value, abs=1e-5)
     assert solution.loss.lower - 5e-3 <= loss <= solution.loss.upper + 5e-3
+
+
+@settings(max_examples=60)
+@given(problems(ordinary=True), st.sampled_from([("total-variation", 1), ("hockey-stick:3/2", 1.5)]), st.integers(1, 4))
+def test_uniqueness_and_the_range_of_the_loss_against_highs(problem, polygon, beta):
+    solution, direction = solve(problem, polygon[0], beta), np.random.default_rng(0).normal(size=problem.shape)
+    loss, other = ranges_by_highs(
+        problem, polygon[1], beta, [problem.prior_array[:, None] * problem.loss_array, direction]
+    )
+    assert [float(solution.loss.lower), float(solution.loss.upper)] == pytest.approx(loss, abs=1e-6)
+    assert solution.unique == (other[1] - other[0] < 1e-5)
+
+
+@pytest.mark.parametrize("generator", [*NAMED, "(r-1)*log(r)"])
+def test_within_a_billionth_of_a_transition(generator):
+    problem = Problem([4, 1], [[0, 1], [1, 0]])
+    transitions = verify.frontier(problem, generator, points=8).transitions
+    assert transitions or generator.startswith("hockey-stick")  # which uses both actions at every β
+    for transition in transitions:
+        betas = [Fraction(transition.beta.text(25)) + Fraction(side, 10**9) for side in (-1, 1)]
+        before, after = (solve(problem, generator, beta) for beta in betas)
+        assert (before.support, after.support) == ((0,), (0, 1)) and before.reached and after.reached
+        for exact in (before, after):
+            fast = solve_fast(problem, generator, exact.beta)
+            assert fast.reached and fast.free_energy == pytest.approx(float(exact.free_energy), abs=1e-10)
 
 
 def test_fifty_digits_of_a_channel_against_blahut_arimoto():
@@ -141,7 +179,7 @@ def test_the_fast_gap_is_kept_at_extreme_beta_and_with_rare_stimuli(generator):
 
 
 @pytest.mark.parametrize(
-    ("generator", "beta"), [("neyman", 2), ("neyman", 30), ("triangular", 0.5), ("abs(r-1) - log(r) + r - 1", 0.5)]
+    ("generator", "beta"), [("neyman", 2), ("neyman", 30), ("triangular", 2), ("abs(r-1) - log(r) + r - 1", 0.5)]
 )
 def test_the_fast_gap_is_kept_when_actions_serve_only_rare_stimuli(generator, beta):
     grid = np.linspace(-8, 8, 37)

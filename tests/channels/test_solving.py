@@ -6,9 +6,11 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import verify
 from verify import InputError, Problem, solve
+from verify.channels import interior
 
 COIN = Problem(["4/5", "1/5"], [[0, 1], [1, 0]])
 ERASURE = Problem(["2/5", "3/5"], [[1, 0, 0.3], [0, 1, 0.3]])
@@ -186,3 +188,25 @@ def test_a_warm_start_gives_the_same_answer():
 def test_bad_arguments(arguments, message):
     with pytest.raises(InputError, match=message):
         solve(*arguments)
+
+
+@pytest.mark.parametrize("solver", [solve, verify.solve_fast])
+def test_a_notebook_shows_the_channel_with_its_labels_escaped(solver):
+    problem = Problem([1, 1, 0], [[0, 1, 9], [1, 0, 9], ["inf", "inf", 0]], ["<i>", "s", "t"], ["<b>", "a&b", "spare"])
+    html = solver(problem, "pearson", 2)._repr_html_()
+    assert all(text in html for text in ("&lt;i&gt;", "&lt;b&gt;", "a&amp;b", "spare", ">0.75<", "normalised"))
+    assert "<i>" not in html and "<b>" not in html
+    assert "infinite" in solver(Problem(None, [["inf"]]), "kl", 1)._repr_html_()
+
+
+@pytest.mark.parametrize("solver", [solve, verify.solve_fast])
+def test_a_small_problem_gets_one_thread_and_gives_the_rest_back(solver, monkeypatch):
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    seen, directions = [], interior.directions
+    monkeypatch.setattr(interior, "directions", lambda *given: seen.extend(threads()) or directions(*given))
+    with threadpool_limits(2):
+        before = threads()
+        solver(ERASURE, "kl", 2)
+        assert set(seen) <= {1} and threads() == before

@@ -58,11 +58,13 @@ class Estimate:
 @np.errstate(all="ignore")
 def best_estimate(program: Program, multipliers: np.ndarray | None) -> Estimate:
     """`multipliers` are a warm start."""
-    best = None
+    # Where forbidden pairs force information, the scale is 1 though the costs, and so the promise, may be far less.
+    best, promise = None, PROMISED_GAP * min(program.scale, program.cost.max() or 1) / 2
+    aim = min(_AIMED_GAP * program.scale, promise)
     for estimate in _estimates(program, multipliers):
         if estimate is not None:
             best = estimate if best is None else best.improved(estimate)
-        if best and best.gap <= (_AIMED_GAP if estimate else PROMISED_GAP / 2) * program.scale:
+        if best and best.gap <= (aim if estimate else promise):
             break
     assert best is not None
     return best
@@ -94,7 +96,7 @@ def _single_action(program: Program) -> Point | None:
 
 
 def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Estimate | None]:
-    """None marks the end of a method."""
+    """None marks a place to settle for the promise, as the aim is unlikely to be reached."""
     if program.cost.max() < 1 and (single := _single_action(program)):
         constant = np.tile(single.masses, (len(program.prior), 1))
         yield Estimate(_upper(program, single, constant), _lower(program, single))
@@ -102,10 +104,13 @@ def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Est
     raised = replace(program, prior=np.maximum(program.prior, _LEAST_WEIGHT / len(program.prior)))
     raised.prior[...] /= raised.prior.sum()
     for method in methods(program):
-        last, late = None, 1e-7 * program.scale
-        for last in method(raised, first_point(raised, multipliers), _AIMED_GAP * program.scale / 100):
+        last, late, enough = None, 1e-7 * program.scale, _AIMED_GAP * program.scale / 100
+        # With rare stimuli, the primal–dual method's lower bound lags far behind its barrier.
+        for last in method(raised, first_point(raised, multipliers), enough if method is follow else enough * 1e-6):
             if last.barrier < late:
                 yield from _of_iterate(program, last)
+            if last.barrier < enough:
+                yield None
         if last is not None and not last.barrier < late:
             yield from _of_iterate(program, last)
         yield None

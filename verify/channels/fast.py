@@ -11,11 +11,18 @@ from typing import Any
 import numpy as np
 
 from verify.channels.arrays import few_threads
+from verify.channels.display import solution_html
 from verify.channels.dual import float_program, unseen_choice, usable_actions
 from verify.channels.estimates import PROMISED_GAP, best_estimate
 from verify.channels.problem import Problem
-from verify.channels.settings import NO_CHANNEL_NOTE, UNSEEN_NOTE, checked_beta, checked_problem, start_multipliers
-from verify.exact.display import html_table
+from verify.channels.settings import (
+    KINK_NOTE,
+    NO_CHANNEL_NOTE,
+    UNSEEN_NOTE,
+    checked_beta,
+    checked_problem,
+    start_multipliers,
+)
 from verify.generators.model import Generator
 from verify.generators.reading import generator as read_generator
 
@@ -53,8 +60,7 @@ class FastSolution:
         return f"FastSolution(F={self.free_energy}, L={self.loss}, I={self.information} nats, gap={self.gap:.1e})"
 
     def _repr_html_(self) -> str:
-        rows = [("free energy F", self.free_energy), ("loss L", self.loss), ("information I (nats)", self.information)]
-        return html_table(["quantity", "value"], [*rows, ("duality gap", f"{self.gap:.1e}")], "; ".join(self.notes))
+        return solution_html(self, ("duality gap", f"{self.gap:.1e} (float64, not certified)"))
 
 
 def solve_fast(problem: Problem, generator: str | Generator, beta: object, start: Any = None) -> FastSolution:
@@ -70,6 +76,7 @@ def solve_fast(problem: Problem, generator: str | Generator, beta: object, start
     if np.isinf(least).any():
         nothing = np.full(problem.shape, np.nan), marginal, multipliers, (), (*notes, NO_CHANNEL_NOTE), corrections
         return FastSolution(problem, generator, exact_beta, math.inf, math.nan, math.nan, 0.0, True, *nothing)
+    notes += (KINK_NOTE,) * (not generator.smooth)
     program = float_program(problem.prior_array[rows], loss - least[:, None], generator, rate)
     earlier = start_multipliers(start, problem)
     with few_threads(loss.size):

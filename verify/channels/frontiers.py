@@ -101,13 +101,15 @@ class Frontier:
         return f"Frontier({self.generator}, {len(self.points)} points, {len(self.transitions or ())} transitions)"
 
     def _repr_html_(self) -> str:
-        shown = [(f"{it.beta:.6g}", it, "") for it in self.points[:: max(1, len(self.points) // 8)]]
+        sides = {side for it in self.transitions or () for side in (it.before, it.after)}
+        plain = [it for it in self.points if it not in sides]
+        shown = [(f"{it.beta:.6g}", it, "") for it in plain[:: max(1, len(plain) // 8)]]
         shown += [(str(it.beta), it.after, it.description) for it in self.transitions or ()]
         rows = [
             [beta, *(f"{value:.6g}" for value in (point.information, point.loss, point.certificate)), change]
             for beta, point, change in sorted(shown, key=lambda row: row[1].beta)
         ]
-        caption = " ".join([f"Frontier of {self.generator}, in the plane of {self.plane}.", *self.notes])
+        caption = "; ".join([f"Frontier of {self.generator}, in the plane of {self.plane}", *self.notes])
         return html_table(["β", "information (nats)", "loss", "certificate", "transition"], rows, caption)
 
 

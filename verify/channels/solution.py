@@ -12,13 +12,13 @@ from flint import arb, fmpq
 
 from verify.channels.arrays import fraction
 from verify.channels.certificate import certificate_of
+from verify.channels.display import solution_html
 from verify.channels.dual import unseen_choice
 from verify.channels.problem import Problem
 from verify.channels.reduction import Optimum, Pair, Reduced
 from verify.channels.settings import KINK_NOTE, NO_CHANNEL_NOTE, UNSEEN_NOTE
 from verify.errors import Undecided
 from verify.exact import balls
-from verify.exact.display import html_table
 from verify.exact.quantity import Quantity
 
 DUPLICATE_NOTE = "the optimum is not unique: duplicate actions may share their mass, which is shown on the first"
@@ -162,9 +162,7 @@ class Solution:
         return f"Solution(F={self.free_energy}, L={self.loss}, I={self.information} nats, support={self.support})"
 
     def _repr_html_(self) -> str:
-        rows = [("free energy F", self.free_energy), ("loss L", self.loss), ("information I (nats)", self.information)]
-        used = ", ".join(self.problem.actions[a] for a in self.support)
-        return html_table(["quantity", "value"], [*rows, ("support", used)], "; ".join(self.notes))
+        return solution_html(self)
 
     @cached_property
     def _pair(self) -> Pair:

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_TABLE_DIGITS = 12
 _MOST_ROWS, _MOST_COLUMNS = 40, 8
 
 
@@ -119,6 +118,7 @@ def _as_quantities(value: Any) -> Any:
 
 
 def _print_solution(solution: Solution | FastSolution, fast: bool) -> None:
+    from verify.channels.display import TABLE_DIGITS, cell_text, shown_cells
     from verify.exact.numbers import short_text
 
     problem, support = solution.problem, solution.support
@@ -133,11 +133,11 @@ def _print_solution(solution: Solution | FastSolution, fast: bool) -> None:
     print_fields([*fields, *(("note", note) for note in (*problem.notes, *solution.notes))])
     if not support:
         return
-    rows, columns = range(min(problem.shape[0], _MOST_ROWS)), support[:_MOST_COLUMNS]
+    rows, columns, whole = shown_cells(solution, _MOST_ROWS, _MOST_COLUMNS)
     actions = [problem.actions[a] for a in columns]
 
     def line(label: str, values: Any, *more: Any) -> list[str]:
-        return [label, *map(_cell, (*(values[a] for a in columns), *more))]
+        return [label, *map(cell_text, (*(values[a] for a in columns), *more))]
 
     print()
     channel = [line(problem.stimuli[s], solution.channel[s]) for s in rows]
@@ -145,15 +145,5 @@ def _print_solution(solution: Solution | FastSolution, fast: bool) -> None:
     print()
     hedge = [line(problem.stimuli[s], solution.hedge[s], solution.multipliers[s]) for s in rows]
     print_table(["hedge C*", *actions, "λ"], hedge)
-    cut = f", {len(rows)} stimuli and {len(columns)} actions" * ((len(rows), columns) != (problem.shape[0], support))
-    print(f"\nThe tables show at most {_TABLE_DIGITS} digits{cut}; --json has everything.")
-
-
-def _cell(value: Any) -> str:
-    from dataclasses import replace
-
-    if isinstance(value, float):
-        return "undefined" if math.isnan(value) else f"{value:.{_TABLE_DIGITS - 4}g}"
-    if value is None:
-        return "undefined"
-    return str(replace(value, digits=min(value.digits, _TABLE_DIGITS))).partition(" = ")[0]
+    cut = f", {len(rows)} stimuli and {len(columns)} actions" * (not whole)
+    print(f"\nThe tables show at most {TABLE_DIGITS} digits{cut}; --json has everything.")
