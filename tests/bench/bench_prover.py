@@ -3,6 +3,7 @@
 Usage: python tests/bench/bench_prover.py [COUNT [SEED]]
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -25,9 +26,9 @@ TYPICAL_SECONDS = 3
 def main(count=2000, seed=0):
     verdicts, seconds, wrong = defaultdict(Counter), [], []
     for known in statements(count, seed):
-        started = time.process_time()
+        started = _cpu_seconds()
         verdict = known.verdict()
-        seconds.append(time.process_time() - started)
+        seconds.append(_cpu_seconds() - started)
         verdicts[known.kind][verdict] += 1
         if known.contradicts(verdict):
             wrong.append((verdict, known))
@@ -45,6 +46,11 @@ def main(count=2000, seed=0):
     slowest = max(_command_seconds(*typical) for typical in TYPICAL)
     print(f"verify prove, with start-up: at most {slowest:.2f} s (target {TYPICAL_SECONDS})")
     return 1 if wrong or slowest > TYPICAL_SECONDS else 0
+
+
+def _cpu_seconds():
+    """With those of Z3's processes."""
+    return time.process_time() + os.times().children_user + os.times().children_system
 
 
 def _command_seconds(statement, where):

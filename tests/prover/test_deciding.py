@@ -60,6 +60,10 @@ def test_classical_inequalities_are_proved(text):
         ),
         ("log(x) <= 40; x > 0", lambda x: mpmath.log(x) > 40),
         ("x*log(x) > -1/exp(1) + 1e-200; x > 0", lambda x: x * mpmath.log(x) + 1 / mpmath.e <= mpmath.mpf("1e-200")),
+        (
+            "exp(2*x/3) >= x^(3/2) + 473/537; x > 0",
+            lambda x: mpmath.exp(2 * x / 3) < x**1.5 + mpmath.mpf(473) / 537,
+        ),
         ("x^x >= 0.6923; x > 0", lambda x: x**x < mpmath.mpf("0.6923")),
         (
             f"{KL} >= (2 + 1e-40)*(p-q)^2; {SQUARE}",
@@ -160,6 +164,31 @@ def test_the_steps_give_the_derivative_and_the_tight_end():
     assert "For x > 1: log(x) + 1 - x falls with x, as its derivative is (1 - x)/x; it tends to 0 as x → 1" in " ".join(
         ask("log(x) <= x - 1; x > 0").steps
     )
+
+
+def test_the_steps_say_which_sign_settles_a_case():
+    assert "is -(x - y)^2, which is not positive" in ask("2*x*y <= x^2 + y^2").steps[0].replace("y - x", "x - y")
+    assert "is exp(x), which is positive" in ask("exp(x) >= 0").steps[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "((((((2*x)^128)^128)^128)^128)^128)^128 + 1 > x",
+        "(((x^128)^128)^128)^128/(x^2 + x + 1) + 1/(x^2 + 3) > 0",
+        "(x + 1e999)^128 + 1 > x; x > 1e-5000",
+        "x^128*x^128 + 2*(1e30*x - 1)^2 > 0",
+        "sqrt(a + b + c + d + f + g + h)^128 + 1 > a; a > 0; b > 0; c > 0; d > 0; f > 0; g > 0; h > 0",
+    ],
+)
+def test_a_huge_polynomial_is_given_up_on_within_the_effort(text):
+    decision = ask(text, effort=10_000)
+    assert (decision.verdict, decision.defined) == ("undecided", True)
+
+
+def test_a_side_condition_inside_a_huge_polynomial_is_kept():
+    decision = ask("(x + y + z + 1/(7*x - 5))^60 + 1 > 0", effort=10_000)
+    assert (decision.verdict, decision.defined) == ("undecided", False)
 
 
 def test_running_out_is_undecided():

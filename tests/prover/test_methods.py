@@ -1,5 +1,6 @@
 """Each method on its own. In `decide`, plain points refute most false statements before a method could prove one."""
 
+import itertools
 import random
 from contextlib import suppress
 from fractions import Fraction
@@ -7,6 +8,8 @@ from functools import partial
 
 import mpmath
 import pytest
+import sympy
+from flint import fmpq
 from prover.known_truths import statements
 
 from verify.errors import InputError, Undecided
@@ -14,6 +17,7 @@ from verify.exact.parsing import parse_statement
 from verify.prover.algebra import prove_by_algebra
 from verify.prover.boxes import prove_by_boxes
 from verify.prover.budget import Budget, OutOfSteps
+from verify.prover.cells.isolation import isolating_intervals
 from verify.prover.cells.proof import prove_by_cells
 from verify.prover.question import Question
 from verify.prover.rationals import plain_between, simplest_between
@@ -77,6 +81,17 @@ def test_what_a_method_proves_holds_in_mpmath(method):
                 gaps = (eval(f"{right} - {left}", names | {"x": x, "y": y}) for x in grid for y in grid)
                 assert min(gaps) > -1e-12, (left, right)
     assert proved >= 10
+
+
+def test_real_roots_are_isolated_as_sympy_counts_them():
+    draw, x = random.Random(0), sympy.Symbol("x")
+    drawn = [[draw.randint(-9, 9) * 10 ** draw.randrange(9) for _ in range(n % 6 + 3)] + [7] for n in range(60)]
+    close_pair = [-2, 4 * 10**20, -2 * 10**40, 0, 0, 1]
+    for coefficients in (*drawn, close_pair):
+        if (polynomial := sympy.Poly(coefficients[::-1], x)).is_irreducible:
+            intervals = isolating_intervals([*map(fmpq, coefficients)], Budget(10_000))
+            assert [polynomial.count_roots(*ends) for ends in intervals] == [1] * polynomial.count_roots()
+            assert all(first[1] <= second[0] for first, second in itertools.pairwise(intervals))
 
 
 @pytest.mark.parametrize(

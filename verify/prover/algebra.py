@@ -7,7 +7,7 @@ A root is an unknown with its defining equation. A logarithm or an exponential i
 import math
 import operator
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 
@@ -19,6 +19,7 @@ from verify.exact.functions import number, sqrt
 from verify.exact.numbers import exact_text, rational
 from verify.exact.terms import Junction, Relation, Statement, Term
 from verify.prover.budget import Budget, OutOfSteps
+from verify.prover.processes import run_apart
 from verify.prover.question import Point, Proof, Question
 
 # Z3's own count of work leaves out its arithmetic on algebraic numbers, which these keep small.
@@ -29,6 +30,10 @@ _MAX_NODES = 2_000
 _CONSTANT_BITS = 128
 _SETUP_STEPS, _LEMMA_STEPS = 200, 1_500
 _RESOURCES_PER_STEP = 40
+_CONCLUSION = (
+    "With denominators cleared, the statement is one about polynomials. Z3's decision procedure for real "
+    "arithmetic finds no point of the domain at which it is undefined, and none at which it fails."
+)
 _COMPARE = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -39,43 +44,62 @@ _COMPARE = {
 }
 
 
+@dataclass
+class _Findings:
+    points: list[Point] = field(default_factory=list)
+    empty: bool = False
+    defined: bool = False
+    out_of_steps: bool = False
+    proof: Proof | None = None
+
+
 def prove_by_algebra(question: Question, budget: Budget) -> Proof | None:
     if len(question.nodes) > _MAX_NODES:
         raise Undecided("the statement is too long for Z3")
     budget.spend(len(question.nodes))
-    encoding = _Encoding()
+    found = run_apart(lambda: _findings(question, budget), budget, MAX_SECONDS)
+    for point in found.points:
+        question.examine(point)
+    question.empty |= found.empty
+    question.defined |= found.defined
+    if found.out_of_steps:
+        raise OutOfSteps
+    return found.proof
+
+
+def _findings(question: Question, budget: Budget) -> _Findings:
+    encoding, found = _Encoding(), _Findings()
     domain = [part for hypothesis in question.hypotheses for part in encoding.statement(hypothesis)]
     defined, holds = encoding.statement(question.statement)
 
     def possible(*conditions: z3.BoolRef) -> bool:
         model = _satisfy([*encoding.axioms, *domain, *conditions], budget)
         if model is not None:
-            question.examine(encoding.point(model, question.variables))
+            found.points.append(encoding.point(model, question.variables))
         return model is not None
 
-    if question.member is None and not possible():
-        question.empty = True
-        return None
-    if not question.defined and possible(z3.Not(defined)):
-        return None
-    question.defined = True
-    if possible(z3.Not(holds)):
-        return None
-    steps = [
-        *dict.fromkeys(encoding.notes),
-        "With denominators cleared, the statement is one about polynomials. Z3's decision procedure for real "
-        "arithmetic finds no point of the domain at which it is undefined, and none at which it fails.",
-    ]
-    return Proof("proved", steps)
+    try:
+        found.empty = question.member is None and not possible()
+        found.defined = not found.empty and (question.defined or not possible(z3.Not(defined)))
+        if found.defined and not possible(z3.Not(holds)):
+            found.proof = Proof("proved", [*dict.fromkeys(encoding.notes), _CONCLUSION])
+    except OutOfSteps:
+        found.out_of_steps = True
+    return found
 
 
 def is_impossible(conditions: Sequence[Statement], budget: Budget) -> bool:
     """Whether no point satisfies them all, as far as Z3 can show in a part of the budget."""
-    encoding, share = _Encoding(), Budget(min(budget.steps, _LEMMA_STEPS), budget.deadline)
+    share = Budget(min(budget.steps, _LEMMA_STEPS), budget.deadline)
     budget.spend(_SETUP_STEPS + share.steps)
-    try:
+
+    def attempt() -> bool:
+        encoding = _Encoding()
         parts = [part for condition in conditions for part in encoding.statement(condition)]
         return _satisfy([*encoding.axioms, *parts], share) is None
+
+    try:
+        return run_apart(attempt, share, MAX_SECONDS)
     except OutOfSteps:
         return False
     finally:
@@ -84,13 +108,17 @@ def is_impossible(conditions: Sequence[Statement], budget: Budget) -> bool:
 
 def _satisfy(conditions: Sequence[z3.BoolRef], budget: Budget) -> z3.ModelRef | None:
     """A model, or None if there is none."""
-    budget.spend(10)
     solver = z3.Tactic("qfnra-nlsat", conditions[0].ctx).solver()
-    solver.set("rlimit", int(min(max(1, budget.steps) * _RESOURCES_PER_STEP, 2**31)))
-    solver.set("timeout", max(1, math.ceil(1000 * min(budget.seconds_left(), MAX_SECONDS)) + 1))
+    solver.set("ctrl_c", False)  # or Z3 would catch it, and the search would go on
     solver.add(*conditions)
     before = _resources_used(solver)
-    answer = solver.check()
+    budget.spend(10)
+    solver.set("rlimit", int(min(max(1, budget.steps) * _RESOURCES_PER_STEP, 2**31)))
+    solver.set("timeout", max(1, math.ceil(1000 * min(budget.seconds_left(), MAX_SECONDS)) + 1))
+    try:
+        answer = solver.check()
+    except z3.Z3Exception as error:  # as when memory runs out
+        raise Undecided(f"Z3 failed: {error}") from None
     budget.spend((_resources_used(solver) - before) // _RESOURCES_PER_STEP)
     if answer == z3.unknown:
         raise OutOfSteps

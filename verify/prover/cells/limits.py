@@ -153,6 +153,7 @@ class _Expansion:
         if atom not in self.known:
             self.known[atom] = self.of_atom(atom)
         parts, result = polynomial.coefficients(atom), _Series({})
+        polynomial.spend(max(parts) // 8)
         for power in range(max(parts), -1, -1):
             result = result * self.known[atom]
             result = result + self.of_polynomial(parts[power]) if power in parts else result

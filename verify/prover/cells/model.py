@@ -66,6 +66,7 @@ class Workspace:
     atoms: dict[Hashable, Atom] = field(default_factory=dict)
     units: dict[Hashable, list[Fraction]] = field(default_factory=dict)
     enclosed_zeros: dict[Formula, Formula] = field(default_factory=dict)  # each with its function
+    isolated: dict[Hashable, list[tuple[Fraction, Fraction]]] = field(default_factory=dict)
     used: list[list[Fact]] = field(default_factory=lambda: [[]])
 
     def leaf(self, key: Hashable, term: Term, level: int = CONSTANT_LEVEL) -> Atom:

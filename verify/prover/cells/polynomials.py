@@ -22,8 +22,13 @@ Kind: TypeAlias = Literal["variable", "constant", "log", "exp", "root", "lambert
 CONSTANT_LEVEL = -1
 _MAX_TERMS = 100_000
 _MAX_FACTORED_TERMS = 2_000
-MAX_FACTORED_DEGREE = 400
+_MAX_FACTORED_DEGREE = 400
 _PRODUCTS_PER_STEP = 250
+# A call into FLINT cannot be interrupted, and ends the process if memory runs out. These keep each one short.
+_MAX_HEIGHT = 1 << 21
+_MAX_PRODUCT_BITS = 1 << 29
+_MAX_FACTORING_WORK = 1 << 25
+_MAX_DIVIDED_DEGREE = 10_000
 
 
 @dataclass(eq=False)
@@ -104,6 +109,17 @@ class Polynomial:
             for powers, coefficient in self.raw.terms()
         ]
 
+    @cached_property
+    def height(self) -> int:
+        """The length of its longest numerator or denominator, in bits."""
+        return max(map(fmpq.height_bits, self.raw.coeffs()), default=0)
+
+    @property
+    def can_be_factored(self) -> bool:
+        degree = self.raw.total_degree()
+        short = len(self) <= _MAX_FACTORED_TERMS and degree <= _MAX_FACTORED_DEGREE
+        return short and degree**2 * self.height <= _MAX_FACTORING_WORK
+
     def spend(self, steps: int) -> None:
         if self.atoms:
             self.atoms[0].budget.spend(steps)
@@ -131,12 +147,11 @@ class Polynomial:
         return self if factor == 1 else Polynomial(self.atoms, self.raw * factor)
 
     def __mul__(self, other: Polynomial) -> Polynomial:
+        _require_moderate(len(self) * len(other), self.height + other.height)
         for first, second in ((self, other), (other, self)):
             if (factor := first.rational) is not None:
                 return second.scaled(factor)
         self.spend(len(self) * len(other) // _PRODUCTS_PER_STEP)
-        if len(self) * len(other) > 50 * _MAX_TERMS:
-            raise Undecided("a formula grew too long")
         atoms, left, right = self._beside(other)
         if len(product := left * right) > _MAX_TERMS:
             raise Undecided("a formula grew too long")
@@ -147,10 +162,13 @@ class Polynomial:
         if exponent < 2:
             return self if exponent else ONE
         half = self ** (exponent // 2)
-        return half * half * self if exponent % 2 else half * half
+        square = (half * half).reduced()  # at once, as a high power of a root may stand for a huge polynomial
+        return square * self if exponent % 2 else square
 
     def divided(self, divisor: Polynomial) -> Polynomial | None:
-        """The quotient, if the division is exact."""
+        """The quotient, if the division is exact. One of huge degree is not tried."""
+        if len(divisor) > 1 and self.raw.total_degree() > _MAX_DIVIDED_DEGREE:
+            return None
         if any(self.degrees.get(atom, 0) < degree for atom, degree in divisor.degrees.items()):
             return None
         atoms, left, right = self._beside(divisor)
@@ -172,6 +190,7 @@ class Polynomial:
         if root.order == 2:
             parts = self.coefficients(root)
             return (parts.get(0, ZERO) ** 2 - parts[1] ** 2 * root.argument.top).reduced()
+        _require_moderate(len(self) * root.order, self.height * root.order + root.argument.top.height * root.order)
         self.spend(len(self) ** min(root.order, 6) // _PRODUCTS_PER_STEP)
         atoms, left, right = self._beside(_relation(root))
         return Polynomial(atoms, left.resultant(right, atoms.index(root))).reduced()
@@ -200,11 +219,16 @@ class Polynomial:
         """A rational and the irreducible factors, with their powers. A huge polynomial is left whole."""
         if (value := self.rational) is not None:
             return value, []
-        if self.atom or len(self) > _MAX_FACTORED_TERMS or self.raw.total_degree() > MAX_FACTORED_DEGREE:
+        if self.atom or not self.can_be_factored:
             return fmpq(1), [(self, 1)]
         self.spend(2 + len(self) * len(self.atoms) // 8)
         content, factors = self.raw.factor()
         return content, [(Polynomial(self.atoms, factor), int(power)) for factor, power in factors]
+
+
+def _require_moderate(products: int, height: int) -> None:
+    if products > 50 * _MAX_TERMS or height > _MAX_HEIGHT or products * height > _MAX_PRODUCT_BITS:
+        raise Undecided("a formula grew too long")
 
 
 def _moved(raw: fmpq_mpoly, places: dict[int, int], size: int) -> fmpq_mpoly:

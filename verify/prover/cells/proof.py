@@ -86,8 +86,9 @@ def _cover(question: Question, whole: Cell, *, only_defined: bool = False) -> li
             with cell.workspace.recording(reading.facts):
                 if _outside(reading, hypotheses):
                     continue
-                reading.require_defined(question.statement)
-                if not (only_defined or reading.holds(question.statement)):
+                if only_defined:
+                    reading.require_side_conditions(question.statement)
+                elif not reading.holds(question.statement):
                     if not hypotheses:
                         question.obstacle = "it seems to fail, but at no exact point that could be confirmed"
                     raise Undecided("the statement fails on a cell")

@@ -24,10 +24,26 @@ class Reading:
         self.levels = {level.name: level for level in cell.chain()}
         self.values: dict[int, Value] = dict(wider.values) if wider else {}
         self.facts: list[Fact] = list(wider.facts) if wider else []
+        self.signs: dict[Relation, set[int]] = {}  # those that left − right may have
 
     def require_defined(self, statement: Statement) -> None:
         for side in statement.terms():
             self.value(side)
+
+    def require_side_conditions(self, statement: Statement) -> None:
+        """As `require_defined`, but what is defined everywhere, such as a polynomial, is not multiplied out."""
+        pending, seen = statement.terms(), set[int]()
+        if any(node.infinite for side in pending for node in side.nodes()):
+            self.require_defined(statement)
+            return
+        while pending:
+            if (node := pending.pop()).closed or id(node) in seen:
+                continue
+            seen.add(id(node))
+            if _is_total(node):
+                pending += reversed(node.args)
+            else:
+                self.value(node)
 
     def holds(self, statement: Statement) -> bool:
         self.require_defined(statement)
@@ -38,8 +54,11 @@ class Reading:
         if statement.op not in ("==", "!=") and isinstance(difference, Formula):
             weak = self.cell.weak_sign(difference)
             if (weak in allowed) == (0 in allowed):
+                touches = any(power > 0 and power % 2 == 0 for _, power in difference.factors)
+                self.signs[statement] = {weak, 0} if touches else {weak}
                 return weak in allowed
-        return self.cell.sign(difference) in allowed
+        self.signs[statement] = {self.cell.sign(difference)}
+        return self.signs[statement] <= allowed
 
     def _junction(self, junction: Junction) -> bool:
         decisive, obstacles = junction.op == "or", list[Exception]()
@@ -121,6 +140,16 @@ class Reading:
         result = Term(op, tuple(Term("number", exact=value) for value in stand_ins)).exact
         assert result is not None
         return result if isinstance(result, float) else Formula.of(result)
+
+
+def _is_total(node: Term) -> bool:
+    """Whether it has a value wherever its arguments have finite ones."""
+    if node.op == "pow":
+        exponent = node.args[1].exact
+        return isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0
+    if node.op == "div":
+        return bool(node.args[1].exact)
+    return node.op in ("variable", "named", "add", "neg", "mul", "exp", "abs", "min", "max")
 
 
 def _difficulty(obstacle: Exception) -> float:

@@ -13,7 +13,7 @@ from verify.exact.functions import number
 from verify.prover.cells import elementary, zeros
 from verify.prover.cells.formulas import Formula
 from verify.prover.cells.limits import eventual_sign, limit
-from verify.prover.cells.model import Cell, Finding, Show, Split
+from verify.prover.cells.model import Cell, Finding, Show, Split, Value
 from verify.prover.cells.polynomials import CONSTANT_LEVEL, ONE, ZERO, Atom, Polynomial
 
 SIGN_WORDS = {-1: "negative", 0: "zero", 1: "positive"}
@@ -213,7 +213,11 @@ def _by_slope(polynomial: Polynomial, cell: Cell) -> Finding | None:
         inward = -1 if slope and cell.sample_sign(function) == -slope else 1
     end = elementary.ends(cell)[inward < 0]
     try:
-        value = limit(function, cell, end, inward) if slope else _inside(function, cell)
+        at_zero = isinstance(end, Formula) and cell.workspace.enclosed_zeros.get(end) == Formula(polynomial)
+        if at_zero and cell.base.sign(limit(divisor, cell, end, inward)):
+            value: Value = Formula(ZERO)  # the quotient may be spelt so that its zero would not be seen
+        else:
+            value = limit(function, cell, end, inward) if slope else _inside(function, cell)
         end_sign = cell.base.sign(value)
     except Undecided:
         if slope:

@@ -10,6 +10,7 @@ from verify.prover.cells.formulas import Formula, polynomial_term
 from verify.prover.cells.model import Cell, Fact, Value
 from verify.prover.cells.polynomials import Polynomial
 from verify.prover.cells.reading import Reading
+from verify.prover.cells.signs import SIGN_WORDS
 
 MAX_STEPS = 200
 _MAX_UNNAMED_LENGTH = 36
@@ -78,7 +79,9 @@ class _Writer:
         if differences == [Formula.of(0)]:
             return "the two sides reduce to the same value"
         if isinstance(statement, Relation):
-            return f"left minus right is {self.show(differences[0])}, so the statement holds"
+            *others, sign = sorted(reading.signs[statement], key=abs)
+            word = f"not {SIGN_WORDS[-sign]}" if others else SIGN_WORDS[sign]
+            return f"left minus right is {self.show(differences[0])}, which is {word}; so the statement holds"
         shown = "; ".join(map(self.show, differences[:_MAX_PRINTED_RELATIONS]))
         more = "; …" if len(differences) > _MAX_PRINTED_RELATIONS else ""
         return f"left minus right is, in turn, {shown}{more}; so the statement holds"

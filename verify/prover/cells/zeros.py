@@ -1,15 +1,14 @@
 """Finding where to cut a cell. A cut may be anywhere inside it, so a closed form needs no trust: it is a guess.
 
-Only an enclosed zero carries a fact, which comes from the intermediate value theorem or from Arb's isolation of roots.
+Only an enclosed zero carries a fact, which comes from the intermediate value theorem.
 """
 
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
 
-from flint import arb, fmpq, fmpq_poly
+from flint import arb
 
 from verify.errors import Undecided, Undefined
 from verify.exact import balls
@@ -17,12 +16,13 @@ from verify.exact.functions import computed, named
 from verify.prover.cells import elementary
 from verify.prover.cells.bracketing import Bracket
 from verify.prover.cells.formulas import Formula
+from verify.prover.cells.isolation import isolating_intervals
 from verify.prover.cells.model import Cell, Fact, Split
-from verify.prover.cells.polynomials import CONSTANT_LEVEL, MAX_FACTORED_DEGREE, ZERO, Atom, Polynomial
+from verify.prover.cells.polynomials import CONSTANT_LEVEL, ZERO, Atom, Polynomial
 from verify.prover.rationals import bounds_of
 
 _MAX_NORM_ORDER = 6
-_GUESS_BITS, _ISOLATION_BITS = 192, 64
+_GUESS_BITS = 192
 
 
 def split_if_inside(cell: Cell, cut: Formula) -> None:
@@ -66,23 +66,16 @@ def real_roots(polynomial: Polynomial, cell: Cell) -> list[Formula]:
     parts = polynomial.coefficients(cell.variable)
     if max(parts) == 2 or (len(parts) == 2 and 0 in parts):
         return _radicals(parts, cell.base)
-    if max(parts) > MAX_FACTORED_DEGREE:
+    if not polynomial.can_be_factored:
         raise Undecided("the polynomial is not known to be irreducible")
     coefficients = tuple(parts.get(power, ZERO).rational for power in range(max(parts) + 1))
-    cell.workspace.budget.spend(len(coefficients) ** 2 // 2)
+    known = cell.workspace.isolated
+    if coefficients not in known:
+        known[coefficients] = isolating_intervals(coefficients, cell.workspace.budget)
     return [
         _enclosed(polynomial, cell, (coefficients, ends), Bracket(Formula(polynomial), cell, *ends).ball)
-        for ends in _isolating_intervals(coefficients)
+        for ends in known[coefficients]
     ]
-
-
-@lru_cache(maxsize=64)
-def _isolating_intervals(coefficients: tuple[fmpq, ...]) -> list[tuple[Fraction, Fraction]]:
-    """Arb's enclosures are disjoint, and it gives each real root an imaginary part of exactly zero."""
-    with balls.precision(_ISOLATION_BITS):
-        roots = [root.real for root, _ in fmpq_poly(list(coefficients)).complex_roots() if root.imag.is_zero()]
-    middles_and_radii = [(balls.fraction(root.mid()), balls.fraction(root.rad())) for root in roots]
-    return [(middle - radius, middle + radius) for middle, radius in middles_and_radii]
 
 
 def removable_root(polynomial: Polynomial) -> Atom | None:
