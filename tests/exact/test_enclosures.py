@@ -131,6 +131,7 @@ def test_balls_that_hold_zero():
         "sqrt(2) + sqrt(3) - sqrt(5 + 2*sqrt(6))",
         "exp(2*log(3/7)/3) - (9/49)^(1/3)",
         "exp(1)*exp(2) - exp(3)",
+        "(sqrt(2)^2 - 2)^2",
         "max(log(2), log(3)) - log(3)",
     ],
 )

@@ -22,6 +22,7 @@ from verify.exact.printing import latex, text
         ("sqrt(9/4) + abs(-1) + ln(1)", Fraction(5, 2)),
         ("max(1, 2, 3) · min(4, 5)", 12),
         ("007", 7),
+        ("3²*2³ - 2e1", 52),
         ("+".join(["1"] * 900), 900),
     ],
 )
@@ -41,6 +42,10 @@ def test_names_that_sympy_or_python_would_take_are_plain_variables():
         ("r.real", "not allowed"),
         ("eval(r)", "not a function"),
         ("2r", "operator is missing"),
+        ("r²3", "operator is missing"),
+        ("r²³", "write this power"),
+        ("r² ^ 3", "write this power"),
+        ("e^r", "e is ambiguous"),
         ("2(r-1)", "product with"),
         ("(r-1", "brackets"),
         ("0,5*r", "decimals take a point"),

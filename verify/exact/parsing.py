@@ -26,7 +26,7 @@ _CONSTANTS = {"pi": functions.PI, "π": functions.PI, "inf": functions.number("i
 _OPERATORS = {ast.Mult: operator.mul, ast.Div: operator.truediv, ast.Pow: operator.pow}
 _RELATIONS = {ast.Eq: "==", ast.NotEq: "!=", ast.LtE: "<=", ast.Lt: "<", ast.GtE: ">=", ast.Gt: ">"}
 _SPELLINGS = str.maketrans(
-    {"^": "**", "−": "-", "·": "*", "×": "*", "≤": "<=", "≥": ">=", "≠": "!=", "²": "**2", "³": "**3", "∞": "inf"}
+    {"^": "**", "−": "-", "·": "*", "×": "*", "≤": "<=", "≥": ">=", "≠": "!=", "²": "**2 ", "³": "**3 ", "∞": "inf"}
 )
 _WORD = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[^\W\d]\w*")
 _ALLOWED = "numbers, variables, + - * / ^, log, ln, exp, sqrt, abs, min, max and pi"
@@ -56,6 +56,8 @@ class _Reader:
             raise self.error(f"an expression may have at most {MAX_EXPRESSION_LENGTH:,} characters")
         if max(itertools.accumulate((c == "(") - (c == ")") for c in text), default=0) > MAX_NESTING:
             raise self.too_deep()
+        if re.search(r"[²³]\s*([²³^]|\*\*)", text):
+            raise self.error("write this power with ^ and brackets, as in x^23 or (x^2)^3")
         # Python sees only placeholders, so `lambda` is a plain variable and 0.1 never becomes a float.
         self.words: list[str] = []
         source = " ".join(_WORD.sub(self.placeholder, text.translate(_SPELLINGS)).split())
@@ -106,6 +108,8 @@ class _Reader:
             return functions.number(word)
         if word in _FUNCTIONS:
             raise self.error(f"{word} needs an argument in brackets")
+        if word == "e":  # either reading would give some users a verdict on another statement than they meant
+            raise self.error("e is ambiguous: write exp(x) for e^x and exp(1) for e, or give the variable another name")
         if not word.isidentifier():
             raise self.error(f"{quoted(word)} is not a name")
         return _CONSTANTS[word] if word in _CONSTANTS else functions.variable(word)
