@@ -88,9 +88,10 @@ def test_a_witness_may_be_irrational():
     assert log(ask("log(x) <= 1e300; x > 1").witness["x"]) > number("1e300")
 
 
-def test_a_failure_with_no_exact_witness_is_undecided():
-    decision = ask("(x^7 - 3*x + 1)^2 > 0")
-    assert decision.verdict == "undecided"
+@pytest.mark.parametrize("text", ["(x^7 - 3*x + 1)^2 > 0", "0 < abs(x^5 - x - 1) < 99; 1 <= x <= 2"])
+def test_a_failure_with_no_exact_witness_is_undecided(text):
+    decision = ask(text)
+    assert (decision.verdict, decision.seems_false) == ("undecided", True)
     assert "seems to fail" in decision.reason
 
 

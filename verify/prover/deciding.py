@@ -29,7 +29,10 @@ MAX_VARIABLES = 60
 
 @dataclass(frozen=True)
 class Decision:
-    """`defined` and `empty` are True only where they were shown. `reason` says why a verdict is undecided."""
+    """`defined` and `empty` are True only where they were shown. `reason` says why a verdict is undecided.
+
+    `seems_false` is True if the statement fails on a cell of the domain, though perhaps at no point with a formula.
+    """
 
     verdict: Verdict
     steps: tuple[str, ...] = ()
@@ -39,6 +42,7 @@ class Decision:
     undefined_at: Point | None = None
     empty: bool = False
     timed_out: bool = False
+    seems_false: bool = False
 
 
 def decide(
@@ -66,7 +70,7 @@ def decide(
     if question.member is None:
         return _without_proof(question, "no point could be shown to satisfy the hypotheses")
     if proof is None:
-        return _without_proof(question, question.obstacle or "neither a proof nor a counterexample was found")
+        return _without_proof(question, "neither a proof nor a counterexample was found")
     inhabited = [f"The domain is not empty: it holds {point_text(question.member)}."]
     return Decision(proof.verdict, (*proof.steps, *inhabited * bool(hypotheses and question.member)), defined=True)
 
@@ -126,6 +130,7 @@ def _prove_each_part(question: Question, budget: Budget) -> Proof | None:
         for point in (own.witness, own.undefined_at, own.member):
             if point is not None:
                 question.examine(dict.fromkeys(question.variables, number(1)) | point)
+        question.seems_false |= own.seems_false
         question.empty, defined = own.empty, defined and (own.defined or proof is not None)
         if question.settled:
             return None
@@ -144,4 +149,7 @@ def _without_proof(question: Question, reason: str, *, timed_out: bool = False) 
         reason = f"the statement is undefined at {point_text(question.undefined_at)}: {question.why_undefined}"
     elif question.empty:
         reason = "no point satisfies the hypotheses"
-    return Decision("undecided", (), None, reason, question.defined, question.undefined_at, question.empty, timed_out)
+    elif question.seems_false:
+        reason = "it seems to fail, but at no exact point that could be confirmed"
+    found = question.defined, question.undefined_at, question.empty
+    return Decision("undecided", (), None, reason, *found, timed_out, question.seems_false)

@@ -37,7 +37,7 @@ class Question:
     witness: Point | None = field(default=None, init=False)
     undefined_at: Point | None = field(default=None, init=False)
     why_undefined: str = field(default="", init=False)
-    obstacle: str = field(default="", init=False)
+    seems_false: bool = field(default=False, init=False)
     defined: bool = field(default=False, init=False)
     empty: bool = field(default=False, init=False)
 

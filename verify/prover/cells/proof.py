@@ -89,8 +89,7 @@ def _cover(question: Question, whole: Cell, *, only_defined: bool = False) -> li
                 if only_defined:
                     reading.require_side_conditions(question.statement)
                 elif not reading.holds(question.statement):
-                    if not hypotheses:
-                        question.obstacle = "it seems to fail, but at no exact point that could be confirmed"
+                    question.seems_false |= not hypotheses
                     raise Undecided("the statement fails on a cell")
             cases.append(reading)
             if question.member is None:
