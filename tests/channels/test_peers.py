@@ -186,6 +186,15 @@ def test_the_fast_gap_is_kept_when_actions_serve_only_rare_stimuli(generator, be
     assert solve_fast(Problem(np.exp(-(grid**2) / 2), np.subtract.outer(grid, grid) ** 2), generator, beta).reached
 
 
+@pytest.mark.parametrize(
+    ("generator", "beta", "spread"), [("hockey-stick:3/2", 0.5, 5), ("neyman", 8, 5), ("reverse-kl", 8, 0)]
+)
+def test_the_fast_gap_is_kept_on_a_fine_grid(generator, beta, spread):
+    grid = np.linspace(-spread, spread or 4, 200)
+    prior = np.exp(-(grid**2) / 2) if spread else None
+    assert solve_fast(Problem(prior, np.subtract.outer(grid, grid) ** 2), generator, beta).reached
+
+
 @pytest.mark.parametrize("beta", ["1e-12", "1e-9"])
 def test_the_fast_gap_is_kept_where_f_is_flat_on_both_sides_of_one(beta):
     # Ratios from 1/2 to 2 are free, so a fair coin is guessed wrong a quarter of the time.

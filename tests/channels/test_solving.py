@@ -210,3 +210,9 @@ def test_a_small_problem_gets_one_thread_and_gives_the_rest_back(solver, monkeyp
         before = threads()
         solver(ERASURE, "kl", 2)
         assert set(seen) <= {1} and threads() == before
+
+
+def test_a_stimulus_too_rare_for_floats():
+    # The first two stimuli are told apart at no loss, with I = 4/9.
+    solution = solve(Problem([1, 2, "1e-150"], [[0, 1, 0.4], [1, 0, 0.7], [3, 2, 0]]), "total-variation", 4)
+    assert solution.reached and 0 < abs(solution.free_energy.exact - Fraction(1, 9)) < 1e-149

@@ -122,13 +122,12 @@ def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Est
 
 def _of_iterate(program: Program, iterate: Any) -> Iterator[Estimate]:
     point, rough = iterate.limit()
-    upper = _upper(program, point, rough)
-    yield Estimate(upper, _lower(program, point))
+    yield Estimate(_upper(program, point, rough), _lower(program, point))
     # Extrapolation overshoots for an action whose mass is below the barrier, though the iterate itself is feasible.
     if iterate.barrier < PROMISED_GAP * program.scale:
         here = iterate.point
         here = replace(here, multipliers=program.below_wall(here.multipliers, here.offsets))
-        yield Estimate(upper, _lower(program, here))
+        yield Estimate(_upper(program, here, iterate.channel), _lower(program, here))
 
 
 def _magnified(program: Program) -> Estimate:

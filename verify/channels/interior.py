@@ -52,6 +52,12 @@ class Iterate:
     def point(self) -> Point:
         return self._over_all(self.multipliers, self.offsets, self.masses, self.barrier)
 
+    @property
+    def channel(self) -> Array:
+        channel = full(self.whole.cost, 0)
+        channel[:, self.kept] = self.cells.ratio * self.masses
+        return channel
+
     def linearise(self) -> None:
         """Find the step to the centre, and its change for each unit by which the barrier is cut."""
         prior, cells, masses = self.program.prior, self.cells, self.masses

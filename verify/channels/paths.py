@@ -12,7 +12,7 @@ from flint import arb
 from verify.channels.arrays import Array, finite, middle
 from verify.channels.dual import Point
 from verify.channels.estimates import first_point, methods
-from verify.channels.reduction import Reduced
+from verify.channels.reduction import LEAST_FLOAT_WEIGHT, Reduced
 from verify.exact import balls
 
 # The depth of a barrier is the number of bits by which it lies below the scale of the costs.
@@ -71,6 +71,9 @@ class Path:
             resumable.append((start.barrier, method, start))
         for _, method, start in sorted(resumable, key=lambda it: it[0]):
             yield from self._in_balls(method, start)
+        if floats.prior.min() <= LEAST_FLOAT_WEIGHT:
+            # The float path was that of another prior, and may be too far from this one's to be continued.
+            yield from self._in_balls(methods(floats)[-1], first_point(floats, None))
 
     def _in_balls(self, method: Any, start: Point) -> Iterator[Guess]:
         point, depth = start.in_balls(), _FIRST_BALL_DEPTH

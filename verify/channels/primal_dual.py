@@ -77,6 +77,10 @@ class SplitIterate:
         self._slacks = prior @ slack + self._tilt * self._tilt / self._stiffness
         self.error = prior @ error @ masses
 
+    @property
+    def channel(self) -> Array:
+        return self.ratio * self.point.masses
+
     def limit(self) -> tuple[Point, Array]:
         """The point at τ = 0 by extrapolation, and its channel. An action that loses half of its mass gets none."""
         here, step = self.point, self.affine
@@ -180,8 +184,8 @@ def follow_split(program: Program, start: Point, last_barrier: Scalar) -> Iterat
 
 
 def _row_scales(prior: Array) -> Array:
-    """Room·price is aimed at in proportion to this. The textbook 1/p would give a rare stimulus enormous prices."""
-    return 1 / np.sqrt(prior)[:, None]
+    """Room·price is aimed at in proportion to this, so that every cell weighs the same, or rare rows jam the steps."""
+    return 1 / prior[:, None]
 
 
 def _consistent(program: Program, point: SplitPoint) -> SplitPoint:

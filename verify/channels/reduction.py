@@ -22,6 +22,8 @@ from verify.channels.problem import Problem
 from verify.channels.response import response_of
 from verify.generators.model import Generator
 
+LEAST_FLOAT_WEIGHT = 1e-100
+
 
 class Reduced:
     """Numbers are `fmpq`. `groups` lists, for each action that is left, the original actions that it stands for."""
@@ -60,7 +62,8 @@ class Reduced:
         self.cost = self.regret * self.beta
         self._programs: dict[int, Program] = {}
         cost = np.where(self.forbidden, np.inf, self.cost.astype(float))
-        self.floats = float_program(np.maximum(self.prior.astype(float), 1e-100), cost, self.generator, 1.0)
+        prior = np.maximum(self.prior.astype(float), LEAST_FLOAT_WEIGHT)
+        self.floats = float_program(prior, cost, self.generator, 1.0)
         # How many bits lie between the largest and the smallest numbers that matter.
         self.spread = math.ceil(_bits_below_one(min(self.prior)) - math.log2(self.floats.scale))
         self.cost_bits = math.ceil(math.log2(1 + self.floats.cost.max()))
