@@ -13,7 +13,6 @@ from verify.prover.budget import Budget
 
 _PLUS_ONE = fmpz_poly([1, 1])
 _RELATIVE_WIDTH = Fraction(1, 2**16)
-_BITS_PER_STEP = 20_000
 
 
 def isolating_intervals(coefficients: Sequence[fmpq], budget: Budget) -> list[tuple[Fraction, Fraction]]:
@@ -29,13 +28,13 @@ def _positive_roots(coefficients: list[fmpz], budget: Budget) -> Iterator[tuple[
     degree = len(others)
     # Every root is below 2^scale in size, by Fujiwara's bound.
     scale = 2 + max(0, *((bits - lead) // (degree - power) for power, bits in enumerate(others)))
-    budget.spend(scale * degree**2 / _BITS_PER_STEP)
+    budget.spend(_steps(degree, scale * degree))
     stretched = fmpz_poly([value << scale * power for power, value in enumerate(coefficients)])
     # Each polynomial is the given one with its interval mapped to (0, 1).
     pending = [(stretched, Fraction(0), Fraction(2**scale))]
     while pending:
         local, low, width = pending.pop()
-        budget.spend(0.25 + degree * local.height_bits() / _BITS_PER_STEP)
+        budget.spend(_steps(degree, local.height_bits()))
         values = local.coeffs()
         signs = [value > 0 for value in fmpz_poly(values[::-1])(_PLUS_ONE).coeffs() if value]
         changes = sum(first != second for first, second in itertools.pairwise(signs))
@@ -44,3 +43,8 @@ def _positive_roots(coefficients: list[fmpz], budget: Budget) -> Iterator[tuple[
         elif changes:
             left = fmpz_poly([value << degree - power for power, value in enumerate(values)])
             pending += [(left, low, width / 2), (left(_PLUS_ONE), low + width / 2, width / 2)]
+
+
+def _steps(degree: int, height: int) -> float:
+    """The measured cost of one bisection."""
+    return 0.25 + height * degree * (40 + degree) / 1e7
