@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,8 @@ def best_estimate(program: Program, multipliers: np.ndarray | None) -> Estimate:
 
 def methods(program: Program) -> list[Any]:
     """The interior-point methods to try. The dual one is the quicker, and the primal–dual one the more general."""
-    return [follow, follow_split] if program.response.regular else [follow_split]
+    uneven = partial(follow_split, even=False)
+    return [follow, uneven, follow_split] if program.response.regular else [follow_split, uneven]
 
 
 def first_point(program: Program, multipliers: np.ndarray | None) -> Point:
@@ -114,6 +116,10 @@ def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Est
         if last is not None and not last.barrier < late:
             yield from _of_iterate(program, last)
         yield None
+        if last is not None:
+            # The iterate's own channel is a last resort, as it leaves a trace of mass on unused actions.
+            yield Estimate(_upper(program, last.point, last.channel), _lower(program, last.limit()[0]))
+            yield None
     if program.response.lines and program.scale < _MAGNIFIED_COST / 2:
         yield _magnified(program)
     start = first_point(program, None)
@@ -122,12 +128,13 @@ def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Est
 
 def _of_iterate(program: Program, iterate: Any) -> Iterator[Estimate]:
     point, rough = iterate.limit()
-    yield Estimate(_upper(program, point, rough), _lower(program, point))
+    upper = _upper(program, point, rough)
+    yield Estimate(upper, _lower(program, point))
     # Extrapolation overshoots for an action whose mass is below the barrier, though the iterate itself is feasible.
     if iterate.barrier < PROMISED_GAP * program.scale:
         here = iterate.point
         here = replace(here, multipliers=program.below_wall(here.multipliers, here.offsets))
-        yield Estimate(_upper(program, here, iterate.channel), _lower(program, here))
+        yield Estimate(upper, _lower(program, here))
 
 
 def _magnified(program: Program) -> Estimate:

@@ -12,6 +12,7 @@ from flint import arb
 from verify.channels.arrays import Array, finite, middle
 from verify.channels.dual import Point
 from verify.channels.estimates import first_point, methods
+from verify.channels.primal_dual import follow_split
 from verify.channels.reduction import LEAST_FLOAT_WEIGHT, Reduced
 from verify.exact import balls
 
@@ -73,7 +74,7 @@ class Path:
             yield from self._in_balls(method, start)
         if floats.prior.min() <= LEAST_FLOAT_WEIGHT:
             # The float path was that of another prior, and may be too far from this one's to be continued.
-            yield from self._in_balls(methods(floats)[-1], first_point(floats, None))
+            yield from self._in_balls(follow_split, first_point(floats, None))
 
     def _in_balls(self, method: Any, start: Point) -> Iterator[Guess]:
         point, depth = start.in_balls(), _FIRST_BALL_DEPTH

@@ -96,11 +96,11 @@ class SplitIterate:
     def predict(self) -> None:
         self.affine = self._direction([it.room * 0 for it in self.point.bounds])
 
-    def advanced(self, last_barrier: Scalar) -> SplitIterate:
+    def advanced(self, last_barrier: Scalar, scales: Array) -> SplitIterate:
         prior, bounds = self.program.prior, self.point.bounds
         reached = self._complementarity(self._moved(self.affine, self._longest(self.affine)).bounds)
         aim = max(reached**3 / self.barrier**2, min(self.barrier, self.error) / 10, last_barrier / 2)
-        unit = _row_scales(prior) + self.ratio * 0
+        unit = scales + self.ratio * 0
         unit = unit / (len(bounds) * (prior @ (unit * self._live)).sum())
         step = self._direction([unit * aim - it.room * it.price for it in self.affine.bounds])
         if self._longest(step) < max(self._longest(self.affine) / 2, 0.1):
@@ -167,9 +167,14 @@ class SplitIterate:
         return (self.program.prior @ (sum(it.room * it.price for it in bounds) * self._live)).sum()
 
 
-def follow_split(program: Program, start: Point, last_barrier: Scalar) -> Iterator[SplitIterate]:
-    """Iterates, until the barrier is `last_barrier` or it stops falling."""
-    current = SplitIterate(program, start if isinstance(start, SplitPoint) else _first_point(program))
+def follow_split(program: Program, start: Point, last_barrier: Scalar, even: bool = True) -> Iterator[SplitIterate]:
+    """Iterates, until the barrier is `last_barrier` or it stops falling.
+
+    Room·price is aimed at in proportion to 1/p if `even`, so that every cell weighs the same and rare rows cannot jam
+    the steps. Otherwise it is 1/√p, which keeps their prices small where f′ is steep.
+    """
+    scales = 1 / (program.prior if even else np.sqrt(program.prior))[:, None]
+    current = SplitIterate(program, start if isinstance(start, SplitPoint) else _first_point(program, scales))
     record, stalled = current.barrier, 0
     try:
         while stalled < _MAX_STALLED_STEPS:
@@ -177,15 +182,10 @@ def follow_split(program: Program, start: Point, last_barrier: Scalar) -> Iterat
             yield current
             if not current.barrier + current.error > last_barrier:
                 return
-            current = current.advanced(last_barrier)
+            current = current.advanced(last_barrier, scales)
             record, stalled = (current.barrier, 0) if current.barrier < record / 2 else (record, stalled + 1)
     except Singular:
         return
-
-
-def _row_scales(prior: Array) -> Array:
-    """Room·price is aimed at in proportion to this, so that every cell weighs the same, or rare rows jam the steps."""
-    return 1 / prior[:, None]
 
 
 def _consistent(program: Program, point: SplitPoint) -> SplitPoint:
@@ -204,14 +204,14 @@ def _consistent(program: Program, point: SplitPoint) -> SplitPoint:
     return replace(point, masses=masses, bounds=tuple(bounds))
 
 
-def _first_point(program: Program) -> SplitPoint:
+def _first_point(program: Program, scales: Array) -> SplitPoint:
     """Uniform rows, with every price well above what the costs and the slopes of f could ask for."""
     prior, cost, pieces = program.prior, program.cost, program.response.pieces
     actions = cost.shape[1]
     spans = [min(piece.high.float - piece.low.float, 2.0) for piece in pieces]
     shares = [span / max(sum(spans), 2.0) for span in spans]
     slopes = [abs(piece.at(full(cost[:1, :1], share))[1]).max() for piece, share in zip(pieces, shares, strict=True)]
-    level = (cost.max() + max(slopes) + 1) * _row_scales(prior) / (prior @ _row_scales(prior))
+    level = (cost.max() + max(slopes) + 1) * scales / (prior @ scales)
     masses, bounds = full(cost[0], 1) / actions, []
     for index, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
         rooms = [share] if piece.high.infinite else [share, piece.high.like(cost) - piece.low.like(cost) - share]
