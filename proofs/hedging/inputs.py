@@ -36,18 +36,17 @@ class AnyChannel(Channel):
     """A channel of any size with positive entries, seen through one cell. All that is known of it is Eₛ r = 1."""
 
     def __init__(self, unknowns: Any) -> None:
-        self.unknowns = unknowns
-        ratio = unknowns.real("r", POSITIVE, varies=("s", "a"))
-        unknowns.assume_mean("s", ratio, 1)
-        self.ratios = [[ratio]]
-        self.marginal = [unknowns.real("m", POSITIVE, varies=("a",))]
-        self.rows = [[named("W", ratio * self.marginal[0])]]
+        self._over_stimuli, self._over_actions = unknowns.mean_over("s"), unknowns.mean_over("a")
+        self.ratios = unknowns.array("r", POSITIVE, over=("s", "a"))
+        unknowns.assume_mean("s", self.ratios[0][0], 1)
+        self.marginal = unknowns.array("m", POSITIVE, over=("a",))
+        self.rows = [[named("W", r * m) for r, m in zip(row, self.marginal, strict=True)] for row in self.ratios]
 
     def prior_mean(self, values: Sequence[Any]) -> Term:
-        return self.unknowns.mean("s", number(*values))
+        return self._over_stimuli(values)
 
     def marginal_mean(self, values: Sequence[Any]) -> Term:
-        return self.unknowns.mean("a", number(*values))
+        return self._over_actions(values)
 
 
 _ANY_SIZE: dict[str, Any] = {"generic": AnyChannel, "generic_description": "any size, with p and W positive"}
@@ -79,24 +78,24 @@ def below_the_edge(generator: Generator, y: Sequence[Sequence[Term]]) -> list[St
 MATRICES = sampled(
     lambda channel: _matrices(_EIGHTHS, channel),
     "entries from −3 to 3",
-    generic=lambda unknowns: [[unknowns.real("c", varies=("s", "a"))]],
+    generic=lambda unknowns: unknowns.array("c", over=("s", "a")),
     generic_description="any matrix",
 )
 SLOPES = sampled(
     lambda generator, channel: _matrices(_slopes_of(generator), channel),
     "entries from −3 up to f′(∞)",
-    generic=lambda unknowns: [[unknowns.real("y", varies=("s", "a"))]],
+    generic=lambda unknowns: unknowns.array("y", over=("s", "a")),
     generic_description="any matrix",
 )
 SHARES = sampled(
     lambda channel: _matrices([number(0), number(1), number("1/3")], channel),
     "the share of each cell, 0, ⅓ or 1",
-    generic=lambda unknowns: [[unknowns.real("share", UNIT, varies=("s", "a"))]],
+    generic=lambda unknowns: unknowns.array("share", UNIT, over=("s", "a")),
     generic_description="any share of each cell",
 )
 ACTION_VALUES = sampled(
     lambda channel: _rows(_EIGHTHS, channel),
     "entries from −3 to 3",
-    generic=lambda unknowns: [unknowns.real("mu", varies=("a",))],
+    generic=lambda unknowns: unknowns.array("mu", over=("a",)),
     generic_description="any number for each action",
 )

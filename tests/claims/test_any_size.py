@@ -3,8 +3,9 @@
 import pytest
 from verify.proofs.hedging.inputs import MATRICES, POSITIVE_CHANNELS
 
-from verify import claim, generator
+from verify import check, claim, generator, number, total
 from verify.claims.proving import on_symbols
+from verify.errors import Undecided
 
 PEARSON = generator("pearson")
 
@@ -44,3 +45,44 @@ def test_true_at_every_size(function):
 )
 def test_false_or_undefined_at_some_size(function):
     assert verdict(function) == "undecided"
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda channel, c: number(len(c)) == 1,
+        lambda channel, c: c[0][0] == c[-1][-1],
+        lambda channel, c: total(c[0]) == c[0][0],
+        lambda channel, c: [x == row[0] for row in c for x in row],
+        lambda channel, c: mean(channel, lambda r, x: r / len(c), c) == 1,
+    ],
+)
+def test_true_of_one_cell_alone(function):
+    assert verdict(function) == "undecided"
+
+
+def test_a_hypothesis_on_one_cell_is_not_one_on_all():
+    def verdict_where(hypothesis):
+        stated = claim(c=MATRICES, channel=POSITIVE_CHANNELS, where=hypothesis)(
+            lambda channel, c: [x >= 0 for row in c for x in row]
+        )
+        return on_symbols(stated, {}).decide(None).verdict
+
+    assert verdict_where(lambda c: [x >= 1 for row in c for x in row]) == "proved"
+    assert verdict_where(lambda c: c[0][0] >= 1) == "undecided"
+
+
+def test_two_channels_do_not_share_their_prior():
+    def same_mean(one, other, c):
+        return one.product_mean(lambda r, x: x, c) == other.product_mean(lambda r, x: x, c)
+
+    with pytest.raises(Undecided, match="weights of their own"):
+        on_symbols(claim(one=POSITIVE_CHANNELS, other=POSITIVE_CHANNELS, c=MATRICES)(same_mean), {})
+
+
+def test_hypotheses_that_no_channel_meets_prove_nothing():
+    @claim(channel=POSITIVE_CHANNELS, where=lambda channel: [r > 2 for row in channel.ratios for r in row])
+    def every_ratio_is_large(channel):
+        return [r > 1 for row in channel.ratios for r in row]
+
+    assert check(every_ratio_is_large).verdict == "undecided"

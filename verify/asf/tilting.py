@@ -13,6 +13,7 @@ from flint import arb, arb_poly, ctx
 
 from verify.asf.space import Satisfactions
 from verify.asf.units import surely
+from verify.errors import Undecided
 from verify.exact import balls
 from verify.exact.functions import computed, log, number
 from verify.exact.terms import Term
@@ -23,6 +24,8 @@ _GUARD_BITS = 64
 
 def largest_mean(space: Satisfactions, budget: Term) -> Term:
     """The largest E V over the laws within a KL divergence of π of `budget` nats."""
+    if not budget.closed:  # a computed value is a constant, so it would hide the variable
+        raise Undecided("the largest mean takes a number, not a variable")
     blind = space.total / space.size
     if space.highest == blind or budget.exact == 0:
         return number(blind)

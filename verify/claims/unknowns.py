@@ -6,11 +6,13 @@ unknowns, one for the mean of each product that varies. And it is monotone, so a
 from the same relation between what they average.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from verify.claims.domains import REALS, Interval
+from verify.errors import Undecided
 from verify.exact.functions import named, number, total, variable
 from verify.exact.terms import Relation, Statement, Term
 
@@ -21,6 +23,9 @@ class Unknowns:
 
     hypotheses: list[Statement] = field(default_factory=list)
     obligations: list[Statement] = field(default_factory=list)
+    indices: set[str] = field(default_factory=set)
+    _arrays: int = 0
+    _weighted: set[str] = field(default_factory=set)
     _indices: dict[str, frozenset[str]] = field(default_factory=dict)
     _means: dict[tuple[str, Any], Term] = field(default_factory=dict)
     _averaged: dict[int, tuple[Term, str, Term]] = field(default_factory=dict)
@@ -35,13 +40,45 @@ class Unknowns:
         self.hypotheses += domain.constraints(symbol)
         return symbol
 
+    def array(self, name: str, domain: Interval = REALS, *, over: Sequence[str]) -> Any:
+        """Nested lists of any size, one level for each index. In a proof they hold one symbol, for any one cell."""
+        self.indices.update(over)
+        self._arrays += 1
+
+        def filled(place: dict[str, int]) -> Any:
+            if len(place) == len(over):
+                return self._cell(name, domain, place)
+            index = over[len(place)]
+            return [filled(place | {index: position}) for position in range(self.size(index))]
+
+        return filled({})
+
+    def size(self, index: str) -> int:
+        return 1
+
+    def mean_over(self, index: str) -> Callable[[Sequence[Any]], Term]:
+        """The mean of one value for each position along the index."""
+        if index in self._weighted:
+            raise Undecided(f"two values of any size each have weights of their own over {index}")
+        self._weighted.add(index)
+        return partial(self._checked_mean, index)
+
     def assume(self, hypothesis: Statement) -> None:
         self.hypotheses.append(hypothesis)
 
     def assume_mean(self, index: str, symbol: Term, value: int) -> None:
         self._means[index, _key(symbol)] = number(value)
 
-    def mean(self, index: str, term: Term) -> Term:
+    def _cell(self, name: str, domain: Interval, place: dict[str, int]) -> Term:
+        return self.real(name, domain, tuple(place))
+
+    def _checked_mean(self, index: str, values: Sequence[Any]) -> Term:
+        if len(terms := [*map(number, values)]) != self.size(index):
+            raise Undecided(f"a mean over {index} takes one value for each position, whatever the size")
+        return self._mean(index, terms)
+
+    def _mean(self, index: str, values: Sequence[Term]) -> Term:
+        (term,) = values
         # The difference is defined just where the term is defined and finite, which linearity needs.
         self.obligations.append(term - term == 0)
         value = total(factor * self._mean_of(index, product) for factor, product in self._expanded(index, term))

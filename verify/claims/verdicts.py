@@ -91,6 +91,9 @@ def on_open_case(claim: Claim, case: Point, settings: Settings, examples: int, d
         return _tested(trial, examples, str(obstacle))
     decision = symbolic.decide(None if deadline == math.inf else max(deadline - time.monotonic(), 0.001))
     if decision.verdict in ("proved", "certified"):
+        # Hypotheses that one cell can meet may be beyond any whole array, as r > 2 is where the mean of r is 1.
+        if symbolic.unknowns.indices and not trial.passed:
+            return Finding("undecided", trial.unsettled or "no example was found that satisfies the hypotheses")
         return Finding(decision.verdict, steps=decision.steps, examples=trial.passed)
     # What the prover found counts only if the claim itself, run at that point, confirms it.
     for values in (decision.witness, decision.undefined_at):

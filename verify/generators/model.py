@@ -22,6 +22,7 @@ from verify.generators.enclosures import Balls
 from verify.generators.floats import Floats
 from verify.generators.hedges import PENALTY, PRIOR_MEAN, derive_correction, derive_product_steps
 from verify.generators.pieces import Piece
+from verify.generators.requiring import requiring
 from verify.generators.tail_formulas import INFO, P, Q, TailFormula, derive_binary, derive_tails
 
 T = TypeVar("T")
@@ -146,9 +147,11 @@ class Generator:
 
     def curvature(self, r: Operand) -> Term:
         """f″(r) for r > 0. Where two pieces meet, it is the left one's."""
+        if number(r).closed and not (number(r) > 0) & (number(r) < "inf"):
+            raise Undefined("f″ takes a finite ratio r > 0")
         *bounded, last = ((piece, partial(term_of, piece.curvature, {R: number(r)})) for piece in self.pieces)
         value = cases(*((number(r) <= term_of(piece.high), it) for piece, it in bounded), otherwise=last[1])
-        return named("f''", value, number(r), latex="f''")
+        return named("f''", requiring(value, number(r), strictly=True), number(r), latex="f''")
 
     def ratio(self, y: Operand) -> Term:
         """(f*)′(y), the least r that attains the supremum, for y below f′(∞)."""
@@ -170,12 +173,14 @@ class Generator:
         """D_f(p‖q) = Σ q·f(p/q), where 0·f(0/0) = 0 and 0·f(x/0) = x·f′(∞). The masses need not sum to 1."""
         if len(p) != len(q):
             raise InputError(f"p has {len(p)} masses and q has {len(q)}; they must have as many")
-        return named("D_f", total(map(self.perspective, p, q)))
+        return named("D_f", requiring(total(map(self.perspective, p, q)), *map(number, (*p, *q))))
 
     def binary(self, p: Operand, q: Operand) -> Term:
         """d_f(p‖q), the divergence between coins of these biases."""
         p, q = number(p), number(q)
-        return named("d_f", self.perspective(p, q) + self.perspective(1 - p, 1 - q), p, q)
+        return named(
+            "d_f", requiring(self.perspective(p, q) + self.perspective(1 - p, 1 - q), p, q, 1 - p, 1 - q), p, q
+        )
 
     def binary_formula(self, p: Operand, q: Operand) -> Term | None:
         """d_f(p‖q) by its closed form, for 0 < p, q < 1. None if there is no such form."""
@@ -210,8 +215,10 @@ class Generator:
         q, formula = number(q), self.tails[bool(lower)].saturation
         if formula is None:
             return named("I_sat", self.binary(0 if lower else 1, q), q)
+        if q.closed and not (q >= 0) & (q <= 1):
+            raise Undefined("q must be a probability, from 0 to 1")
         ends = [(q == end, partial(self.binary, 0 if lower else 1, end)) for end in (0, 1)]
-        return named("I_sat", cases(*ends, otherwise=partial(term_of, formula, {Q: q})), q)
+        return named("I_sat", requiring(cases(*ends, otherwise=partial(term_of, formula, {Q: q})), q, 1 - q), q)
 
     def product_tail(self, penalty: Operand, level: Operand) -> Term:
         """The bound (Φ + f(0))/(f*(βu) + f(0)) on Pr⊗(C ≥ u), for the penalty Φ = E⊗ f*(βC) and the level βu > 0."""
@@ -224,7 +231,8 @@ class Generator:
         def by_definition(_: Branch, y: Term) -> Term:
             return (penalty + self.at_zero) / (self.conjugate(y) + self.at_zero)
 
-        return _on_branches(self.product_steps, level, lambda it: it.value, by_definition, {PENALTY: penalty})
+        bound = _on_branches(self.product_steps, level, lambda it: it.value, by_definition, {PENALTY: penalty})
+        return named("bound", requiring(bound, level, strictly=True), penalty, level, latex=r"\mathrm{bound}")
 
     def _closed_if_possible(self, derive: Callable[[bool], T]) -> T:
         try:
@@ -248,7 +256,7 @@ class Generator:
         for piece, after in itertools.pairwise(self.pieces):
             branches.append((r < term_of(piece.high), partial(term_of, formula(piece), {R: r})))
             branches.append((r == term_of(piece.high), partial(term_of, at_seam(piece, after))))
-        return cases(*branches, otherwise=partial(term_of, formula(self.pieces[-1]), {R: r}))
+        return requiring(cases(*branches, otherwise=partial(term_of, formula(self.pieces[-1]), {R: r})), r)
 
     def _conjugate_by_root(self, branch: Branch, y: Term) -> Term:
         # `sign` raises `Undecided` if y has variables: a root is known only by its enclosure.

@@ -7,13 +7,14 @@ from functools import partial
 import mpmath
 from flint import arb
 
-from verify.errors import InputError, Undefined
+from verify.errors import InputError, Undecided, Undefined
 from verify.exact.functions import cases, computed, minimum, named, number
 from verify.exact.quantity import Quantity, enclose
 from verify.exact.terms import Operand, Statement, Term
 from verify.generators import reading
 from verify.generators.algebra import INFINITY, term_of
 from verify.generators.model import Generator
+from verify.generators.requiring import requiring
 from verify.generators.roots import enclose_root
 from verify.generators.tail_formulas import zero_set
 from verify.limits import DEFAULT_DIGITS
@@ -38,7 +39,7 @@ def enclose_probability(probability: Term, digits: int) -> Quantity:
 def tail_term(generator: Generator, q: Term, info: Term, lower: bool) -> Term:
     special = [(condition, value) for _, condition, value in _special_cases(generator, q, info, lower)]
     value = cases(*special, otherwise=partial(_unsaturated, generator, q, info, lower))
-    return named("P_min" if lower else "P_max", value, q, info)
+    return named("P_min" if lower else "P_max", requiring(value, info), q, info)
 
 
 def tail_branch(generator: Generator, q: Term, info: Term, lower: bool) -> str:
@@ -89,6 +90,8 @@ def _unsaturated(generator: Generator, q: Term, info: Term, lower: bool) -> Term
 
 def tail_root(generator: Generator, q: Term, info: Term, lower: bool) -> Term:
     """The P at which d_f(P‖q) = info, for 0 < info < saturation, with no use of a closed form."""
+    if not info.closed:  # a computed value is a constant, so it would hide the variable
+        raise Undecided("a tail with no closed form takes numbers, not variables")
     not_q = 1 - q
     slope, null_masses = generator.slope_at_infinity, [mass.sign() == 0 for mass in (q, not_q)]
 
