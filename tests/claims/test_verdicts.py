@@ -145,3 +145,9 @@ def test_prove_keeps_to_the_hypotheses():
     witness = prove("x^2 <= y", ["0 <= x <= 2", "y >= x"]).witness
     x, y = Fraction(witness["x"]), Fraction(witness["y"])
     assert 0 <= x <= 2 and x <= y < x**2
+
+
+def test_e_is_a_variable_and_a_refutation_says_so():
+    outcome = prove("log(e) == 1", where="e > 0")
+    assert (outcome.verdict, set(outcome.witness)) == ("refuted", {"e"})
+    assert "write exp(x)" in outcome.reason

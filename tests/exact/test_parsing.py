@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from verify.errors import InputError
 from verify.exact.functions import number, substitute
 from verify.exact.parsing import parse_expression, parse_statement
-from verify.exact.printing import latex, text
+from verify.exact.printing import latex, symbol_latex, text
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,6 @@ def test_names_that_sympy_or_python_would_take_are_plain_variables():
         ("r²3", "operator is missing"),
         ("r²³", "write this power"),
         ("r² ^ 3", "write this power"),
-        ("e^r", "e is ambiguous"),
         ("2(r-1)", "product with"),
         ("(r-1", "brackets"),
         ("0,5*r", "decimals take a point"),
@@ -99,3 +98,24 @@ def test_a_printed_term_reads_back_as_the_same_function(typed):
     except InputError:
         return
     assert substitute(parse_expression(text(term)), {"x": number("5/11")}).exact == value
+
+
+@pytest.mark.parametrize(
+    ("name", "typeset"),
+    [
+        ("ξ", r"\xi"),
+        ("Sigma_2", r"\Sigma_{2}"),
+        ("I(S;F)", r"\mathrm{I(S;F)}"),
+        ("D(W‖q)", r"\mathrm{D(W{\|}q)}"),
+        ("\\input$", r"\mathrm{{(U+005C)}input\$}"),
+    ],
+)
+def test_a_name_is_typeset_whole_and_inert(name, typeset):
+    assert symbol_latex(name) == typeset
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"), [("0<p<=1", "0 < p ≤ 1"), ("0<p>q", "0 < p and p > q"), ("a!=b!=c", "a ≠ b and b ≠ c")]
+)
+def test_only_a_chain_that_points_one_way_is_printed_as_one(typed, printed):
+    assert text(parse_statement(typed)) == printed

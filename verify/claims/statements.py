@@ -17,6 +17,7 @@ from verify.exact.terms import HOLDS_AT, Statement
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, DEFAULT_PROOF_SECONDS
 
 MAX_VARIABLES = 50
+_E_IS_A_VARIABLE = "e is a variable here; write exp(x) for e^x, and exp(1) for Euler's number"
 
 
 def prove(
@@ -38,6 +39,8 @@ def prove(
     if domain and outcome.verdict != "refuted":
         digits_met = [f"to {digits} digits"] * (outcome.verdict == "tested")
         outcome = replace(outcome, extent="; ".join([*domain, *digits_met]))
+    if "e" in {*goal.variables(), *constrained} and outcome.verdict in ("refuted", "undecided"):
+        outcome = replace(outcome, reason=f"{outcome.reason} ({_E_IS_A_VARIABLE})")
     return replace(outcome, statement=printing.text(goal), latex=printing.latex(goal), hypotheses=domain)
 
 

@@ -108,8 +108,6 @@ class _Reader:
             return functions.number(word)
         if word in _FUNCTIONS:
             raise self.error(f"{word} needs an argument in brackets")
-        if word == "e":  # either reading would give some users a verdict on another statement than they meant
-            raise self.error("e is ambiguous: write exp(x) for e^x and exp(1) for e, or give the variable another name")
         if not word.isidentifier():
             raise self.error(f"{quoted(word)} is not a name")
         return _CONSTANTS[word] if word in _CONSTANTS else functions.variable(word)

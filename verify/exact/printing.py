@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
+from verify.exact.glyphs import GREEK, code_points, glyph
 from verify.exact.numbers import Extended, short_text
 from verify.exact.terms import Junction, Relation, Statement, Term
 
 # How tightly a printed piece binds. It is bracketed where a tighter one is needed.
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
-_GREEK_NAMES = "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi chi psi omega"
-_GREEK = dict(zip("αβγδεηθκλμνπρστφχψω", _GREEK_NAMES.split(), strict=True)) | {"Δ": "Delta", "Φ": "Phi"}
 _RELATIONS = {
     "==": ("=", "="),
     "!=": ("≠", r"\ne"),
@@ -45,13 +45,19 @@ def symbol_latex(name: str) -> str:
     """A user's name for something, as inert LaTeX: `beta` is β, and `x_1` and `x1` have a subscript."""
     match = re.fullmatch(r"([^\W\d_]+)(?:_?(\d+)|_([^\W_]+))?", name)
     stem, subscript = (match[1], match[2] or match[3]) if match else (name, None)
-    stem = _GREEK.get(stem, stem)
-    if stem in _GREEK.values():
+    stem = GREEK.get(stem, stem)
+    if stem in GREEK.values():
         head = "\\" + stem
     else:
-        inert = re.sub(r"[^A-Za-z0-9*'.,()\[\]|+/=-]", lambda c: {"_": r"\_", " ": r"\ "}.get(c[0], "?"), stem)
+        inert = re.sub(r"[^A-Za-z0-9*'.,;:()\[\]|+/=-]", lambda match: _inert(match[0]), stem)
         head = inert if len(inert) == 1 else rf"\mathrm{{{inert}}}"
     return f"{head}_{{{symbol_latex(subscript)}}}" if subscript else head
+
+
+def _inert(character: str) -> str:
+    if character in "_ #$%&{}":
+        return "\\" + character
+    return f"{{{glyph(character) or code_points(character)}}}"
 
 
 def _piece(item: Term | Statement) -> _Piece:
@@ -60,6 +66,8 @@ def _piece(item: Term | Statement) -> _Piece:
 
 def _statement(statement: Statement, printed: Callable[[Term], _Piece]) -> _Piece:
     if isinstance(statement, Junction):
+        if chain := _chain(statement, printed):
+            return chain
         parts = [_statement(part, printed) for part in statement.parts]
         if len(parts) == 1:
             return parts[0]
@@ -69,6 +77,20 @@ def _statement(statement: Statement, printed: Callable[[Term], _Piece]) -> _Piec
     assert isinstance(statement, Relation)
     plain, typeset = _RELATIONS[statement.op]
     return _joined([printed(statement.left), printed(statement.right)], f" {plain} ", f" {typeset} ", _ATOM)
+
+
+def _chain(junction: Junction, printed: Callable[[Term], _Piece]) -> _Piece | None:
+    """`0 < p < 1`, if each relation starts with the very term that ends the one before, and all point one way."""
+    links = [part for part in junction.parts if isinstance(part, Relation)]
+    if junction.op != "and" or len(links) != len(junction.parts) or len({link.op[0] for link in links}) != 1:
+        return None
+    if links[0].op == "!=" or any(before.right is not after.left for before, after in pairwise(links)):
+        return None
+    chain = printed(links[0].left)
+    for link in links:
+        plain, typeset = _RELATIONS[link.op]
+        chain = _joined([chain, printed(link.right)], f" {plain} ", f" {typeset} ", _ATOM)
+    return chain
 
 
 def _joined(parts: list[_Piece], plain: str, typeset: str, binding: int) -> _Piece:
