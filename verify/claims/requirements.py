@@ -1,6 +1,6 @@
 """What a statement needs in order to be defined, beyond its formulas: r ≥ 0 in Pearson's f(r) = (r − 1)², for one.
 
-A function records each need as a root or a logarithm among the arguments of an empty name, where the prover does not look.
+A function records each need as a root or a logarithm, an argument of an empty name, where the prover does not look.
 """
 
 from collections.abc import Iterator, Sequence
