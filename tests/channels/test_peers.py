@@ -201,3 +201,15 @@ def test_the_fast_gap_is_kept_where_f_is_flat_on_both_sides_of_one(beta):
     flat = "max(r-2, 0) + max(1/2-r, 0)"
     assert solve_fast(Problem(None, 1 - np.eye(2)), flat, beta).free_energy == pytest.approx(0.25, abs=1e-10)
     assert solve_fast(random_problem(1, 20, 20), flat, beta).gap <= 1e-10
+
+
+@pytest.mark.parametrize(
+    ("prior", "loss", "beta"),
+    [
+        ([10**8, 1, 10**4, 9], [["inf", -1, 2], [-1, "inf", 0], [2, 2, -1], [0, 2, 2]], "1e-7"),
+        ([10**4, 9, 10**8, 2], [[1, -1, 2, 2], [1, 1, -1, -1], [0, 2, "inf", 1], ["inf", 1, "inf", 0]], "1e-5"),
+    ],
+)
+def test_the_fast_gap_covers_the_rounding_that_a_tiny_beta_magnifies(prior, loss, beta):
+    exact, fast = (solver(Problem(prior, loss), "total-variation", beta) for solver in (solve, solve_fast))
+    assert abs(fast.free_energy - exact.free_energy.exact) <= fast.gap < 1e-8

@@ -145,6 +145,21 @@ def test_forbidden_pairs():
 
 
 @pytest.mark.parametrize(
+    ("prior", "loss", "generator", "beta", "least_mean"),
+    [
+        ([7, 1], [[0, "inf", 0], [1, 0, 0]], "hellinger", "1e-6", Fraction(0)),
+        ([1, 50], [[1, "inf", 1, 2], [1, 1, "inf", 2]], "hellinger", "1e-6", Fraction(1)),
+        ([8, 1], [["inf", 0, 0], [2, 1, -1]], "alpha:1/3", "1e-5", Fraction(-1, 9)),
+        ([50, 8], [[2, "inf", -1], [2, 0, 2]], "kl", "1e-6", Fraction(-17, 29)),
+        ([2, 10_000, 9], [[1, -1, -1], [1, "inf", 2], [2, "inf", 0]], "jensen-shannon", "1e-7", Fraction(10020, 10011)),
+    ],
+)
+def test_at_a_tiny_beta_forbidden_pairs_leave_the_best_constant_action(prior, loss, generator, beta, least_mean):
+    solution = solve(Problem(prior, loss), generator, beta)
+    assert solution.reached and least_mean in solution.free_energy and 0 in solution.information
+
+
+@pytest.mark.parametrize(
     "generator", ["abs(r-1) + (r-1)^2", "max(abs(r-1)/2, (r-1)^2)", "(r-1)*log(r)", "(r-1)^2 + r*log(r) + exp(r-1) - 1"]
 )
 @pytest.mark.parametrize("beta", [3, 5])

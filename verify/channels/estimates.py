@@ -79,7 +79,11 @@ def methods(program: Program) -> list[Any]:
 
 def first_point(program: Program, multipliers: np.ndarray | None) -> Point:
     stimuli, actions = program.cost.shape
-    masses = np.full(actions, 1 / actions)
+    masses = np.ones(actions)
+    if program.forbidden is not None:
+        # An action that must be avoided somewhere costs information, which faint costs cannot repay.
+        masses = program.scale / np.maximum(program.prior @ program.forbidden, program.scale)
+    masses /= masses.sum()
     if multipliers is not None and np.isfinite(multipliers).all():
         return Point(
             multipliers, (program.prior @ program.cost) - program.prior @ multipliers, masses, program.scale / 30
