@@ -213,3 +213,16 @@ def test_the_fast_gap_is_kept_where_f_is_flat_on_both_sides_of_one(beta):
 def test_the_fast_gap_covers_the_rounding_that_a_tiny_beta_magnifies(prior, loss, beta):
     exact, fast = (solver(Problem(prior, loss), "total-variation", beta) for solver in (solve, solve_fast))
     assert abs(fast.free_energy - exact.free_energy.exact) <= fast.gap < 1e-8
+
+
+@pytest.mark.parametrize(
+    ("prior", "loss", "least_mean"),
+    [
+        ([1, 1, 2], [[0, "inf", 2, 1], [-1, 0, -1, 0], [2, 1, 1, 1]], 3 / 4),
+        ([5, 1, 7], [[0, 1, 1, -1], [2, 1, "inf", 0], [0, 2, 2, 1]], 2 / 13),
+        ([2, 2, 2], [["inf", 1, 0, 0], [0, -1, 0, 2], [2, 0, 0, 0]], 0),
+    ],
+)
+def test_in_a_tie_at_a_tiny_beta_the_fast_solver_keeps_the_channel_free_of_rounding(prior, loss, least_mean):
+    fast = solve_fast(Problem(prior, loss), "total-variation", "1e-6")
+    assert fast.reached and fast.information == 0 and fast.free_energy == pytest.approx(least_mean, abs=1e-15)

@@ -25,9 +25,12 @@ _MAGNIFIED_COST = 1e-3
 
 @dataclass(frozen=True)
 class Upper:
+    """`rounding` is the likely error in the information. The lower bound may share it, so the gap need not show it."""
+
     channel: np.ndarray
     cost: float
     information: float
+    rounding: float
 
     @property
     def value(self) -> float:
@@ -52,8 +55,9 @@ class Estimate:
 
     def improved(self, other: Estimate) -> Estimate:
         """Each bound holds by itself, so the two may come from different iterates."""
-        mixed = Estimate(min(other.upper, self.upper, key=_value), max(other.lower, self.lower, key=_value))
-        return min(other, self, mixed, key=lambda it: it.gap)
+        upper = min(other.upper, self.upper, key=lambda it: it.value + it.rounding)
+        mixed = Estimate(upper, max(other.lower, self.lower, key=_value))
+        return min(other, self, mixed, key=lambda it: it.gap + it.upper.rounding)
 
 
 @np.errstate(all="ignore")
@@ -194,8 +198,11 @@ def _valued(program: Program, rows: np.ndarray, blend: float) -> Upper:
     marginal = prior @ rows
     ratios = np.where(marginal > 0, rows / marginal, 1) if len(marginal) > 1 else rows
     penalties = floats.f(ratios)
-    if program.scale < FAINT_COST and program.response.regular:
+    if integrated := program.scale < FAINT_COST and program.response.regular:
         simpson = (ratios - 1) * (floats.derivative(ratios) + 4 * floats.derivative((1 + ratios) / 2)) / 6
         penalties = np.fmin(np.fmax(simpson, penalties - 1e-15), penalties + 1e-15)
     cost = prior @ np.einsum("sa,sa->s", rows, program.cost)
-    return Upper(rows, float(cost), max(float(prior @ penalties @ marginal), 0.0))
+    information = max(float(prior @ penalties @ marginal), 0.0)
+    # Forbidden pairs can keep I from vanishing with β, and a tiny β then magnifies its rounding.
+    noisy = program.forbidden is not None and information and not integrated
+    return Upper(rows, float(cost), information, 2 * math.ulp(1 + information) if noisy else 0.0)

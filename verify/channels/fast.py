@@ -12,7 +12,7 @@ import numpy as np
 
 from verify.channels.arrays import few_threads
 from verify.channels.display import solution_html
-from verify.channels.dual import FAINT_COST, Program, float_program, unseen_choice, usable_actions
+from verify.channels.dual import float_program, unseen_choice, usable_actions
 from verify.channels.estimates import PROMISED_GAP, best_estimate
 from verify.channels.problem import Problem
 from verify.channels.settings import (
@@ -91,19 +91,8 @@ def solve_fast(problem: Problem, generator: str | Generator, beta: object, start
         channel[row, unseen_choice(problem.loss_array[row], support)] = 1
     multipliers[rows] = least + best.lower.point.multipliers / rate
     corrections[columns] = np.where(marginal[columns] > 0, -best.lower.point.offsets, np.nan)
-    free_energy, gap = (
-        mean_loss + best.upper.information / rate,
-        (best.gap + _rounding(program, best.upper.information)) / rate,
-    )
+    free_energy, gap = mean_loss + best.upper.information / rate, (best.gap + best.upper.rounding) / rate
     reached = bool(gap <= PROMISED_GAP * (spread or abs(free_energy)))
     figures = free_energy, mean_loss, best.upper.information, gap, reached
     arrays = channel, marginal, multipliers, tuple(support.tolist())
     return FastSolution(problem, generator, exact_beta, *figures, *arrays, notes, corrections)
-
-
-def _rounding(program: Program, information: float) -> float:
-    """The likely rounding in I, where forbidden pairs keep I from vanishing with β. Both bounds may share it."""
-    integrated = program.scale < FAINT_COST and program.response.regular
-    if program.forbidden is None or integrated or not information:
-        return 0.0
-    return 2 * math.ulp(1 + information)
