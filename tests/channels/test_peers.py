@@ -226,3 +226,10 @@ def test_the_fast_gap_covers_the_rounding_that_a_tiny_beta_magnifies(prior, loss
 def test_in_a_tie_at_a_tiny_beta_the_fast_solver_keeps_the_channel_free_of_rounding(prior, loss, least_mean):
     fast = solve_fast(Problem(prior, loss), "total-variation", "1e-6")
     assert fast.reached and fast.information == 0 and fast.free_energy == pytest.approx(least_mean, abs=1e-15)
+
+
+def test_an_iterate_that_uses_no_action_is_not_taken_for_a_channel():
+    problem = Problem([5, 1, 8], [[0, "inf", "inf"], ["inf", 1, 0], [-1, 0, 0]])
+    exact, fast = (solver(problem, "total-variation", "1e-12") for solver in (solve, solve_fast))
+    assert fast.channel.sum(axis=1) == pytest.approx(1) and not fast.channel[np.isinf(problem.loss_array)].any()
+    assert fast.free_energy - fast.gap <= float(exact.free_energy) <= fast.free_energy * (1 + 1e-12)

@@ -169,6 +169,8 @@ def _lower(program: Program, point: Point) -> Lower:
 def _upper(program: Program, point: Point, rough: np.ndarray) -> Upper:
     """Make a rough channel feasible."""
     used = np.flatnonzero(point.masses > 0)
+    if not len(used):
+        return Upper(np.full(program.cost.shape, np.nan), math.inf, math.inf, 0.0)
     part = program.restricted(used)
     rows = np.maximum(rough[:, used], SMALLEST_RATIO * point.masses[used])
     if not program.response.at_zero.infinite:
