@@ -19,7 +19,7 @@ from verify.channels.response import Response, Values, response_of
 from verify.generators.model import Generator
 
 # Below this cost, f*(y) − y is lost to rounding in float64 unless it is integrated from r − 1.
-FAINT_COST = 1e-3
+_FAINT_COST = 1e-3
 _MAX_ROOT_STEPS = 200
 _LARGEST_COST = 1e140
 
@@ -57,6 +57,11 @@ class Program:
     response: Response
     scale: float
 
+    @property
+    def integrated(self) -> bool:
+        """Whether float64 takes f and f* by Simpson's rule from their derivatives, as faint costs need."""
+        return self.scale < _FAINT_COST and self.response.regular
+
     def restricted(self, actions: np.ndarray) -> Program:
         forbidden = None if self.forbidden is None else self.forbidden[:, actions]
         return replace(self, cost=np.ascontiguousarray(self.cost[:, actions]), forbidden=forbidden)
@@ -66,7 +71,7 @@ class Program:
         if self.forbidden is not None:
             y = np.where(self.forbidden, like(y, self._harmless), y)
         values = self.response(y)
-        if self.scale < FAINT_COST and not holds_balls(y) and self.response.regular:
+        if self.integrated and not holds_balls(y):
             simpson = y + y * ((values.ratio - 1) + 4 * (self.response(y / 2).ratio - 1)) / 6
             values.value = np.clip(simpson, values.value - 1e-15, values.value + 1e-15)
         if self.forbidden is not None:

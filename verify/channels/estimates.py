@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.channels.dual import FAINT_COST, Point, Program
+from verify.channels.dual import Point, Program
 from verify.channels.interior import follow
 from verify.channels.primal_dual import follow_split
 from verify.channels.response import SMALLEST_RATIO
@@ -53,11 +53,15 @@ class Estimate:
     def gap(self) -> float:
         return abs(self.upper.value - self.lower.value)
 
+    @property
+    def gap_with_rounding(self) -> float:
+        return self.gap + self.upper.rounding
+
     def improved(self, other: Estimate) -> Estimate:
         """Each bound holds by itself, so the two may come from different iterates."""
         upper = min(other.upper, self.upper, key=lambda it: it.value + it.rounding)
         mixed = Estimate(upper, max(other.lower, self.lower, key=_value))
-        return min(other, self, mixed, key=lambda it: it.gap + it.upper.rounding)
+        return min(other, self, mixed, key=lambda it: it.gap_with_rounding)
 
 
 @np.errstate(all="ignore")
@@ -200,11 +204,11 @@ def _valued(program: Program, rows: np.ndarray, blend: float) -> Upper:
     marginal = prior @ rows
     ratios = np.where(marginal > 0, rows / marginal, 1) if len(marginal) > 1 else rows
     penalties = floats.f(ratios)
-    if integrated := program.scale < FAINT_COST and program.response.regular:
+    if program.integrated:
         simpson = (ratios - 1) * (floats.derivative(ratios) + 4 * floats.derivative((1 + ratios) / 2)) / 6
         penalties = np.fmin(np.fmax(simpson, penalties - 1e-15), penalties + 1e-15)
     cost = prior @ np.einsum("sa,sa->s", rows, program.cost)
     information = max(float(prior @ penalties @ marginal), 0.0)
     # Forbidden pairs can keep I from vanishing with β, and a tiny β then magnifies its rounding.
-    noisy = program.forbidden is not None and information and not integrated
+    noisy = program.forbidden is not None and information and not program.integrated
     return Upper(rows, float(cost), information, 2 * math.ulp(1 + information) if noisy else 0.0)

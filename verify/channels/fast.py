@@ -91,7 +91,7 @@ def solve_fast(problem: Problem, generator: str | Generator, beta: object, start
         channel[row, unseen_choice(problem.loss_array[row], support)] = 1
     multipliers[rows] = least + best.lower.point.multipliers / rate
     corrections[columns] = np.where(marginal[columns] > 0, -best.lower.point.offsets, np.nan)
-    free_energy, gap = mean_loss + best.upper.information / rate, (best.gap + best.upper.rounding) / rate
+    free_energy, gap = mean_loss + best.upper.information / rate, best.gap_with_rounding / rate
     reached = bool(gap <= PROMISED_GAP * (spread or abs(free_energy)))
     figures = free_energy, mean_loss, best.upper.information, gap, reached
     arrays = channel, marginal, multipliers, tuple(support.tolist())
