@@ -3,7 +3,8 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -11,6 +12,8 @@ from verify.errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+_FEEDER_SECONDS = 0.5  # one that was sending a large task to a killed worker never ends
 
 
 def progress(items: Iterable[Task], description: str, total: int | None = None) -> Iterable[Task]:
@@ -45,9 +48,26 @@ def _on_this_machine(function: Callable[[Task], Result], tasks: Sequence[Task], 
 
     workers = max(1, min(jobs or joblib.cpu_count(), len(tasks)))
     if workers == 1:
-        return map(function, tasks)
+        yield from map(function, tasks)
+        return
     with _interrupts_ignored():
-        return joblib.Parallel(workers, return_as="generator", batch_size=1)(map(joblib.delayed(function), tasks))
+        results = joblib.Parallel(workers, return_as="generator", batch_size=1)(map(joblib.delayed(function), tasks))
+    try:
+        for result in results:  # noqa: UP028 (`yield from` would close them before `_stop_quietly` can)
+            yield result
+    except BaseException:
+        _stop_quietly(results)
+        raise
+
+
+def _stop_quietly(results: Generator[Result, None, None]) -> None:
+    """Kill the workers, with no warning of cancelled tasks now or of a leaked semaphore at exit."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        results.close()
+    # The pool leaves its semaphores for this daemon thread to free, and an exit could cut it off halfway.
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(_FEEDER_SECONDS)
 
 
 @contextmanager
