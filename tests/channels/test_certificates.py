@@ -48,8 +48,8 @@ def test_a_stored_certificate_is_accepted(cli):
 def test_the_check_loads_no_solver():
     script = "import json, sys, verify; assert verify.recheck(json.load(open(sys.argv[1]))).ok; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, STORED], capture_output=True, text=True, check=True).stdout
-    ours = {name.rpartition(".")[2] for name in loaded.split() if name.startswith("verify.channels.")}
-    assert ours == {"certificate", "certificate_format", "problem"}
+    ours = {name.split(".")[2] for name in loaded.split() if name.startswith("verify.channels.")}
+    assert ours == {"certificate", "problem"}
 
 
 @pytest.mark.parametrize(

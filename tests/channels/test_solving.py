@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import verify
 from verify import InputError, Problem, solve
-from verify.channels import interior
+from verify.channels.search import barrier
 
 COIN = Problem(["4/5", "1/5"], [[0, 1], [1, 0]])
 ERASURE = Problem(["2/5", "3/5"], [[1, 0, 0.3], [0, 1, 0.3]])
@@ -219,8 +219,8 @@ def test_a_small_problem_gets_one_thread_and_gives_the_rest_back(solver, monkeyp
     def threads():
         return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
-    seen, directions = [], interior.directions
-    monkeypatch.setattr(interior, "directions", lambda *given: seen.extend(threads()) or directions(*given))
+    seen, directions = [], barrier.directions
+    monkeypatch.setattr(barrier, "directions", lambda *given: seen.extend(threads()) or directions(*given))
     with threadpool_limits(2):
         before = threads()
         solver(ERASURE, "kl", 2)

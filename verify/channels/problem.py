@@ -15,12 +15,7 @@ import numpy as np
 
 from verify.errors import InputError
 from verify.exact.numbers import Extended, exact_text, extended, quoted, rational, short_text
-
-MAX_CELLS = 50_000_000
-MAX_MAGNITUDE = 1e100
-# Sums of fractions grow with their common denominator, which a short file could make enormous.
-MAX_DENOMINATOR_BITS = 2_000_000
-MAX_EXACT_BITS = 4_000_000_000  # those bits × the number of cells
+from verify.limits import MAX_DENOMINATOR_BITS, MAX_EXACT_BITS, MAX_MAGNITUDE, MAX_PROBLEM_CELLS
 
 _SHOWN = 12
 
@@ -43,8 +38,8 @@ class Problem:
     ) -> None:
         cells = _table(loss)
         self.shape: tuple[int, int] = (len(cells), len(cells[0]))
-        if math.prod(self.shape) > MAX_CELLS:
-            raise InputError(f"the loss has {math.prod(self.shape):,} cells; the limit is {MAX_CELLS:,}")
+        if math.prod(self.shape) > MAX_PROBLEM_CELLS:
+            raise InputError(f"the loss has {math.prod(self.shape):,} cells; the limit is {MAX_PROBLEM_CELLS:,}")
         self._stimuli = _names(stimuli, self.shape[0], "stimuli", "rows")
         self._actions = _names(actions, self.shape[1], "actions", "columns")
         self._cells, self.loss_array = self._read_loss(cells)

@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any
 
+from verify.channels.certify.solving import solve
 from verify.channels.problem import Problem
-from verify.channels.solving import solve
 from verify.errors import InputError
 from verify.exact.display import html_table
 from verify.exact.functions import number, total
@@ -22,7 +22,7 @@ from verify.exact.terms import Term
 from verify.limits import DEFAULT_DIGITS, checked_digits
 
 if TYPE_CHECKING:
-    from verify.channels.solution import Solution
+    from verify.channels.certify.solution import Solution
     from verify.generators.model import Generator
 
 MAX_SAMPLE_SIZE = 1_000

@@ -14,8 +14,8 @@ from verify.errors import InputError
 from verify.limits import DEFAULT_DIGITS
 
 if TYPE_CHECKING:
-    from verify.channels.frontier_targets import Target
-    from verify.channels.frontiers import Frontier, Point
+    from verify.channels.frontier.targets import Target
+    from verify.channels.frontier.tracing import Frontier, FrontierPoint
 
 commands = typer.Typer()
 
@@ -49,7 +49,7 @@ def frontier(
     as_json: Json = False,
 ) -> None:
     """Trace the least loss for each amount of information."""
-    from verify.channels.frontiers import frontier as trace
+    from verify.channels.frontier.tracing import frontier as trace
     from verify.exact.numbers import extended
     from verify.files.problems import read_problem
     from verify.generators.reading import generator as read_generator
@@ -108,7 +108,7 @@ def _write(frontiers: list["Frontier"], plot: Path | None, csv: Path | None) -> 
     return [str(path) for path in (csv, plot) if path]
 
 
-def _point(found: "Frontier", point: "Point") -> dict[str, Any]:
+def _point(found: "Frontier", point: "FrontierPoint") -> dict[str, Any]:
     fields = {name: "inf" if value == math.inf else value for name, value in asdict(point).items()}
     return {"generator": found.generator.name, "plane": found.plane.name, **fields}
 

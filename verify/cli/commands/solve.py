@@ -16,8 +16,8 @@ from verify.errors import InputError, Undecided
 from verify.limits import DEFAULT_DIGITS
 
 if TYPE_CHECKING:
-    from verify.channels.fast import FastSolution
-    from verify.channels.solution import Solution
+    from verify.channels.certify.solution import Solution
+    from verify.channels.search.fast import FastSolution
 
 commands = typer.Typer()
 
@@ -64,7 +64,7 @@ def recheck(
     as_json: Json = False,
 ) -> None:
     """Check a certificate, with no solver."""
-    from verify.channels import certificate as checker
+    from verify.channels.certificate import free_energy as checker
     from verify.files.exact_json import read_json
 
     content = read_json(certificate)

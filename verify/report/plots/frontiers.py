@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from verify.channels.frontiers import Frontier
+from verify.channels.frontier.tracing import Frontier
 from verify.report.plots.style import GREY, colour, new_figure, plain
 
 _RING: dict[str, Any] = {"marker": "o", "markersize": 4.5, "markerfacecolor": "white"}

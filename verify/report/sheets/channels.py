@@ -1,9 +1,9 @@
 """Reference values for other solvers to test against: optimal channels to 50 digits, and transitions to 20."""
 
-from verify.channels.frontiers import frontier
+from verify.channels.certify.solving import solve
+from verify.channels.frontier.tracing import frontier
+from verify.channels.frontier.transitions import TRANSITION_DIGITS
 from verify.channels.problem import Problem
-from verify.channels.solving import solve
-from verify.channels.transitions import TRANSITION_DIGITS
 from verify.errors import Undecided
 from verify.exact.numbers import exact_text
 from verify.exact.quantity import Quantity

@@ -11,9 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from verify.channels.arrays import Array, Scalar, Singular, full, like, middle, roundoff
-from verify.channels.dual import Columns, Point, Program
-from verify.channels.newton import directions
+from verify.channels.program.arrays import Array, Scalar, Singular, full, like, midpoints, roundoff
+from verify.channels.program.dual import Columns, PathPoint, Program
+from verify.channels.search.newton_system import directions
 
 _FIRST_CUT = 0.1
 _CENTRED = 0.5
@@ -29,10 +29,10 @@ _REVIEW_BARRIER = 1e-7
 _MAX_REVIEWS = 5
 
 
-class Iterate:
+class BarrierIterate:
     """A point with its cells, its slacks z = −h and its Newton directions."""
 
-    def __init__(self, whole: Program, point: Point, program: Program | None = None) -> None:
+    def __init__(self, whole: Program, point: PathPoint, program: Program | None = None) -> None:
         """Only the actions that have mass take part."""
         self.whole, self.kept, self._all_offsets = whole, np.flatnonzero(point.masses > 0), point.offsets
         if program is None or program.cost.shape[1] != len(self.kept):
@@ -42,14 +42,14 @@ class Iterate:
         self.weight = like(point.masses, point.barrier / len(point.masses))
         columns = program.columns(point.multipliers, point.offsets, self.weight / 100)
         level, self.slacks = _levelled(columns, self.weight)
-        self.multipliers, self.offsets = middle(point.multipliers - level), middle(columns.offsets + level)
+        self.multipliers, self.offsets = midpoints(point.multipliers - level), midpoints(columns.offsets + level)
         self.cells, central = columns.cells, self.weight / self.slacks
         masses = np.minimum(np.maximum(point.masses, central / 1e8), central * 1e8)
-        self.masses = middle(masses / masses.sum())
+        self.masses = midpoints(masses / masses.sum())
         self.merit = program.prior @ self.multipliers + self.weight * np.log(self.slacks).sum()
 
     @property
-    def point(self) -> Point:
+    def point(self) -> PathPoint:
         return self._over_all(self.multipliers, self.offsets, self.masses, self.barrier)
 
     @property
@@ -84,7 +84,7 @@ class Iterate:
         shift = -((prior * move) @ slopes) / (prior @ slopes + roundoff(prior) ** 2)
         return move, shift, change
 
-    def limit(self) -> tuple[Point, Array]:
+    def limit(self) -> tuple[PathPoint, Array]:
         """The point at τ = 0 by extrapolation, and its channel, which is feasible only to first order.
 
         An action is taken to be used if it keeps half of its mass, and the others get none.
@@ -92,32 +92,34 @@ class Iterate:
         move, shift, change = self.step(0)
         masses = np.where(self.masses + 2 * change > 0, self.masses + change, self.masses * 0)
         ratios = self.cells.ratio + self.cells.slope * (move[:, None] + shift)
-        if self.program.response.at_zero.infinite:
+        if self.program.conjugate.at_zero.infinite:
             ratios = np.maximum(ratios, self.cells.ratio / 10)
-        multipliers = self.program.below_wall(self.multipliers + move, self.offsets + shift)
+        multipliers = self.program.within_domain(self.multipliers + move, self.offsets + shift)
         channel = full(self.whole.cost, 0)
         channel[:, self.kept] = ratios * masses
         return self._over_all(multipliers, self.offsets + shift, masses, self.barrier), channel
 
-    def advanced(self, cut: Scalar, length: float = 1.0, prune: bool = False) -> Iterate:
+    def advanced(self, cut: Scalar, length: float = 1.0, prune: bool = False) -> BarrierIterate:
         move, shift, change = self.step(cut)
         masses = np.maximum(self.masses + change * length, self.masses * (cut / 10))
-        multipliers = middle(self.multipliers + (move - self._relief) * length)
-        offsets = middle(self.offsets + shift * length)
-        if not (wall := self.program.response.wall).infinite:
-            # r has a pole at the wall, which the curvature of a rare stimulus's row shows too late.
-            room = self.program.cost - self.multipliers[:, None] - self.offsets + wall.like(move)
+        multipliers = midpoints(self.multipliers + (move - self._relief) * length)
+        offsets = midpoints(self.offsets + shift * length)
+        if not (slope_at_infinity := self.program.conjugate.slope_at_infinity).infinite:
+            # r has a pole at f′(∞), which the curvature of a rare stimulus's row shows too late.
+            room = self.program.cost - self.multipliers[:, None] - self.offsets + slope_at_infinity.like(move)
             limits = room * 0.8 - shift * length
             if self.program.forbidden is not None:
                 limits[self.program.forbidden] = like(move, np.inf)
-            multipliers = middle(np.minimum(multipliers, self.multipliers + limits.min(axis=1)))
+            multipliers = midpoints(np.minimum(multipliers, self.multipliers + limits.min(axis=1)))
         if prune:
             fading = (self.masses + self.step(0)[2] < self.masses / 3) & (self.slacks > self.barrier * _CLEAR_SLACK)
             fading &= self.cells.ratio.max(axis=0) * self.masses < _LARGEST_SHARE
             masses = np.where(fading, masses * 0, masses) if not fading.all() else masses
-        return Iterate(self.whole, self._over_all(multipliers, offsets, masses, self.barrier * cut), self.program)
+        return BarrierIterate(
+            self.whole, self._over_all(multipliers, offsets, masses, self.barrier * cut), self.program
+        )
 
-    def reviewed(self) -> Iterate:
+    def reviewed(self) -> BarrierIterate:
         """With those actions back that were set aside too soon, at a barrier that covers their excess."""
         point = self.point
         if not len(aside := np.flatnonzero(~(point.masses > 0))):
@@ -129,17 +131,19 @@ class Iterate:
             return self
         barrier, wanted = max(self.barrier, excess.max()), excess > -self.barrier
         point.masses[aside[wanted]] = like(point.masses, 0.1 / len(self.kept))
-        return Iterate(self.whole, replace(point, barrier=like(point.masses, barrier)))
+        return BarrierIterate(self.whole, replace(point, barrier=like(point.masses, barrier)))
 
-    def _over_all(self, multipliers: Array, offsets: Array, masses: Array, barrier: Scalar) -> Point:
-        point = Point(middle(multipliers), self._all_offsets.copy(), full(self._all_offsets, 0), like(masses, barrier))
-        point.offsets[self.kept], point.masses[self.kept] = middle(offsets), middle(masses)
+    def _over_all(self, multipliers: Array, offsets: Array, masses: Array, barrier: Scalar) -> PathPoint:
+        point = PathPoint(
+            midpoints(multipliers), self._all_offsets.copy(), full(self._all_offsets, 0), like(masses, barrier)
+        )
+        point.offsets[self.kept], point.masses[self.kept] = midpoints(offsets), midpoints(masses)
         return point
 
 
-def follow(program: Program, start: Point, last_barrier: Scalar) -> Iterator[Iterate]:
+def follow_barrier(program: Program, start: PathPoint, last_barrier: Scalar) -> Iterator[BarrierIterate]:
     """Points near the central path, until the barrier is `last_barrier` or rounding stops all progress."""
-    current, _ = _centred(Iterate(program, start), _MAX_CENTRING_STEPS)
+    current, _ = _centred(BarrierIterate(program, start), _MAX_CENTRING_STEPS)
     cut = like(start.masses, _FIRST_CUT)
     prune, reviews = program.cost.size >= _PRUNED_CELLS, _MAX_REVIEWS
     while current is not None:
@@ -165,7 +169,7 @@ def follow(program: Program, start: Point, last_barrier: Scalar) -> Iterator[Ite
         cut = cut**1.5 if steps <= 1 else cut if steps <= 3 else min(cut**0.6, like(start.masses, 2 * _FIRST_CUT))
 
 
-def _centred(current: Iterate, most_steps: int) -> tuple[Iterate | None, int]:
+def _centred(current: BarrierIterate, most_steps: int) -> tuple[BarrierIterate | None, int]:
     """Damped Newton steps at one barrier. None if they do not reach the centre."""
     for steps in range(most_steps):
         try:
@@ -198,4 +202,4 @@ def _levelled(columns: Columns, weight: Scalar) -> tuple[Scalar, Array]:
         if not total > 1 + 1e-6:
             break
         margin = like(depths, margin + weight * total * (total - 1) / (masses @ masses))
-    return top + margin, middle(depths + margin)
+    return top + margin, midpoints(depths + margin)

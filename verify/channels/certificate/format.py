@@ -1,20 +1,25 @@
-"""Reading a certificate of format 1 as untrusted data. Whether it proves anything is for `certificate.py` to say."""
+"""Reading a certificate of format 1 as untrusted data. Whether it proves anything is for `free_energy.py` to say."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from verify.channels.problem import MAX_DENOMINATOR_BITS, MAX_EXACT_BITS, Problem, check_denominators
+from verify.channels.problem import Problem, check_denominators
 from verify.errors import InputError
 from verify.exact.numbers import Extended, extended, quoted, rational
 from verify.generators.model import Generator
 from verify.generators.reading import generator
-from verify.limits import DEFAULT_DIGITS, MAX_DIGITS
+from verify.limits import (
+    DEFAULT_DIGITS,
+    MAX_CERTIFIED_CELLS,
+    MAX_CERTIFIED_FIGURES,
+    MAX_DENOMINATOR_BITS,
+    MAX_DIGITS,
+    MAX_EXACT_BITS,
+)
 
 FORMAT = 1
-MAX_CELLS = 300_000
-MAX_FIGURES = 50_000_000  # cells × digits
 
 _FIELDS = {"format", "problem", "generator", "beta", "channel", "dual", "free_energy"}
 
@@ -40,15 +45,15 @@ def parse_certificate(content: Any) -> Certificate:
     given = _object(content["problem"], "problem", {"prior", "loss"}, {"stimuli", "actions"})
     problem = Problem(given["prior"], given["loss"], given.get("stimuli"), given.get("actions"))
     stimuli, actions = problem.shape
-    if stimuli * actions > MAX_CELLS:
-        raise InputError(f"the problem has more than the limit of {MAX_CELLS:,} cells")
+    if stimuli * actions > MAX_CERTIFIED_CELLS:
+        raise InputError(f"the problem has more than the limit of {MAX_CERTIFIED_CELLS:,} cells")
     beta, digits = rational(content["beta"], "beta"), rational(content.get("digits", DEFAULT_DIGITS), "digits")
     if beta <= 0:
         raise InputError("beta must be positive")
     if digits.denominator != 1 or not 1 <= digits <= MAX_DIGITS:
         raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}")
-    if stimuli * actions * digits > MAX_FIGURES:
-        raise InputError(f"the certificate is past the limit of {MAX_FIGURES:,} cells × digits")
+    if stimuli * actions * digits > MAX_CERTIFIED_FIGURES:
+        raise InputError(f"the certificate is past the limit of {MAX_CERTIFIED_FIGURES:,} cells × digits")
     if not isinstance(assumed := content.get("assumed_convex", False), bool):
         raise InputError("assumed_convex must be true or false")
     channel = dual = None

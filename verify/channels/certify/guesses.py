@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from verify.channels.arrays import Array, finite, middle
-from verify.channels.dual import Point
-from verify.channels.estimates import first_point, methods
-from verify.channels.primal_dual import follow_split
-from verify.channels.reduction import LEAST_FLOAT_WEIGHT, Reduced
+from verify.channels.certify.reduction import LEAST_FLOAT_WEIGHT, Reduced
+from verify.channels.program.arrays import Array, finite, midpoints
+from verify.channels.program.dual import PathPoint
+from verify.channels.search.estimates import first_point, methods
+from verify.channels.search.primal_dual import follow_primal_dual
 from verify.exact import balls
 
 # The depth of a barrier is the number of bits by which it lies below the scale of the costs.
@@ -25,12 +25,12 @@ _FIRST_BALL_DEPTH = 64
 class Guess:
     """A point and its channel in balls, extrapolated from a barrier. An action that looks unused has no mass."""
 
-    point: Point
+    point: PathPoint
     channel: Array
     depth: int
 
 
-class Path:
+class Guesses:
     """Guesses are kept, so that a second pass costs nothing."""
 
     def __init__(self, reduced: Reduced, multipliers: np.ndarray | None = None) -> None:
@@ -70,13 +70,13 @@ class Path:
             else:
                 continue
             resumable.append((start.barrier, method, start))
-        for _, method, start in sorted(resumable, key=lambda it: it[0]):
+        for _, method, start in sorted(resumable, key=lambda attempt: attempt[0]):
             yield from self._in_balls(method, start)
         if floats.prior.min() <= LEAST_FLOAT_WEIGHT:
             # The float path was that of another prior, and may be too far from this one's to be continued.
-            yield from self._in_balls(follow_split, first_point(floats, None))
+            yield from self._in_balls(follow_primal_dual, first_point(floats, None))
 
-    def _in_balls(self, method: Any, start: Point) -> Iterator[Guess]:
+    def _in_balls(self, method: Any, start: PathPoint) -> Iterator[Guess]:
         point, depth = start.in_balls(), _FIRST_BALL_DEPTH
         while True:
             with balls.precision(self.bits(depth)):
@@ -100,4 +100,4 @@ def _guess(iterate: Any, depth: int) -> Guess | None:
     point, channel = iterate.limit()
     if not all(finite(part).all() for part in (point.multipliers, point.offsets, point.masses, channel)):
         return None
-    return Guess(point.in_balls(), middle(channel), depth) if (point.masses > 0).any() else None
+    return Guess(point.in_balls(), midpoints(channel), depth) if (point.masses > 0).any() else None

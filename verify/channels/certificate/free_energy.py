@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from verify.channels.certificate_format import FORMAT, Certificate, parse_certificate
+from verify.channels.certificate.format import FORMAT, Certificate, parse_certificate
 from verify.channels.problem import Problem
 from verify.errors import Undecided
 from verify.exact.display import html_table

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from verify.channels.fast import FastSolution, solve_fast
-from verify.channels.frontier_ends import short_decimal
+from verify.channels.frontier.ends import short_decimal
 from verify.channels.problem import Problem
+from verify.channels.search.fast import FastSolution, solve_fast
 from verify.generators.model import Generator
 from verify.parallel import progress
 
@@ -61,7 +61,9 @@ def sample_frontier(
 
 
 def _next_beta(samples: list[Sample]) -> tuple[int, Fraction]:
-    places = np.array([[math.log(it.beta), it.loss, it.information, it.certificate] for it in samples])
+    places = np.array(
+        [[math.log(sample.beta), sample.loss, sample.information, sample.certificate] for sample in samples]
+    )
     steps = np.diff(places, axis=0)
     extents = np.ptp(places, axis=0)
     noise = 1e-9 * np.abs(places).max(axis=0)

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from verify.channels.arrays import fraction
-from verify.channels.certificate import certificate_of
+from verify.channels.arguments import KINK_NOTE, NO_CHANNEL_NOTE, UNSEEN_NOTE
+from verify.channels.certificate.free_energy import certificate_of
+from verify.channels.certify.reduction import ExactPair, Optimum, Reduced
 from verify.channels.display import solution_html
-from verify.channels.dual import unseen_choice
 from verify.channels.problem import Problem
-from verify.channels.reduction import Optimum, Pair, Reduced
-from verify.channels.settings import KINK_NOTE, NO_CHANNEL_NOTE, UNSEEN_NOTE
+from verify.channels.program.arrays import to_fraction
+from verify.channels.program.dual import unseen_choice
 from verify.errors import Undecided
 from verify.exact import balls
 from verify.exact.quantity import Quantity
@@ -78,15 +78,17 @@ class Solution:
         if self._optimum is None:
             return True
         bits = balls.bits_for(self.digits) - 56
-        entries = (it for it in (*self._marginal, *self._optimum.channel.flat) if isinstance(it, arb))
-        doubtful = (self._quantity(it) for it in entries if it.rel_accuracy_bits() < bits)
-        return all(it.reached for it in (self.free_energy, self.loss, self.information, *doubtful))
+        entries = (entry for entry in (*self._marginal, *self._optimum.channel.flat) if isinstance(entry, arb))
+        doubtful = (self._quantity(entry) for entry in entries if entry.rel_accuracy_bits() < bits)
+        return all(figure.reached for figure in (self.free_energy, self.loss, self.information, *doubtful))
 
     @property
     def has_doubtful_zero(self) -> bool:
         """Whether F, L or I could not be told from zero."""
         figures = self.free_energy, self.loss, self.information
-        return any(it is not None and it.exact is None and it.lower <= 0 <= it.upper for it in figures)
+        return any(
+            figure is not None and figure.exact is None and figure.lower <= 0 <= figure.upper for figure in figures
+        )
 
     @cached_property
     def marginal(self) -> Any:
@@ -112,17 +114,19 @@ class Solution:
         """C*(s,a) = (f′(r) + G(a))/β of (9). That is λ − ℓ where r > 0, and the larger (f′(0) − μ)/β where r = 0."""
         if (optimum := self._optimum) is None:
             return None
-        reduced, foot = self._reduced, self.generator.slope_at_zero
+        reduced, slope_at_zero = self._reduced, self.generator.slope_at_zero
 
         def entry(s: int, a: int) -> Quantity | None:
             if not self._marginal[a] > 0:
                 return None
             interior = (optimum.multipliers[s] - reduced.cost[s, a]) / reduced.beta
-            if foot.infinite:
+            if slope_at_zero.infinite:
                 return (
                     Quantity.of_exact(-math.inf, self.digits) if reduced.forbidden[s, a] else self._quantity(interior)
                 )
-            slope = foot.ball() if foot.exact is None else fmpq(*foot.exact.as_integer_ratio())
+            slope = (
+                slope_at_zero.ball() if slope_at_zero.exact is None else fmpq(*slope_at_zero.exact.as_integer_ratio())
+            )
             at_zero = (slope - optimum.offsets[a]) / reduced.beta
             if reduced.forbidden[s, a] or at_zero >= interior:
                 return self._quantity(at_zero)
@@ -137,7 +141,9 @@ class Solution:
     def feasible_channel(self) -> Any:
         """Rows of Fractions that sum to exactly 1. Their L + I/β is the upper bound of the certificate."""
         return (
-            None if self._optimum is None else self._as_channel(self._pair.channel, fraction, Fraction(0), Fraction(1))
+            None
+            if self._optimum is None
+            else self._as_channel(self._pair.channel, to_fraction, Fraction(0), Fraction(1))
         )
 
     @cached_property
@@ -148,8 +154,8 @@ class Solution:
         reduced, offsets = self._reduced, [Fraction(0)] * self.problem.shape[1]
         for group, offset in zip(reduced.groups, self._pair.offsets, strict=True):
             for action in group:
-                offsets[action] = fraction(offset)
-        multipliers = map(fraction, self._pair.multipliers + reduced.least * reduced.beta)
+                offsets[action] = to_fraction(offset)
+        multipliers = map(to_fraction, self._pair.multipliers + reduced.least * reduced.beta)
         return DualPoint(self._over_stimuli(multipliers, lambda _: Fraction(0)), tuple(offsets))
 
     def certificate(self) -> dict[str, Any]:
@@ -165,7 +171,7 @@ class Solution:
         return solution_html(self)
 
     @cached_property
-    def _pair(self) -> Pair:
+    def _pair(self) -> ExactPair:
         assert self._optimum is not None
         if (pair := self._optimum.pair()) is None:
             raise Undecided("the optimum could not be rounded to an exact dual point")
@@ -187,7 +193,7 @@ class Solution:
             return Quantity(lower.lower, upper.upper, self.digits)
         if isinstance(number, arb):
             return Quantity.of_ball(number, self.digits)
-        return Quantity.of_exact(fraction(number), self.digits) if number else self._zero
+        return Quantity.of_exact(to_fraction(number), self.digits) if number else self._zero
 
     def _over_actions(self, values: Any, otherwise: Any) -> tuple[Any, ...]:
         known = dict(zip(self._columns, values, strict=True))

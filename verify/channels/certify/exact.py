@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 from flint import ctx, fmpq, fmpq_mat
 
-from verify.channels.arrays import Array, each, nearest_rational, rational, to_balls
-from verify.channels.dual import Point
-from verify.channels.paths import Guess
-from verify.channels.reduction import Optimum, Pair, Reduced
+from verify.channels.certify.guesses import Guess
+from verify.channels.certify.reduction import ExactPair, Optimum, Reduced
+from verify.channels.program.arrays import Array, elementwise, nearest_rational, to_balls, to_fmpq
+from verify.channels.program.dual import PathPoint
 from verify.errors import Undecided
 from verify.generators.model import Generator
+from verify.limits import MAX_LINEAR_SYSTEM_ENTRIES
 
-MAX_SYSTEM_ENTRIES = 20_000_000
 
-
-def prove_single_action(reduced: Reduced, point: Point) -> Optimum | None:
+def prove_single_action(reduced: Reduced, point: PathPoint) -> Optimum | None:
     """The constant channel on the one action that has mass, if every other action has a negative excess.
 
     With y(s) a subgradient of f at 1, λ = c + y − Eₛ y and μ = Eₛ y, the action's own excess is exactly zero, and
@@ -33,7 +32,8 @@ def prove_single_action(reduced: Reduced, point: Point) -> Optimum | None:
     ends = [reduced.generator.derivative(1, side).ball() for side in ("left", "right")]
     if ends[0] < ends[1]:
         guessed = (
-            each(nearest_rational, 2)(point.multipliers + point.offsets[action], ctx.prec) - reduced.cost[:, action]
+            elementwise(nearest_rational, 2)(point.multipliers + point.offsets[action], ctx.prec)
+            - reduced.cost[:, action]
         )
         y = np.where((to_balls(guessed) >= ends[0]) & (to_balls(guessed) <= ends[1]), guessed, y)
     multipliers, idle = reduced.cost[:, action] + y - prior @ y, np.delete(np.arange(len(point.masses)), action)
@@ -43,12 +43,12 @@ def prove_single_action(reduced: Reduced, point: Point) -> Optimum | None:
         found, excess = others.excess_bounds(centre, point.offsets[idle], 0)
         if not (excess < 0).all():
             return None
-        offsets[idle] = each(nearest_rational, 2)(found, ctx.prec)
+        offsets[idle] = elementwise(nearest_rational, 2)(found, ctx.prec)
         if not (others.excess_at(centre, to_balls(offsets[idle])) < 0).all():
             return None
     channel = np.full(reduced.cost.shape, fmpq(), dtype=object)
     channel[:, action] = fmpq(1)
-    loss, pair = reduced.base + prior @ reduced.regret[:, action], Pair(channel, multipliers, offsets)
+    loss, pair = reduced.base + prior @ reduced.regret[:, action], ExactPair(channel, multipliers, offsets)
     return Optimum(loss, loss, fmpq(), channel, multipliers, offsets, True, ctx.prec, lambda: pair)
 
 
@@ -75,7 +75,7 @@ class Polygon:
         )
         if None in itertools.chain(*columns):
             return None
-        return cls(*(each(rational)(np.array(column, dtype=object)) for column in columns))
+        return cls(*(elementwise(to_fmpq)(np.array(column, dtype=object)) for column in columns))
 
     def piece_at(self, y: Array) -> Array:
         """The first piece whose slope is at least y; its corner attains f*(y). It is past the last if f*(y) = ∞."""
@@ -92,8 +92,8 @@ def prove_linear(reduced: Reduced, polygon: Polygon, guess: Guess) -> Optimum | 
     """
     prior, point = reduced.prior, guess.point
     active, places = np.flatnonzero(point.masses > 0), guess.depth + reduced.spread + 16
-    scale = rational(Fraction(reduced.floats.scale)) / (1 << guess.depth // 2)
-    dual = each(nearest_rational, 2)(
+    scale = to_fmpq(Fraction(reduced.floats.scale)) / (1 << guess.depth // 2)
+    dual = elementwise(nearest_rational, 2)(
         np.concatenate([point.multipliers, point.offsets[active]]), places - int(np.log2(reduced.floats.scale))
     )
     cost, forbidden = reduced.cost[:, active], reduced.forbidden[:, active]
@@ -104,12 +104,12 @@ def prove_linear(reduced: Reduced, polygon: Polygon, guess: Guess) -> Optimum | 
     if (found := face.dual_point(dual, point)) is None:
         return None
     start = np.concatenate([point.masses[active], to_balls(guess.channel[:, active][free])])
-    if (primal := face.channel(each(nearest_rational, 2)(start, places))) is None:
+    if (primal := face.channel(elementwise(nearest_rational, 2)(start, places))) is None:
         return None
     channel, unique, one_loss = primal
     value, spent = prior @ found[0], prior @ (channel * reduced.cost).sum(axis=1)
     figures = reduced.base + value / reduced.beta, reduced.base + spent / reduced.beta, value - spent
-    pair = Pair(channel, *found)
+    pair = ExactPair(channel, *found)
     optimum = Optimum(*figures, channel, *found, unique, ctx.prec, lambda: pair)
     if not one_loss:
         optimum.loss = optimum.information = None
@@ -124,7 +124,7 @@ class _Face:
     piece: np.ndarray
     free: np.ndarray
 
-    def dual_point(self, start: Array, point: Point) -> tuple[Array, Array] | None:
+    def dual_point(self, start: Array, point: PathPoint) -> tuple[Array, Array] | None:
         """λ and μ with y on the slope of each free cell, and with the excess zero for each used action."""
         reduced, polygon, stimuli = self.reduced, self.polygon, len(self.reduced.prior)
         cost, corners = reduced.cost[:, self.active], polygon.corners[self.piece]
@@ -136,7 +136,7 @@ class _Face:
             equations.append(({**dict(enumerate(gradient)), stimuli + a: gradient.sum() - 1}, constant))
         if (solution := _solution_near(equations, start)) is None:
             return None
-        multipliers, offsets = solution[0][:stimuli], each(nearest_rational, 2)(point.offsets, ctx.prec)
+        multipliers, offsets = solution[0][:stimuli], elementwise(nearest_rational, 2)(point.offsets, ctx.prec)
         gains = multipliers[:, None] - reduced.cost
         ceilings = [
             polygon.slopes[-1] - max(column[~out]) for column, out in zip(gains.T, reduced.forbidden.T, strict=True)
@@ -167,7 +167,9 @@ class _Face:
             rows[s][index], columns[a][index] = 1, reduced.prior[s]
             spending.append(reduced.prior[s] * cost[s, a])
         if (
-            solution := _solution_near([(it, 1) for it in rows] + [(it, 0) for it in columns], start, spending)
+            solution := _solution_near(
+                [(equation, 1) for equation in rows] + [(equation, 0) for equation in columns], start, spending
+            )
         ) is None:
             return None
         x, unique, one_loss = solution
@@ -187,8 +189,8 @@ def _solution_near(equations: list, start: Array, objective: list | None = None)
     objective is the same on all. An equation is its coefficients by unknown, and its right side.
     """
     size = len(start)
-    if len(equations) * size > MAX_SYSTEM_ENTRIES:
-        raise Undecided(f"the exact linear system has over {MAX_SYSTEM_ENTRIES:,} entries; use the fast solver")
+    if len(equations) * size > MAX_LINEAR_SYSTEM_ENTRIES:
+        raise Undecided(f"the exact linear system has over {MAX_LINEAR_SYSTEM_ENTRIES:,} entries; use the fast solver")
     matrix = fmpq_mat(len(equations), size + 1)
     for row, (coefficients, constant) in enumerate(equations):
         for column, entry in (*coefficients.items(), (size, constant)):

@@ -14,24 +14,22 @@ from operator import le
 
 import numpy as np
 
-from verify.channels.frontier_ends import Ends
-from verify.channels.frontier_polygon import corners
-from verify.channels.frontier_samples import Sample, information_of, sample_frontier
-from verify.channels.frontier_targets import Target, least_information, least_loss
+from verify.channels.arguments import checked_beta, checked_problem
+from verify.channels.frontier.ends import Ends
+from verify.channels.frontier.polygon import corners
+from verify.channels.frontier.samples import Sample, information_of, sample_frontier
+from verify.channels.frontier.targets import Target, least_information, least_loss
+from verify.channels.frontier.transitions import Change, Probe, changes_between, midpoint, proved_probe
 from verify.channels.problem import Problem
-from verify.channels.settings import checked_beta, checked_problem
-from verify.channels.transitions import Change, Probe, changes_between, middle, proved_probe
 from verify.errors import InputError, Undecided
 from verify.exact.display import html_table
 from verify.exact.numbers import Extended, extended, quoted
 from verify.exact.quantity import Quantity
 from verify.generators.model import Generator
 from verify.generators.reading import generator as read_generator
-from verify.limits import DEFAULT_DIGITS, checked_digits
+from verify.limits import DEFAULT_DIGITS, DEFAULT_FRONTIER_POINTS, MAX_FRONTIER_POINTS, checked_digits
 from verify.parallel import progress
 
-DEFAULT_POINTS = 60
-MAX_POINTS = 10_000
 # A transition costs about ten certified solutions, so on a larger problem they are enclosed only on request.
 TRANSITION_CELLS = 1024
 # A polygon has far more corners than the support has changes.
@@ -41,7 +39,7 @@ _LEAST_JUMP = 1e-9
 
 
 @dataclass(frozen=True)
-class Point:
+class FrontierPoint:
     """The optimum at β, in float64. `information` is in the frontier's plane, and `native_information` is the
     generator's own, from which `certificate` = L + I/β is made. `support` names the actions in use."""
 
@@ -61,8 +59,8 @@ class Transition:
     entering: tuple[str, ...]
     leaving: tuple[str, ...]
     jump: bool
-    before: Point
-    after: Point
+    before: FrontierPoint
+    after: FrontierPoint
 
     @property
     def description(self) -> str:
@@ -81,7 +79,7 @@ class Frontier:
     problem: Problem
     generator: Generator
     plane: Generator
-    points: tuple[Point, ...]
+    points: tuple[FrontierPoint, ...]
     transitions: tuple[Transition, ...] | None
     reached: bool
     notes: tuple[str, ...]
@@ -101,10 +99,10 @@ class Frontier:
         return f"Frontier({self.generator}, {len(self.points)} points, {len(self.transitions or ())} transitions)"
 
     def _repr_html_(self) -> str:
-        sides = {side for it in self.transitions or () for side in (it.before, it.after)}
-        plain = [it for it in self.points if it not in sides]
-        shown = [(f"{it.beta:.6g}", it, "") for it in plain[:: max(1, len(plain) // 8)]]
-        shown += [(str(it.beta), it.after, it.description) for it in self.transitions or ()]
+        sides = {side for change in self.transitions or () for side in (change.before, change.after)}
+        plain = [point for point in self.points if point not in sides]
+        shown = [(f"{point.beta:.6g}", point, "") for point in plain[:: max(1, len(plain) // 8)]]
+        shown += [(str(change.beta), change.after, change.description) for change in self.transitions or ()]
         rows = [
             [beta, *(f"{value:.6g}" for value in (point.information, point.loss, point.certificate)), change]
             for beta, point, change in sorted(shown, key=lambda row: row[1].beta)
@@ -118,7 +116,7 @@ def frontier(
     generator: str | Generator = "kl",
     *,
     plane: str | Generator | None = None,
-    points: int = DEFAULT_POINTS,
+    points: int = DEFAULT_FRONTIER_POINTS,
     beta_min: object = None,
     beta_max: object = None,
     transitions: bool | None = None,
@@ -129,8 +127,8 @@ def frontier(
     small problems. Each one reported is proved. That there are no others is proved only for piecewise-linear
     generators: otherwise a support that changes and changes back between two samples is missed.
     """
-    if not 2 <= points <= MAX_POINTS:
-        raise InputError(f"points must be between 2 and {MAX_POINTS:,}, not {points}")
+    if not 2 <= points <= MAX_FRONTIER_POINTS:
+        raise InputError(f"points must be between 2 and {MAX_FRONTIER_POINTS:,}, not {points}")
     problem, generator = checked_problem(problem), read_generator(generator)
     plane = generator if plane is None else read_generator(plane)
     notes = list(dict.fromkeys([*problem.notes, *generator.notes, *plane.notes]))
@@ -142,9 +140,9 @@ def frontier(
     samples = sample_frontier(traced, generator, plane, lowest, highest, points)
     trace = _Trace(traced, generator, plane, samples, notes + left_out)
     found = trace.transitions() if transitions else None
-    if rough := [float(it.beta) for it in trace.samples if not it.reached]:
+    if rough := [float(sample.beta) for sample in trace.samples if not sample.reached]:
         trace.fall_short(f"{len(rough)} points, the first at β = {min(rough):.6g}, missed the promised duality gap")
-    ordered = sorted(trace.samples, key=lambda it: (it.beta, it.information))
+    ordered = sorted(trace.samples, key=lambda sample: (sample.beta, sample.information))
     return Frontier(problem, generator, plane, tuple(map(trace.point, ordered)), found, trace.reached, (*trace.notes,))
 
 
@@ -168,7 +166,7 @@ def _essential(problem: Problem) -> tuple[Problem, list[str]]:
     kept: dict[str, tuple[Extended, ...]] = {}
     for name, column in columns.items():
         if not any(all(map(le, other, column)) for other in kept.values()):
-            kept = {it: other for it, other in kept.items() if not all(map(le, column, other))} | {name: column}
+            kept = {rival: other for rival, other in kept.items() if not all(map(le, column, other))} | {name: column}
     dropped = [quoted(name) for name in columns if name not in kept]
     note = f"left out, since another action is never worse: {', '.join(dropped[:5])}{', …' * (len(dropped) > 5)}"
     loss, stimuli = zip(*kept.values(), strict=True), compress(problem.stimuli, problem.prior)
@@ -186,14 +184,23 @@ class _Trace:
     notes: list[str]
     reached: bool = True
 
-    def point(self, it: Sample) -> Point:
-        return Point(float(it.beta), it.loss, it.projected, it.certificate, it.information, self._names(it.support))
+    def point(self, sample: Sample) -> FrontierPoint:
+        return FrontierPoint(
+            float(sample.beta),
+            sample.loss,
+            sample.projected,
+            sample.certificate,
+            sample.information,
+            self._names(sample.support),
+        )
 
     def transitions(self) -> tuple[Transition, ...]:
         found = []
         for change in self._corners() if self.generator.piecewise_linear else self._changes():
             sides = [self._sample(probe, change.beta.exact or probe.beta) for probe in (change.before, change.after)]
-            self.samples = [it for it in self.samples if it.beta not in (sides[0].beta, sides[1].beta)] + sides
+            self.samples = [
+                sample for sample in self.samples if sample.beta not in (sides[0].beta, sides[1].beta)
+            ] + sides
             old, new = change.before, change.after
             if old.support != new.support:
                 masses = zip(old.solution.marginal, new.solution.marginal, strict=True)
@@ -220,8 +227,11 @@ class _Trace:
     def _snap_to_vertices(self, changes: list[Change]) -> None:
         """Between two corners the optimum stands still, so the exact vertex replaces each float sample."""
         if changes:
-            vertices, betas = [changes[0].before, *(it.after for it in changes)], [middle(it.beta) for it in changes]
-            self.samples = [self._sample(vertices[bisect(betas, it.beta)], it.beta) for it in self.samples]
+            vertices, betas = (
+                [changes[0].before, *(change.after for change in changes)],
+                [midpoint(change.beta) for change in changes],
+            )
+            self.samples = [self._sample(vertices[bisect(betas, sample.beta)], sample.beta) for sample in self.samples]
 
     def _changes(self) -> list[Change]:
         probes = self._proved_samples()
@@ -246,7 +256,7 @@ class _Trace:
                 if probe:
                     self.samples[index] = self._sample(probe, probe.beta)
         if failed := [index for index, probe in probes.items() if probe is None]:
-            first, *_, last = (float(it.beta) for it in self.samples[max(min(failed) - 1, 0) : max(failed) + 2])
+            first, *_, last = (float(sample.beta) for sample in self.samples[max(min(failed) - 1, 0) : max(failed) + 2])
             self.fall_short(
                 f"the support seems to change between β = {first:.6g} and {last:.6g}, but the optimum there was not "
                 "proved to be unique, so transitions may be missing"

@@ -9,25 +9,30 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from verify.channels.active_set import Tie, prove_by_newton
-from verify.channels.arrays import few_threads, fraction, rational
-from verify.channels.certificate_format import MAX_CELLS, MAX_FIGURES
-from verify.channels.degenerate import prove_by_gap
-from verify.channels.paths import Guess, Path
-from verify.channels.problem import MAX_DENOMINATOR_BITS, MAX_EXACT_BITS, Problem, check_denominators
-from verify.channels.rational import Polygon, prove_linear, prove_single_action
-from verify.channels.reduction import Optimum, Reduced
-from verify.channels.settings import checked_beta, checked_problem, start_multipliers
-from verify.channels.solution import Solution
+from verify.channels.arguments import checked_beta, checked_problem, start_multipliers
+from verify.channels.certify.duality_gap import prove_by_gap
+from verify.channels.certify.exact import Polygon, prove_linear, prove_single_action
+from verify.channels.certify.guesses import Guess, Guesses
+from verify.channels.certify.interval_newton import Tie, prove_by_newton
+from verify.channels.certify.reduction import Optimum, Reduced
+from verify.channels.certify.solution import Solution
+from verify.channels.problem import Problem, check_denominators
+from verify.channels.program.arrays import few_threads, to_fmpq, to_fraction
 from verify.errors import InputError
 from verify.exact import balls
 from verify.exact.functions import total
 from verify.generators.model import Generator
 from verify.generators.reading import generator as read_generator
-from verify.limits import DEFAULT_DIGITS, checked_digits
-
-MAX_CERTIFIED_DIGITS = 10_000
-LEAST_PROBABILITY = Fraction(1, 10**400)
+from verify.limits import (
+    DEFAULT_DIGITS,
+    LEAST_PROBABILITY,
+    MAX_CERTIFIED_CELLS,
+    MAX_CERTIFIED_DIGITS,
+    MAX_CERTIFIED_FIGURES,
+    MAX_DENOMINATOR_BITS,
+    MAX_EXACT_BITS,
+    checked_digits,
+)
 
 # However few digits are asked, a tie is told from a near tie to this many.
 _LEAST_DIGITS = 36
@@ -53,17 +58,17 @@ def solve(
         return Solution(problem, rate, digits, reduced, None)
     warm = None if earlier is None else (earlier[reduced.rows] - reduced.least.astype(float)) * float(rate)
     with np.errstate(all="ignore"), few_threads(reduced.cost.size):
-        return _Search(problem, Path(reduced, warm), digits).run()
+        return _Proof(problem, Guesses(reduced, warm), digits).run()
 
 
 def _check_limits(problem: Problem, digits: int) -> None:
     cells = math.prod(problem.shape)
     if digits > MAX_CERTIFIED_DIGITS:
         raise InputError(f"a channel can be certified to at most {MAX_CERTIFIED_DIGITS:,} digits")
-    if cells > MAX_CELLS or cells * digits > MAX_FIGURES:
+    if cells > MAX_CERTIFIED_CELLS or cells * digits > MAX_CERTIFIED_FIGURES:
         raise InputError(
-            f"{cells:,} cells to {digits:,} digits is past the limit of {MAX_CELLS:,} cells and "
-            f"{MAX_FIGURES:,} cells × digits; use the fast solver, or fewer digits"
+            f"{cells:,} cells to {digits:,} digits is past the limit of {MAX_CERTIFIED_CELLS:,} cells and "
+            f"{MAX_CERTIFIED_FIGURES:,} cells × digits; use the fast solver, or fewer digits"
         )
     if any(0 < weight < LEAST_PROBABILITY for weight in problem.prior):
         raise InputError("a probability in the prior is below the limit of 1e-400; write it as 0")
@@ -72,16 +77,16 @@ def _check_limits(problem: Problem, digits: int) -> None:
     )
 
 
-class _Search:
-    def __init__(self, problem: Problem, path: Path, digits: int) -> None:
-        self.problem, self.path, self.reduced, self.digits = problem, path, path.reduced, digits
+class _Proof:
+    def __init__(self, problem: Problem, guesses: Guesses, digits: int) -> None:
+        self.problem, self.guesses, self.reduced, self.digits = problem, guesses, guesses.reduced, digits
         self.bits = balls.bits_for(max(digits, _LEAST_DIGITS)) + 2 * self.reduced.spread + self.reduced.cost_bits
 
     def run(self) -> Solution:
-        if (polygon := Polygon.of(self.reduced.generator)) and (optimum := _linear_optimum(self.path, polygon)):
+        if (polygon := Polygon.of(self.reduced.generator)) and (optimum := _linear_optimum(self.guesses, polygon)):
             return self.solution(optimum if optimum.loss is not None else _with_ranges(self.reduced, polygon, optimum))
         try:
-            for guess in self.path.down_to(_DEEPEST_NEWTON + 2 * self.reduced.spread):
+            for guess in self.guesses.down_to(_DEEPEST_NEWTON + 2 * self.reduced.spread):
                 if solution := self.by_newton(guess):
                     return solution
         except Tie:
@@ -89,11 +94,11 @@ class _Search:
         return self.by_gap()
 
     def solution(self, optimum: Optimum) -> Solution:
-        return Solution(self.problem, fraction(self.reduced.beta), self.digits, self.reduced, optimum)
+        return Solution(self.problem, to_fraction(self.reduced.beta), self.digits, self.reduced, optimum)
 
     def by_newton(self, guess: Guess) -> Solution | None:
         """Double the precision until the digits are there. A value that may be zero gets two more tries."""
-        point, best, first_bits = guess.point, None, max(self.bits, self.path.bits(guess.depth))
+        point, best, first_bits = guess.point, None, max(self.bits, self.guesses.bits(guess.depth))
         if np.count_nonzero(point.masses > 0) == 1:
             with balls.precision(first_bits):
                 if optimum := prove_single_action(self.reduced, point):
@@ -117,7 +122,7 @@ class _Search:
         """Half of the gap's bits show in the enclosures, or fewer where (f*)′ is steep."""
         depth, best = 2 * (self.bits - 40), None
         for _ in range(2):
-            optimum = prove_by_gap(self.path, depth)
+            optimum = prove_by_gap(self.guesses, depth)
             best = self.solution(optimum)
             # Neither a jump nor a solver that has stalled is helped by a second try.
             if best.reached or not best.free_energy.reached or best.information.upper - best.information.lower > 1e-12:
@@ -127,10 +132,10 @@ class _Search:
         return best
 
 
-def _linear_optimum(path: Path, polygon: Polygon) -> Optimum | None:
-    for guess in path.down_to(_DEEPEST_LINEAR):
-        with balls.precision(path.bits(guess.depth)):
-            if optimum := prove_linear(path.reduced, polygon, guess):
+def _linear_optimum(guesses: Guesses, polygon: Polygon) -> Optimum | None:
+    for guess in guesses.down_to(_DEEPEST_LINEAR):
+        with balls.precision(guesses.bits(guess.depth)):
+            if optimum := prove_linear(guesses.reduced, polygon, guess):
                 return optimum
     return None
 
@@ -141,7 +146,7 @@ def _with_ranges(reduced: Reduced, polygon: Polygon, optimum: Optimum) -> Optimu
     for side in (1, -1):
         for places in (12, 48, 192, 768):
             near = reduced.at(reduced.beta * (1 + fmpq(side, 1 << places)))
-            found = _linear_optimum(Path(near), polygon)
+            found = _linear_optimum(Guesses(near), polygon)
             if (
                 found
                 and found.loss is not None
@@ -163,9 +168,9 @@ def _if_deterministic(reduced: Reduced, optimum: Optimum) -> Optimum:
     if any(isinstance(entry, arb) for entry in optimum.channel.flat):
         return optimum
     optimum.loss = reduced.base + reduced.prior @ (optimum.channel * reduced.regret).sum(axis=1)
-    f, masses = reduced.generator.f, [fraction(mass) for mass in reduced.prior @ optimum.channel if mass]
+    f, masses = reduced.generator.f, [to_fraction(mass) for mass in reduced.prior @ optimum.channel if mass]
     information = total(mass * mass * f(1 / mass) + (mass * (1 - mass) * f(0) if mass < 1 else 0) for mass in masses)
     if isinstance(information.exact, Fraction):
-        optimum.information = rational(information.exact)
+        optimum.information = to_fmpq(information.exact)
         optimum.free_energy = optimum.loss + optimum.information / reduced.beta
     return optimum

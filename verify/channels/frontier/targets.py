@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from verify.channels.frontier_ends import Ends
+from verify.channels.certify.solving import solve
+from verify.channels.frontier.ends import Ends
+from verify.channels.frontier.transitions import Probe, bounds, crossing, enclosure
 from verify.channels.problem import Problem
-from verify.channels.solving import solve
-from verify.channels.transitions import Probe, bounds, crossing, enclosure
 from verify.errors import InputError
 from verify.exact.display import html_table
 from verify.exact.numbers import Extended, short_text
@@ -182,15 +182,19 @@ class _Search:
         return probe.information - self.target if self.for_loss else self.target - probe.loss
 
     def _next_beta(self) -> Fraction:
-        low = max((it for it in self.probes if self._miss(it) <= 0), key=lambda it: it.beta, default=None)
-        high = min((it for it in self.probes if self._miss(it) > 0), key=lambda it: it.beta, default=None)
+        low = max(
+            (probe for probe in self.probes if self._miss(probe) <= 0), key=lambda probe: probe.beta, default=None
+        )
+        high = min(
+            (probe for probe in self.probes if self._miss(probe) > 0), key=lambda probe: probe.beta, default=None
+        )
         if low is None or high is None:
             return self.probes[-1].beta * Fraction(2) ** (len(self.probes) * (1 if high is None else -1))
         at_jump = crossing(low, high) or (low.beta + high.beta) / 2
         if self.known.ends.generator.piecewise_linear:
             return at_jump
         # The secant is the quicker on a curve, but it stalls at a jump.
-        previous, last = sorted(self.probes, key=lambda it: abs(self._miss(it)))[1::-1]
+        previous, last = sorted(self.probes, key=lambda probe: abs(self._miss(probe)))[1::-1]
         beta = at_jump
         if last is self.probes[-1] and 2 * abs(self._miss(last)) < abs(self._miss(previous)):
             secant = last.beta - self._miss(last) * (last.beta - previous.beta) / (

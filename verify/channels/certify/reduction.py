@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from verify.channels.arrays import Array, each, finite, middle, nearest_rational, rational, to_balls
-from verify.channels.dual import Point, Program, float_program, usable_actions
 from verify.channels.problem import Problem
-from verify.channels.response import response_of
+from verify.channels.program.arrays import Array, elementwise, finite, midpoints, nearest_rational, to_balls, to_fmpq
+from verify.channels.program.conjugate import conjugate_of
+from verify.channels.program.dual import PathPoint, Program, float_program, usable_actions
 from verify.generators.model import Generator
 
 LEAST_FLOAT_WEIGHT = 1e-100
@@ -29,9 +29,9 @@ class Reduced:
     """Numbers are `fmpq`. `groups` lists, for each action that is left, the original actions that it stands for."""
 
     def __init__(self, problem: Problem, generator: Generator, beta: Fraction) -> None:
-        self.generator, self.response, self.beta = generator, response_of(generator), rational(beta)
+        self.generator, self.conjugate, self.beta = generator, conjugate_of(generator), to_fmpq(beta)
         self.rows = [row for row, weight in enumerate(problem.prior) if weight]
-        self.prior = each(rational)(np.array([problem.prior[row] for row in self.rows], dtype=object))
+        self.prior = elementwise(to_fmpq)(np.array([problem.prior[row] for row in self.rows], dtype=object))
         forbidden = np.isinf(problem.loss_array[self.rows])
         twins: dict[tuple[Any, ...], list[int]] = {}
         for action in usable_actions(forbidden, generator):
@@ -72,13 +72,13 @@ class Reduced:
         """In balls that hold the exact data, at the working precision."""
         if ctx.prec not in self._programs:
             floats = self.floats
-            program = Program(to_balls(self.prior), to_balls(self.cost), floats.forbidden, self.response, floats.scale)
+            program = Program(to_balls(self.prior), to_balls(self.cost), floats.forbidden, self.conjugate, floats.scale)
             self._programs = {ctx.prec: program}
         return self._programs[ctx.prec]
 
 
 @dataclass(frozen=True)
-class Pair:
+class ExactPair:
     """A channel whose rows sum to exactly 1, and a dual point (λ, μ) with every Eₛ f*(λ − c + μ) − μ ≤ 0."""
 
     channel: Array
@@ -86,26 +86,26 @@ class Pair:
     offsets: Array
 
     @classmethod
-    def near(cls, reduced: Reduced, point: Point, rough: Array) -> Pair | None:
+    def near(cls, reduced: Reduced, point: PathPoint, rough: Array) -> ExactPair | None:
         """Round a point and a channel in balls, at the working precision."""
         places = ctx.prec - 8
-        multipliers = each(nearest_rational, 2)(point.multipliers, places)
+        multipliers = elementwise(nearest_rational, 2)(point.multipliers, places)
         offsets, _ = reduced.program().excess_bounds(to_balls(multipliers), point.offsets, arb(2) ** (24 - places))
         if not finite(offsets).all():
             return None
-        offsets = each(nearest_rational, 2)(offsets, places)
+        offsets = elementwise(nearest_rational, 2)(offsets, places)
         excess = reduced.program().excess_at(to_balls(multipliers), to_balls(offsets))
         if not finite(excess).all() or not finite(rough).all():
             return None
         # Lowering λ and raising μ by the same amount leaves each y as it is, and lowers each excess by that amount.
-        level = nearest_rational(max(it.upper() for it in excess), places) + fmpq(4, 1 << places)
-        return cls(_rounded_channel(reduced, middle(rough), places), multipliers - level, offsets + level)
+        level = nearest_rational(max(ball.upper() for ball in excess), places) + fmpq(4, 1 << places)
+        return cls(_rounded_channel(reduced, midpoints(rough), places), multipliers - level, offsets + level)
 
     def bounds(self, reduced: Reduced) -> tuple[arb, arb]:
         """Balls around a lower and an upper bound on Φ: Σ pλ by weak duality, and the channel's own value."""
         prior, marginal = reduced.prior, reduced.prior @ self.channel
         used = np.flatnonzero(marginal != 0)
-        penalties = each(reduced.generator.balls.f)(to_balls(self.channel[:, used] / marginal[used]))
+        penalties = elementwise(reduced.generator.balls.f)(to_balls(self.channel[:, used] / marginal[used]))
         cost = prior @ (self.channel * reduced.cost).sum(axis=1)
         return arb(prior @ self.multipliers), to_balls(prior) @ penalties @ to_balls(marginal[used]) + cost
 
@@ -131,7 +131,7 @@ class Optimum:
 
 def _rounded_channel(reduced: Reduced, rough: Array, places: int) -> Array:
     """Where f(0) = ∞, every entry of a used action stays positive. The largest entry of a row takes up the rest."""
-    keep = reduced.response.at_zero.infinite
+    keep = reduced.conjugate.at_zero.infinite
     places += 2 * (reduced.spread + reduced.cost_bits) if keep else 0
     rough = np.where((rough > 0) & ~reduced.forbidden, rough, arb(0))
     used = (rough > 0).any(axis=0)
@@ -139,7 +139,7 @@ def _rounded_channel(reduced: Reduced, rough: Array, places: int) -> Array:
     for row, entries, forbidden in zip(channel, rough, reduced.forbidden, strict=True):
         if (total := entries.sum()) > 0:
             row[used] = [
-                max(nearest_rational(it / total, places), fmpq(int(keep), 1 << places)) for it in entries[used]
+                max(nearest_rational(entry / total, places), fmpq(int(keep), 1 << places)) for entry in entries[used]
             ]
         row[np.argmax(np.where(forbidden, fmpq(-1), row))] += 1 - row.sum()
     return channel

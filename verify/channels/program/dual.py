@@ -14,18 +14,18 @@ from typing import Any
 
 import numpy as np
 
-from verify.channels.arrays import Array, Scalar, finite, holds_balls, like, middle, roundoff, to_balls
-from verify.channels.response import Response, Values, response_of
+from verify.channels.program.arrays import Array, Scalar, finite, holds_balls, like, midpoints, roundoff, to_balls
+from verify.channels.program.conjugate import Conjugate, ConjugateValues, conjugate_of
 from verify.generators.model import Generator
 
 # Below this cost, f*(y) − y is lost to rounding in float64 unless it is integrated from r − 1.
-_FAINT_COST = 1e-3
+_SMALL_COST = 1e-3
 _MAX_ROOT_STEPS = 200
 _LARGEST_COST = 1e140
 
 
 @dataclass(frozen=True)
-class Point:
+class PathPoint:
     """λ, μ and m at a barrier τ."""
 
     multipliers: Array
@@ -33,9 +33,9 @@ class Point:
     masses: Array
     barrier: Scalar
 
-    def in_balls(self) -> Point:
-        multipliers, offsets, masses = (middle(to_balls(x)) for x in (self.multipliers, self.offsets, self.masses))
-        return Point(multipliers, offsets, masses, like(masses, self.barrier))
+    def in_balls(self) -> PathPoint:
+        multipliers, offsets, masses = (midpoints(to_balls(x)) for x in (self.multipliers, self.offsets, self.masses))
+        return PathPoint(multipliers, offsets, masses, like(masses, self.barrier))
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Columns:
 
     offsets: Array
     excess: Array
-    cells: Values
+    cells: ConjugateValues
 
 
 @dataclass(frozen=True)
@@ -54,44 +54,44 @@ class Program:
     prior: Array
     cost: Array
     forbidden: np.ndarray | None
-    response: Response
+    conjugate: Conjugate
     scale: float
 
     @property
     def integrated(self) -> bool:
-        """Whether float64 takes f and f* by Simpson's rule from their derivatives, as faint costs need."""
-        return self.scale < _FAINT_COST and self.response.regular
+        """Whether float64 takes f and f* by Simpson's rule from their derivatives, as small costs need."""
+        return self.scale < _SMALL_COST and self.conjugate.regular
 
     def restricted(self, actions: np.ndarray) -> Program:
         forbidden = None if self.forbidden is None else self.forbidden[:, actions]
         return replace(self, cost=np.ascontiguousarray(self.cost[:, actions]), forbidden=forbidden)
 
-    def cells(self, y: Array) -> Values:
+    def cells(self, y: Array) -> ConjugateValues:
         """The response to y = λ − c + μ. A forbidden cell has r = 0, and f*(−∞) = −f(0)."""
         if self.forbidden is not None:
             y = np.where(self.forbidden, like(y, self._harmless), y)
-        values = self.response(y)
+        values = self.conjugate(y)
         if self.integrated and not holds_balls(y):
-            simpson = y + y * ((values.ratio - 1) + 4 * (self.response(y / 2).ratio - 1)) / 6
+            simpson = y + y * ((values.ratio - 1) + 4 * (self.conjugate(y / 2).ratio - 1)) / 6
             values.value = np.clip(simpson, values.value - 1e-15, values.value + 1e-15)
         if self.forbidden is not None:
-            values = Values(*(np.where(self.forbidden, like(y, 0), part) for part in values.parts()))
-            values.value[self.forbidden] = -self.response.at_zero.like(y)
+            values = ConjugateValues(*(np.where(self.forbidden, like(y, 0), part) for part in values.parts()))
+            values.value[self.forbidden] = -self.conjugate.at_zero.like(y)
         return values
 
     def highest(self, gains: Array) -> Array:
         """The largest entry of each column, over the cells that are allowed."""
         if self.forbidden is not None:
             gains = np.where(self.forbidden, like(gains, -np.inf), gains)
-        return middle(gains.max(axis=0))
+        return midpoints(gains.max(axis=0))
 
-    def below_wall(self, multipliers: Array, offsets: Array) -> Array:
+    def within_domain(self, multipliers: Array, offsets: Array) -> Array:
         """Each λ(s), lowered as far as f* needs to be finite on its row. For a rare stimulus that costs little."""
-        if self.response.wall.infinite:
+        if self.conjugate.slope_at_infinity.infinite:
             return multipliers
         room = self.cost - offsets
         room = room if self.forbidden is None else np.where(self.forbidden, like(room, np.inf), room)
-        return middle(np.minimum(multipliers, room.min(axis=1) + self.response.wall.like(room)))
+        return midpoints(np.minimum(multipliers, room.min(axis=1) + self.conjugate.slope_at_infinity.like(room)))
 
     def excess_at(self, multipliers: Array, offsets: Array) -> Array:
         """Eₛ f*(λ − c + μ) − μ for each action: an upper bound on its excess, whatever μ is. Rigorous on balls."""
@@ -99,15 +99,17 @@ class Program:
 
     def excess_bounds(self, multipliers: Array, guesses: Array, enough: Scalar) -> tuple[Array, Array]:
         """Offsets and `excess_at` them. A guess is improved unless it shows an excess below `enough`."""
-        offsets, centre = middle(guesses).copy(), middle(multipliers)
-        if not (wall := self.response.wall).infinite:
+        offsets, centre = midpoints(guesses).copy(), midpoints(multipliers)
+        if not (slope_at_infinity := self.conjugate.slope_at_infinity).infinite:
             top = self.highest(centre[:, None] - self.cost)
-            margin = (abs(top) + abs(wall.float)) * 2 * roundoff(top)
+            margin = (abs(top) + abs(slope_at_infinity.float)) * 2 * roundoff(top)
             if holds_balls(top):
-                margin = (margin + abs(centre).max() * roundoff(top)) * 1024 + 2 * max(it.rad() for it in multipliers)
-            offsets = middle(np.minimum(offsets, wall.like(top) - top - margin))
+                margin = (margin + abs(centre).max() * roundoff(top)) * 1024 + 2 * max(
+                    ball.rad() for ball in multipliers
+                )
+            offsets = midpoints(np.minimum(offsets, slope_at_infinity.like(top) - top - margin))
         excess = self.excess_at(multipliers, offsets)
-        if self.response.regular and len(doubtful := np.flatnonzero(~(excess < enough))):
+        if self.conjugate.regular and len(doubtful := np.flatnonzero(~(excess < enough))):
             part = self.restricted(doubtful)
             better = part.columns(centre, offsets[doubtful], roundoff(excess) * self.scale).offsets
             improved = part.excess_at(multipliers, better)
@@ -120,12 +122,12 @@ class Program:
         gains = multipliers[:, None] - self.cost
         top = self.highest(gains)
         low, high = -top, self._ceiling(gains, top)
-        offsets = middle(np.maximum(np.minimum(offsets, high), low))
+        offsets = midpoints(np.maximum(np.minimum(offsets, high), low))
         part, pending, found = self, np.arange(len(offsets)), None
         for steps_left in reversed(range(_MAX_ROOT_STEPS)):
-            cells = part.cells(middle(gains + offsets))
-            surplus, stiffness = middle(self.prior @ cells.ratio - 1), middle(self.prior @ cells.slope)
-            step = middle(-surplus / (stiffness + roundoff(gains) ** 2))
+            cells = part.cells(midpoints(gains + offsets))
+            surplus, stiffness = midpoints(self.prior @ cells.ratio - 1), midpoints(self.prior @ cells.slope)
+            step = midpoints(-surplus / (stiffness + roundoff(gains) ** 2))
             resolution = (abs(offsets) + abs(top) + self._grain) * (4 * roundoff(gains))
             miss = abs(surplus)
             settled = miss <= 16 * roundoff(gains)
@@ -135,18 +137,18 @@ class Program:
             # Beside a pole of r, a tiny step need not mean that the root is near.
             done |= (high - low <= resolution) | (abs(step) <= resolution) & (miss < 0.5) | (not steps_left)
             move = np.maximum(np.minimum(step, high - offsets), low - offsets)
-            excess = middle(self.prior @ cells.value - offsets + surplus * move / 2)
+            excess = midpoints(self.prior @ cells.value - offsets + surplus * move / 2)
             if leaving := 4 * done.sum() >= len(done):
                 # The last step is taken on the tangent, which also places the mass that a steep cell cannot resolve.
                 cells.ratio = cells.ratio + cells.slope * np.where(settled, move, step)
-                found = _stored(found, pending, Columns(middle(offsets + move), excess, cells), done)
+                found = _stored(found, pending, Columns(midpoints(offsets + move), excess, cells), done)
             if done.all():
                 break
             step = step * self.bend(surplus)
             trial = offsets + step
             trial = np.where(trial < high, trial, high - (high - offsets) / 64 if steps_left % 2 else high)
             inside = (low < trial) & (trial < high) & (steps_left % 8 != 0 or steps_left > _MAX_ROOT_STEPS - 12)
-            offsets = middle(np.where(inside, trial, (low + high) / 2))
+            offsets = midpoints(np.where(inside, trial, (low + high) / 2))
             if leaving:
                 left = np.flatnonzero(~done)
                 part, pending, gains = part.restricted(left), pending[left], gains[:, left]
@@ -156,35 +158,35 @@ class Program:
 
     def bend(self, surplus: Array) -> Array:
         """Turns Newton's step for mean r = 1 into that for f′(mean r) = 0: exact for KL, and nearly so at a pole."""
-        mean, floats = surplus.astype(float) + 1, self.response.generator.floats
+        mean, floats = surplus.astype(float) + 1, self.conjugate.generator.floats
         factor = floats.derivative(mean) / (floats.curvature(mean) * (mean - 1))
         return np.where((abs(mean - 1) > 1e-5) & (factor > 0) & (factor < np.inf), factor, 1)
 
     def _ceiling(self, gains: Array, top: Array) -> Array:
         """Offsets at which some cell alone has p·r ≥ 1, or just short of where f* ends."""
         ceiling = -self.highest(gains - self._saturating[:, None])
-        wall = self.response.wall
-        if wall.infinite:
+        slope_at_infinity = self.conjugate.slope_at_infinity
+        if slope_at_infinity.infinite:
             return ceiling
-        margin = (abs(top) + abs(wall.float) + self._grain) * (4 * roundoff(gains))
-        return middle(np.minimum(ceiling, wall.like(gains) - top - margin))
+        margin = (abs(top) + abs(slope_at_infinity.float) + self._grain) * (4 * roundoff(gains))
+        return midpoints(np.minimum(ceiling, slope_at_infinity.like(gains) - top - margin))
 
     @cached_property
     def _saturating(self) -> Array:
         """For each stimulus, a y at which p·r ≥ 1."""
         ratios = 2 / self.prior
         if holds_balls(ratios):
-            return middle(np.array([self.response.generator.balls.derivative(r).upper() for r in ratios]))
-        return np.fmin(self.response.derivative(ratios), 1e300)
+            return midpoints(np.array([self.conjugate.generator.balls.derivative(r).upper() for r in ratios]))
+        return np.fmin(self.conjugate.derivative(ratios), 1e300)
 
     @cached_property
     def _harmless(self) -> float:
-        return float(self.response.derivative(np.array(0.5))) - 1
+        return float(self.conjugate.derivative(np.array(0.5))) - 1
 
     @property
     def _grain(self) -> float:
         """Rounding in y is relative to this: the corners of f* lie at distance 1, however small the costs are."""
-        return self.scale if self.response.regular else 1.0
+        return self.scale if self.conjugate.regular else 1.0
 
 
 def usable_actions(forbidden: np.ndarray, generator: Generator) -> np.ndarray:
@@ -206,7 +208,7 @@ def float_program(prior: np.ndarray, regret: np.ndarray, generator: Generator, b
     np.minimum(regret, _LARGEST_COST, out=regret)
     # If every action is forbidden somewhere, information is needed however small β is.
     scale = 1.0 if forbidden.any(axis=0).all() else float(np.clip(regret.max() or 1, 1e-130, 1))
-    return Program(prior, regret, forbidden if forbidden.any() else None, response_of(generator), scale)
+    return Program(prior, regret, forbidden if forbidden.any() else None, conjugate_of(generator), scale)
 
 
 def _stored(found: Columns | None, positions: np.ndarray, latest: Columns, done: np.ndarray) -> Columns | None:

@@ -9,7 +9,16 @@ G is centred, so that nothing cancels when β is tiny. A constant added to dλ c
 
 import numpy as np
 
-from verify.channels.arrays import Array, full, holds_balls, middle, product, roundoff, solved, solved_definite
+from verify.channels.program.arrays import (
+    Array,
+    full,
+    holds_balls,
+    midpoints,
+    product,
+    roundoff,
+    solved,
+    solved_definite,
+)
 
 # Up to this many stimuli, the square system is the quicker whatever the number of actions.
 _FEW_STIMULI = 32
@@ -23,8 +32,8 @@ def directions(
     stiffness = prior @ slopes + roundoff(prior) ** 2
     few = len(prior) <= max(_FEW_STIMULI, 2 * len(masses))
     solver = _over_stimuli if few else _over_actions
-    moves, changes = solver(prior, gradients, weights, stiffness, masses, middle(masses / slacks), damping, b, e)
-    return middle(moves), middle(changes)
+    moves, changes = solver(prior, gradients, weights, stiffness, masses, midpoints(masses / slacks), damping, b, e)
+    return midpoints(moves), midpoints(changes)
 
 
 def _over_stimuli(
@@ -44,10 +53,10 @@ def _over_stimuli(
     matrix = product(pulled, pulled.T)
     matrix -= laplacian
     matrix[diagonal] = (matrix[diagonal] + degrees) * (1 + 8 * roundoff(prior)) + damping
-    anchor = np.argmax(middle(matrix[diagonal]))
+    anchor = np.argmax(midpoints(matrix[diagonal]))
     matrix[anchor, anchor] *= 2
     if holds_balls(matrix):
-        units = middle(1 / np.sqrt(matrix[diagonal]))[:, None]
+        units = midpoints(1 / np.sqrt(matrix[diagonal]))[:, None]
         moves = solved(matrix * units * units.T, right * units) * units
     else:
         moves = solved_definite(matrix, right)
@@ -71,10 +80,10 @@ def _over_actions(
     matrix[offsets, offsets] = 0
     own = (damping / degrees) @ weights - matrix[:count, :count].sum(axis=1)
     matrix[offsets, offsets] = own + masses * stiffness * roundoff(prior)
-    anchor = np.argmax(middle(own))
+    anchor = np.argmax(midpoints(own))
     matrix[anchor, anchor] += masses[anchor] * stiffness[anchor] if count == 1 else own[anchor]
     matrix[actions, actions] -= 1 / pull
-    units = middle(1 / np.sqrt(abs(matrix.diagonal()[:-1])))
+    units = midpoints(1 / np.sqrt(abs(matrix.diagonal()[:-1])))
     units = np.append(units, 1 / units[actions].max())[:, None]
     matrix[actions, -1] = matrix[-1, actions] = 1
     right = np.vstack([-(coupling.T @ (b / root)), e[:1] * 0])

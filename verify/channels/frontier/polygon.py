@@ -7,9 +7,9 @@ on them, and the vertices are neighbours, or it lies below, and there is a new v
 from collections.abc import Iterator
 from fractions import Fraction
 
+from verify.channels.certify.solving import Solution, solve
+from verify.channels.frontier.transitions import TRANSITION_DIGITS, Change, Probe, crossing
 from verify.channels.problem import Problem
-from verify.channels.solving import Solution, solve
-from verify.channels.transitions import TRANSITION_DIGITS, Change, Probe, crossing
 from verify.errors import Undecided
 from verify.exact.quantity import Quantity
 from verify.generators.model import Generator

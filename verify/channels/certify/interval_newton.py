@@ -21,10 +21,21 @@ from functools import partial
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from verify.channels.arrays import Array, Singular, each, finite, full, middle, product, solved, to_balls, within
-from verify.channels.dual import Point, Program
-from verify.channels.reduction import Optimum, Pair, Reduced
-from verify.channels.response import Values
+from verify.channels.certify.reduction import ExactPair, Optimum, Reduced
+from verify.channels.program.arrays import (
+    Array,
+    Singular,
+    elementwise,
+    finite,
+    full,
+    midpoints,
+    product,
+    solved,
+    to_balls,
+    within,
+)
+from verify.channels.program.conjugate import ConjugateValues
+from verify.channels.program.dual import PathPoint, Program
 from verify.exact import balls
 
 _MAX_EXCHANGES = 4
@@ -51,17 +62,17 @@ class Root:
     def parts(self, x: Array) -> list[Array]:
         return _parts(self.program, x)
 
-    def spread_out(self, x: Array) -> tuple[Point, Array]:
+    def spread_out(self, x: Array) -> tuple[PathPoint, Array]:
         """The point and the channel over all the actions."""
         multipliers, own_offsets, own_masses = self.parts(x)
         offsets, masses = self.offsets.copy(), full(self.offsets, 0)
         channel = np.full((len(multipliers), len(offsets)), arb(0), dtype=object)
         offsets[self.active], masses[self.active] = own_offsets, own_masses
         channel[:, self.active] = _cells(self.program, x).ratio * own_masses
-        return Point(multipliers, offsets, masses, 0), channel
+        return PathPoint(multipliers, offsets, masses, 0), channel
 
 
-def settle(reduced: Reduced, point: Point, finish: Callable[[Root], Array]) -> tuple[Root, Array, bool] | None:
+def settle(reduced: Reduced, point: PathPoint, finish: Callable[[Root], Array]) -> tuple[Root, Array, bool] | None:
     """A root with no mass and no slack that is plainly negative, after a few exchanges of actions.
 
     `finish` turns a root into the final x. The result has that x, and whether every sign is strict.
@@ -72,7 +83,7 @@ def settle(reduced: Reduced, point: Point, finish: Callable[[Root], Array]) -> t
         if len(active) > len(multipliers):
             return None
         part = program.restricted(active)
-        found = _newton(part, middle(np.concatenate([multipliers, offsets[active], masses[active]])))
+        found = _newton(part, midpoints(np.concatenate([multipliers, offsets[active], masses[active]])))
         if found is None:
             return None
         root = Root(part, active, *found, offsets)
@@ -88,14 +99,14 @@ def settle(reduced: Reduced, point: Point, finish: Callable[[Root], Array]) -> t
         offsets[idle], excess = program.restricted(idle).excess_bounds(root.parts(x)[0], offsets[idle], 0)
         if not finite(excess).all():
             return None
-        if not max(middle(excess)) > doubt:
+        if not max(midpoints(excess)) > doubt:
             return root, x, strict and bool((excess < 0).all())
-        entering = idle[np.argmax(middle(excess))]
+        entering = idle[np.argmax(midpoints(excess))]
         active, masses[entering] = np.sort(np.append(active, entering)), arb(0)
     return None
 
 
-def prove_by_newton(reduced: Reduced, point: Point) -> Optimum | None:
+def prove_by_newton(reduced: Reduced, point: PathPoint) -> Optimum | None:
     """At the working precision. None if the guess leads nowhere. Raises `Tie` if it leads to a degenerate optimum."""
     if (settled := settle(reduced, point, _enclosed)) is None:
         return None
@@ -107,14 +118,14 @@ def prove_by_newton(reduced: Reduced, point: Point) -> Optimum | None:
     value, cost = prior @ point.multipliers, prior @ (channel[:, active] * root.program.cost).sum(axis=1)
     figures = reduced.base + value / reduced.beta, reduced.base + cost / reduced.beta, value - cost
     pair = partial(_pair, reduced, point, channel, ctx.prec)
-    zero = each(arb.is_zero)(channel).astype(bool)
+    zero = elementwise(arb.is_zero)(channel).astype(bool)
     exact = np.where(zero, fmpq(), np.where((~zero).sum(axis=1, keepdims=True) == 1, fmpq(1), channel))
     return Optimum(*figures, exact, point.multipliers, point.offsets, True, ctx.prec, pair)
 
 
-def _pair(reduced: Reduced, point: Point, channel: Array, bits: int) -> Pair | None:
+def _pair(reduced: Reduced, point: PathPoint, channel: Array, bits: int) -> ExactPair | None:
     with balls.precision(bits):
-        return Pair.near(reduced, point, channel)
+        return ExactPair.near(reduced, point, channel)
 
 
 def _enclosed(root: Root) -> Array:
@@ -152,15 +163,21 @@ def _newton(program: Program, start: Array) -> tuple[Array, Array, arb] | None:
             return None
         if error < tolerance:
             return x, residual, tolerance if error < tolerance**1.5 else error
-        x, previous, quick = middle(x - step), error, max(quick - 1, 0)
+        x, previous, quick = midpoints(x - step), error, max(quick - 1, 0)
     return None
 
 
 @np.errstate(all="ignore")
-def _sized_step(prior: Array, cells: Values, masses: Array, residual: Array, quick: bool) -> tuple[arb | None, Array]:
+def _sized_step(
+    prior: Array, cells: ConjugateValues, masses: Array, residual: Array, quick: bool
+) -> tuple[arb | None, Array]:
     data = prior, cells.ratio, cells.slope, masses, residual
     try:
-        step = to_balls(_step(*(part.astype(float) for part in data))) if quick else middle(_step(*map(middle, data)))
+        step = (
+            to_balls(_step(*(part.astype(float) for part in data)))
+            if quick
+            else midpoints(_step(*map(midpoints, data)))
+        )
     except Singular:
         return None, None
     return (abs(step).max().mid(), step) if finite(step).all() else (None, None)
@@ -187,6 +204,6 @@ def _parts(program: Program, x: Array) -> list[Array]:
     return [x[:stimuli], x[stimuli : stimuli + count], x[stimuli + count :]]
 
 
-def _cells(program: Program, x: Array) -> Values:
+def _cells(program: Program, x: Array) -> ConjugateValues:
     multipliers, offsets, _ = _parts(program, x)
     return program.cells(multipliers[:, None] - program.cost + offsets)

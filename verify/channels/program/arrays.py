@@ -36,7 +36,7 @@ def few_threads(cells: int) -> Iterator[None]:
         _LIMITING.release()
 
 
-def each(function: Callable[..., Any], arguments: int = 1) -> Callable[..., Array]:
+def elementwise(function: Callable[..., Any], arguments: int = 1) -> Callable[..., Array]:
     return np.frompyfunc(function, arguments, 1)
 
 
@@ -46,14 +46,14 @@ def holds_balls(x: Array) -> bool:
 
 def to_balls(x: Array) -> Array:
     """Balls around floats, `fmpq`s or balls."""
-    return each(arb)(x)
+    return elementwise(arb)(x)
 
 
-def rational(number: Fraction) -> fmpq:
+def to_fmpq(number: Fraction) -> fmpq:
     return fmpq(number.numerator, number.denominator)
 
 
-def fraction(number: fmpq) -> Fraction:
+def to_fraction(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
@@ -66,13 +66,13 @@ def full(model: Array, value: Scalar) -> Array:
     return np.full(model.shape, like(model, value), dtype=model.dtype)
 
 
-def middle(x: Array) -> Array:
+def midpoints(x: Array) -> Array:
     """Iterates keep only their midpoints: a radius would grow from step to step and mean nothing."""
-    return each(arb.mid)(x) if holds_balls(x) else x
+    return elementwise(arb.mid)(x) if holds_balls(x) else x
 
 
 def finite(x: Array) -> Array:
-    return each(arb.is_finite)(x).astype(bool) if holds_balls(x) else np.isfinite(x)
+    return elementwise(arb.is_finite)(x).astype(bool) if holds_balls(x) else np.isfinite(x)
 
 
 def roundoff(model: Array) -> Scalar:
@@ -81,7 +81,7 @@ def roundoff(model: Array) -> Scalar:
 
 def within(radius: Array) -> Array:
     """Balls around zero."""
-    return each(lambda it: arb(0, abs(it).upper()))(radius)
+    return elementwise(lambda size: arb(0, abs(size).upper()))(radius)
 
 
 def nearest_rational(x: arb, places: int) -> fmpq:

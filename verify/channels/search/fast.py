@@ -10,12 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.channels.arrays import few_threads
-from verify.channels.display import solution_html
-from verify.channels.dual import float_program, unseen_choice, usable_actions
-from verify.channels.estimates import PROMISED_GAP, best_estimate
-from verify.channels.problem import Problem
-from verify.channels.settings import (
+from verify.channels.arguments import (
     KINK_NOTE,
     NO_CHANNEL_NOTE,
     UNSEEN_NOTE,
@@ -23,6 +18,11 @@ from verify.channels.settings import (
     checked_problem,
     start_multipliers,
 )
+from verify.channels.display import solution_html
+from verify.channels.problem import Problem
+from verify.channels.program.arrays import few_threads
+from verify.channels.program.dual import float_program, unseen_choice, usable_actions
+from verify.channels.search.estimates import PROMISED_GAP, best_estimate
 from verify.generators.model import Generator
 from verify.generators.reading import generator as read_generator
 

@@ -12,10 +12,20 @@ from __future__ import annotations
 import numpy as np
 from flint import arb, fmpq
 
-from verify.channels.active_set import settle
-from verify.channels.arrays import Array, Singular, each, finite, middle, product, solved, to_balls, within
-from verify.channels.paths import Path
-from verify.channels.reduction import Optimum, Pair, Reduced
+from verify.channels.certify.guesses import Guesses
+from verify.channels.certify.interval_newton import settle
+from verify.channels.certify.reduction import ExactPair, Optimum, Reduced
+from verify.channels.program.arrays import (
+    Array,
+    Singular,
+    elementwise,
+    finite,
+    midpoints,
+    product,
+    solved,
+    to_balls,
+    within,
+)
 from verify.errors import Undecided
 from verify.exact import balls
 
@@ -26,11 +36,11 @@ TIED_NOTE = (
 UNPROVED_NOTE = "the optimum was not proved unique, but every optimal channel lies within these enclosures"
 
 
-def prove_by_gap(path: Path, depth: int) -> Optimum:
+def prove_by_gap(guesses: Guesses, depth: int) -> Optimum:
     """Enclosures about 2^(−depth/2) wide, from a pair whose gap is 2^(−depth) of the scale of the costs."""
-    reduced, bits = path.reduced, path.bits(depth)
+    reduced, bits = guesses.reduced, guesses.bits(depth)
     with balls.precision(bits):
-        pair, lower, upper = _close_pair(path, depth)
+        pair, lower, upper = _close_pair(guesses, depth)
         gap = (upper - lower).upper().max(arb(2) ** -depth * reduced.floats.scale)
         channel, notes = _enclosed_channel(reduced, pair, gap), []
         if channel is not None:
@@ -53,13 +63,13 @@ def prove_by_gap(path: Path, depth: int) -> Optimum:
         return Optimum(free_energy, loss, information, channel, multipliers, offsets, unique, bits, lambda: pair, notes)
 
 
-def _close_pair(path: Path, depth: int) -> tuple[Pair, arb, arb]:
+def _close_pair(guesses: Guesses, depth: int) -> tuple[ExactPair, arb, arb]:
     """The best pair to be had on the way to a depth, with its bounds on Φ."""
-    reduced, best = path.reduced, None
-    for guess in path.down_to(depth + 4):
+    reduced, best = guesses.reduced, None
+    for guess in guesses.down_to(depth + 4):
         settled = settle(reduced, guess.point, lambda root: root.x)
         point, rough = settled[0].spread_out(settled[1]) if settled else (guess.point, to_balls(guess.channel))
-        if (settled or best is None or 3 * guess.depth > depth) and (pair := Pair.near(reduced, point, rough)):
+        if (settled or best is None or 3 * guess.depth > depth) and (pair := ExactPair.near(reduced, point, rough)):
             lower, upper = pair.bounds(reduced)
             if upper.is_finite() and (best is None or upper - lower < best[2] - best[1]):
                 best = pair, lower, upper
@@ -74,12 +84,12 @@ def _cost_by_concavity(reduced: Reduced, upper: arb, depth: int) -> tuple[arb, a
     """Bounds on the mean cost K of any optimal channel, which at β·(1 + δ) shows that Φ(β·(1 + δ)) ≤ Φ + δK."""
     ends = []
     for delta in (fmpq(1, 1 << depth // 2), fmpq(-1, 1 << depth // 2)):
-        _, lower, _ = _close_pair(Path(reduced.at(reduced.beta * (1 + delta))), depth)
+        _, lower, _ = _close_pair(Guesses(reduced.at(reduced.beta * (1 + delta))), depth)
         ends.append((lower - upper) / delta)
     return ends[0].lower(), ends[1].upper()
 
 
-def _enclosed_channel(reduced: Reduced, pair: Pair, gap: arb) -> Array | None:
+def _enclosed_channel(reduced: Reduced, pair: ExactPair, gap: arb) -> Array | None:
     """Balls around every optimal channel, or None if the gap does not pin it down.
 
     An action with a large slack has m ≤ ε/z. If R holds (f*)′ on [y − η, y + η], then by convexity the bracket above
@@ -108,14 +118,14 @@ def _enclosed_channel(reduced: Reduced, pair: Pair, gap: arb) -> Array | None:
         system[s, index], system[stimuli + a, index] = arb(1), prior[s]
     right = np.concatenate([1 - channel.sum(axis=1) + stray[:, 0] * count, np.repeat(prior @ stray, count)])
     try:
-        inverse = middle(solved(product(middle(system.T), middle(system)), middle(system.T)))
+        inverse = midpoints(solved(product(midpoints(system.T), midpoints(system)), midpoints(system.T)))
         x = solved(product(inverse, system), product(inverse, right[:, None]), rigorous=True)[:, 0]
     except Singular:
         return None
     part = ratios * x[:count] + stray
     part[free] = x[count:]
     channel[:, tied] = part
-    return channel if all(it.rad() < 2.0**-20 for it in x) else None
+    return channel if all(ball.rad() < 2.0**-20 for ball in x) else None
 
 
 def _dual_of(reduced: Reduced, channel: Array) -> tuple[Array, Array]:
@@ -130,21 +140,21 @@ def _dual_of(reduced: Reduced, channel: Array) -> tuple[Array, Array]:
 
     marginal, offsets = prior @ channel, np.full(channel.shape[1], balls.NAN, dtype=object)
     for a in np.flatnonzero(marginal > 0):
-        offsets[a] = -(prior @ each(psi)(channel[:, a] / marginal[a]))
+        offsets[a] = -(prior @ elementwise(psi)(channel[:, a] / marginal[a]))
     multipliers = [
         of_balls.derivative(channel[s, a] / marginal[a]) + reduced.cost[s, a] - offsets[a]
-        for s, a in enumerate(middle(channel).argmax(axis=1))
+        for s, a in enumerate(midpoints(channel).argmax(axis=1))
     ]
     return np.array(multipliers, dtype=object), offsets
 
 
-def _unused_if_unique(reduced: Reduced, pair: Pair, multipliers: Array, gap: arb) -> np.ndarray | None:
+def _unused_if_unique(reduced: Reduced, pair: ExactPair, multipliers: Array, gap: arb) -> np.ndarray | None:
     """The actions that are proved unused, if the optimum is proved unique.
 
     `multipliers` hold an optimal λ. Every optimal channel avoids the actions whose excess is negative there, and has
     the ratios of λ on the others. Its marginal solves r·m = 1, which has one solution if r has full column rank.
     """
-    if not reduced.response.regular or not finite(multipliers).all():
+    if not reduced.conjugate.regular or not finite(multipliers).all():
         return None
     program, offsets = reduced.program(), to_balls(pair.offsets)
     unused = program.excess_at(multipliers, offsets) < 0
@@ -154,7 +164,7 @@ def _unused_if_unique(reduced: Reduced, pair: Pair, multipliers: Array, gap: arb
     if not ((program.prior @ below < 1) & (program.prior @ above > 1)).all():
         return None
     try:
-        inverse = middle(solved(product(middle(around.T), middle(around)), middle(around.T)))
+        inverse = midpoints(solved(product(midpoints(around.T), midpoints(around)), midpoints(around.T)))
         solved(product(inverse, around), inverse[:, :1], rigorous=True)
     except Singular:
         return None

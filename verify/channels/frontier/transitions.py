@@ -13,8 +13,8 @@ from itertools import count
 import mpmath
 from mpmath import libmp
 
+from verify.channels.certify.solving import Solution, solve
 from verify.channels.problem import Problem
-from verify.channels.solving import Solution, solve
 from verify.errors import Undecided
 from verify.exact.quantity import Quantity
 from verify.generators.model import Generator
@@ -41,7 +41,7 @@ class Probe:
 
     @classmethod
     def of(cls, beta: Fraction, solution: Solution) -> "Probe":
-        return cls(beta, solution, frozenset(solution.support), middle(solution.loss), middle(solution.information))
+        return cls(beta, solution, frozenset(solution.support), midpoint(solution.loss), midpoint(solution.information))
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Change:
     after: Probe
 
 
-def middle(quantity: Quantity) -> Fraction:
+def midpoint(quantity: Quantity) -> Fraction:
     return quantity.exact if quantity.exact is not None else _fraction(quantity.value)
 
 
@@ -118,7 +118,7 @@ def _guess(below: list[Probe], above: list[Probe]) -> Fraction | None:
 
 def _short_of_vanishing(side: list[Probe], action: int) -> Fraction | None:
     """The β at which the action's mass vanishes, moved by its likely error to the side where the mass can be seen."""
-    masses = [middle(probe.solution.marginal[action]) for probe in side[-4:]]
+    masses = [midpoint(probe.solution.marginal[action]) for probe in side[-4:]]
     betas = [probe.beta for probe in side[-4:]]
     if len(masses) < 2 or len(set(masses)) < len(masses):
         return None

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from verify.channels.dual import Point, Program
-from verify.channels.interior import follow
-from verify.channels.primal_dual import follow_split
-from verify.channels.response import SMALLEST_RATIO
+from verify.channels.program.conjugate import SMALLEST_RATIO
+from verify.channels.program.dual import PathPoint, Program
+from verify.channels.search.barrier import follow_barrier
+from verify.channels.search.primal_dual import follow_primal_dual
 
 # The gap on F that is promised, as a share of the range of the finite losses; and the gap that is aimed for.
 PROMISED_GAP = 1e-10
@@ -40,7 +40,7 @@ class Upper:
 
 @dataclass(frozen=True)
 class Lower:
-    point: Point
+    point: PathPoint
     value: float
 
 
@@ -59,9 +59,9 @@ class Estimate:
 
     def improved(self, other: Estimate) -> Estimate:
         """Each bound holds by itself, so the two may come from different iterates."""
-        upper = min(other.upper, self.upper, key=lambda it: it.value + it.rounding)
+        upper = min(other.upper, self.upper, key=lambda bound: bound.value + bound.rounding)
         mixed = Estimate(upper, max(other.lower, self.lower, key=_value))
-        return min(other, self, mixed, key=lambda it: it.gap_with_rounding)
+        return min(other, self, mixed, key=lambda estimate: estimate.gap_with_rounding)
 
 
 @np.errstate(all="ignore")
@@ -81,32 +81,32 @@ def best_estimate(program: Program, multipliers: np.ndarray | None) -> Estimate:
 
 def methods(program: Program) -> list[Any]:
     """The interior-point methods to try. The dual one is the quicker, and the primal–dual one the more general."""
-    uneven = partial(follow_split, even=False)
-    return [follow, uneven, follow_split] if program.response.regular else [follow_split, uneven]
+    uneven = partial(follow_primal_dual, even=False)
+    return [follow_barrier, uneven, follow_primal_dual] if program.conjugate.regular else [follow_primal_dual, uneven]
 
 
-def first_point(program: Program, multipliers: np.ndarray | None) -> Point:
+def first_point(program: Program, multipliers: np.ndarray | None) -> PathPoint:
     stimuli, actions = program.cost.shape
     masses = np.ones(actions)
     if program.forbidden is not None:
-        # An action that must be avoided somewhere costs information, which faint costs cannot repay.
+        # An action that must be avoided somewhere costs information, which small costs cannot repay.
         masses = program.scale / np.maximum(program.prior @ program.forbidden, program.scale)
     masses /= masses.sum()
     if multipliers is not None and np.isfinite(multipliers).all():
-        return Point(
+        return PathPoint(
             multipliers, (program.prior @ program.cost) - program.prior @ multipliers, masses, program.scale / 30
         )
-    return Point(np.zeros(stimuli), program.prior @ program.cost, masses, program.scale / 5)
+    return PathPoint(np.zeros(stimuli), program.prior @ program.cost, masses, program.scale / 5)
 
 
-def _single_action(program: Program) -> Point | None:
+def _single_action(program: Program) -> PathPoint | None:
     """The point that would prove the best of the actions that are never forbidden to be optimal alone."""
     means = program.prior @ program.cost
     usable = np.ones(len(means), dtype=bool) if program.forbidden is None else ~program.forbidden.any(axis=0)
     if not usable.any():
         return None
     action = int(np.where(usable, means, np.inf).argmin())
-    return Point(program.cost[:, action].copy(), means - means[action], np.eye(1, len(means), action)[0], 0.0)
+    return PathPoint(program.cost[:, action].copy(), means - means[action], np.eye(1, len(means), action)[0], 0.0)
 
 
 def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Estimate | None]:
@@ -120,7 +120,9 @@ def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Est
     for method in methods(program):
         last, late, enough = None, 1e-7 * program.scale, _AIMED_GAP * program.scale / 100
         # With rare stimuli, the primal–dual method's lower bound lags far behind its barrier.
-        for last in method(raised, first_point(raised, multipliers), enough if method is follow else enough * 1e-6):
+        for last in method(
+            raised, first_point(raised, multipliers), enough if method is follow_barrier else enough * 1e-6
+        ):
             if last.barrier < late:
                 yield from _of_iterate(program, last)
             if last.barrier < enough:
@@ -132,7 +134,7 @@ def _estimates(program: Program, multipliers: np.ndarray | None) -> Iterator[Est
             # The iterate's own channel is a last resort, as it leaves a trace of mass on unused actions.
             yield Estimate(_upper(program, last.point, last.channel), _lower(program, last.limit()[0]))
             yield None
-    if program.response.lines and program.scale < _MAGNIFIED_COST / 2:
+    if program.conjugate.lines and program.scale < _MAGNIFIED_COST / 2:
         yield _magnified(program)
     start = first_point(program, None)
     yield Estimate(_upper(program, start, np.ones(program.cost.shape)), _lower(program, start))
@@ -145,46 +147,46 @@ def _of_iterate(program: Program, iterate: Any) -> Iterator[Estimate]:
     # Extrapolation overshoots for an action whose mass is below the barrier, though the iterate itself is feasible.
     if iterate.barrier < PROMISED_GAP * program.scale:
         here = iterate.point
-        here = replace(here, multipliers=program.below_wall(here.multipliers, here.offsets))
+        here = replace(here, multipliers=program.within_domain(here.multipliers, here.offsets))
         yield Estimate(upper, _lower(program, here))
 
 
 def _magnified(program: Program) -> Estimate:
-    """Where f is flat around 1, a faint cost is lost beside f's corners, but a larger β has the same optimum.
+    """Where f is flat around 1, a small cost is lost beside f's corners, but a larger β has the same optimum.
 
     As F never rises with β, the lower bound from there holds here.
     """
     factor = _MAGNIFIED_COST / program.scale
     found = best_estimate(replace(program, cost=program.cost * factor, scale=_MAGNIFIED_COST), None)
     point, channel = found.lower.point, found.upper.channel
-    point = Point(point.multipliers / factor, point.offsets / factor, program.prior @ channel, 0.0)
+    point = PathPoint(point.multipliers / factor, point.offsets / factor, program.prior @ channel, 0.0)
     return Estimate(_upper(program, point, channel), Lower(point, found.lower.value / factor))
 
 
-def _lower(program: Program, point: Point) -> Lower:
+def _lower(program: Program, point: PathPoint) -> Lower:
     """Shift a dual point until it is feasible."""
     offsets, excess = program.excess_bounds(point.multipliers, point.offsets, program.scale * _AIMED_GAP / 10)
     level = excess.max()
-    point = Point(point.multipliers - level, offsets + level, point.masses, point.barrier)
+    point = PathPoint(point.multipliers - level, offsets + level, point.masses, point.barrier)
     value = float(program.prior @ point.multipliers)
     return Lower(point, value if math.isfinite(value) else -math.inf)
 
 
-def _upper(program: Program, point: Point, rough: np.ndarray) -> Upper:
+def _upper(program: Program, point: PathPoint, rough: np.ndarray) -> Upper:
     """Make a rough channel feasible."""
     used = np.flatnonzero(point.masses > 0)
     if not len(used):
         return Upper(np.full(program.cost.shape, np.nan), math.inf, math.inf, 0.0)
     part = program.restricted(used)
     rows = np.maximum(rough[:, used], SMALLEST_RATIO * point.masses[used])
-    if not program.response.at_zero.infinite:
+    if not program.conjugate.at_zero.infinite:
         rows[rows <= 4 * SMALLEST_RATIO * point.masses[used]] = 0
         rows[~rows.any(axis=1)] = 1
     if part.forbidden is not None:
         rows[part.forbidden] = 0
     rows /= rows.sum(axis=1, keepdims=True)
-    # Where f is flat up to a corner, a ratio that rounding puts past it would cost more than all of a faint loss.
-    blends = _BLENDS if program.response.lines and program.scale < 1 else _BLENDS[:1]
+    # Where f is flat up to a corner, a ratio that rounding puts past it would cost more than all of a small loss.
+    blends = _BLENDS if program.conjugate.lines and program.scale < 1 else _BLENDS[:1]
     best = min((_valued(part, rows, blend) for blend in blends), key=_value)
     channel = np.zeros(program.cost.shape)
     channel[:, used] = best.channel
@@ -197,7 +199,7 @@ def _value(bound: Upper | Lower) -> float:
 
 def _valued(program: Program, rows: np.ndarray, blend: float) -> Upper:
     """The mean cost and the information of a channel, after it is moved toward its marginal by the share `blend`."""
-    prior, floats = program.prior, program.response.generator.floats
+    prior, floats = program.prior, program.conjugate.generator.floats
     if blend:
         rows = rows + blend * (prior @ rows) * (1 if program.forbidden is None else ~program.forbidden)
         rows /= rows.sum(axis=1, keepdims=True)

@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verify.channels.arrays import Array, Scalar, Singular, full, like, middle, roundoff, to_balls
-from verify.channels.dual import Point, Program
-from verify.channels.newton import directions
+from verify.channels.program.arrays import Array, Scalar, Singular, full, like, midpoints, roundoff, to_balls
+from verify.channels.program.dual import PathPoint, Program
+from verify.channels.search.newton_system import directions
 
 _MAX_STALLED_STEPS = 40
 _MAX_HALVINGS = 12
@@ -31,15 +31,15 @@ class Bound:
 
 
 @dataclass(frozen=True)
-class SplitPoint(Point):
+class SplitPoint(PathPoint):
     bounds: tuple[Bound, ...]
 
     def in_balls(self) -> SplitPoint:
-        bounds = tuple(replace(it, room=to_balls(it.room), price=to_balls(it.price)) for it in self.bounds)
+        bounds = tuple(replace(bound, room=to_balls(bound.room), price=to_balls(bound.price)) for bound in self.bounds)
         return SplitPoint(**vars(super().in_balls()), bounds=bounds)
 
 
-class SplitIterate:
+class PrimalDualIterate:
     """A point with its Newton system. A step is a `SplitPoint` of changes."""
 
     def __init__(self, program: Program, point: SplitPoint) -> None:
@@ -51,7 +51,7 @@ class SplitIterate:
         y = point.multipliers[:, None] - program.cost + point.offsets
         self._gains, self._slopes, self._prices = [], [], []
         ratio = slope = tilt = value = slack = error = full(y, 0)
-        for index, piece in enumerate(program.response.pieces):
+        for index, piece in enumerate(program.conjugate.pieces):
             lower, *upper = (bound for bound in point.bounds if bound.piece == index)
             share = lower.room / masses
             rise, derivative, curvature = piece.at(share)
@@ -69,8 +69,8 @@ class SplitIterate:
             ratio, slope, tilt, slack = ratio + share, slope + own, tilt + own * price, slack + own * crossed
             value, error = value + share * y - rise * self._live, error + share * abs(y - derivative + price)
         if program.forbidden is not None:
-            value = np.where(program.forbidden, -program.response.at_zero.like(y), value)
-        self.ratio, self._slope, self._stiffness = middle(ratio), middle(slope), prior @ slope
+            value = np.where(program.forbidden, -program.conjugate.at_zero.like(y), value)
+        self.ratio, self._slope, self._stiffness = midpoints(ratio), midpoints(slope), prior @ slope
         self._shortfall, self._excess = 1 - prior @ ratio, prior @ value - point.offsets
         self._tilt = prior @ tilt + self._shortfall
         self._gradients = (ratio - 1 - tilt + slope * (self._tilt / self._stiffness)) * prior[:, None]
@@ -81,35 +81,35 @@ class SplitIterate:
     def channel(self) -> Array:
         return self.ratio * self.point.masses
 
-    def limit(self) -> tuple[Point, Array]:
+    def limit(self) -> tuple[PathPoint, Array]:
         """The point at τ = 0 by extrapolation, and its channel. An action that loses half of its mass gets none."""
         here, step = self.point, self.affine
         used = here.masses + 2 * step.masses > 0
         masses = np.where(used, here.masses + step.masses, here.masses * 0)
         channel = sum(old.room + new.room for old, new in zip(here.bounds, step.bounds, strict=True) if old.side > 0)
-        multipliers, offsets = middle(here.multipliers + step.multipliers), middle(here.offsets + step.offsets)
-        if self.program.response.at_zero.infinite:
+        multipliers, offsets = midpoints(here.multipliers + step.multipliers), midpoints(here.offsets + step.offsets)
+        if self.program.conjugate.at_zero.infinite:
             channel = np.maximum(channel, self.ratio * masses / 10)
-        multipliers = self.program.below_wall(multipliers, offsets)
-        return Point(multipliers, offsets, middle(masses), self.barrier), channel * self._live * used
+        multipliers = self.program.within_domain(multipliers, offsets)
+        return PathPoint(multipliers, offsets, midpoints(masses), self.barrier), channel * self._live * used
 
     def predict(self) -> None:
-        self.affine = self._direction([it.room * 0 for it in self.point.bounds])
+        self.affine = self._direction([bound.room * 0 for bound in self.point.bounds])
 
-    def advanced(self, last_barrier: Scalar, scales: Array) -> SplitIterate:
+    def advanced(self, last_barrier: Scalar, scales: Array) -> PrimalDualIterate:
         prior, bounds = self.program.prior, self.point.bounds
         reached = self._complementarity(self._moved(self.affine, self._longest(self.affine)).bounds)
         aim = max(reached**3 / self.barrier**2, min(self.barrier, self.error) / 10, last_barrier / 2)
         unit = scales + self.ratio * 0
         unit = unit / (len(bounds) * (prior @ (unit * self._live)).sum())
-        step = self._direction([unit * aim - it.room * it.price for it in self.affine.bounds])
+        step = self._direction([unit * aim - bound.room * bound.price for bound in self.affine.bounds])
         if self._longest(step) < max(self._longest(self.affine) / 2, 0.1):
             step = self._direction([unit * max(aim, self.barrier / 3)] * len(bounds))
-        margin = min(0.1 if self.program.response.curves else 0.01, max(aim / self.barrier, roundoff(prior) ** 0.25))
+        margin = min(0.1 if self.program.conjugate.curves else 0.01, max(aim / self.barrier, roundoff(prior) ** 0.25))
         length = self._longest(step) * (1 - margin)
         for _ in range(_MAX_HALVINGS):
             # A steep f′ may be far from its tangent at the end of a long step.
-            following = SplitIterate(self.program, self._moved(step, like(prior, length)))
+            following = PrimalDualIterate(self.program, self._moved(step, like(prior, length)))
             if following.error < 2 * (self.error + self.barrier):
                 break
             length = length / 2
@@ -148,12 +148,12 @@ class SplitIterate:
 
     def _longest(self, step: SplitPoint) -> Scalar:
         pairs = zip(self.point.bounds, step.bounds, strict=True)
-        falls = [middle(x).min() for old, new in pairs for x in (new.room / old.room, new.price / old.price)]
+        falls = [midpoints(x).min() for old, new in pairs for x in (new.room / old.room, new.price / old.price)]
         return like(step.masses, -1 / min(-1, *falls))
 
     def _moved(self, step: SplitPoint, length: Scalar) -> SplitPoint:
         def along(old: Array, change: Array) -> Array:
-            return middle(old + change * length)
+            return midpoints(old + change * length)
 
         here = self.point
         bounds = tuple(
@@ -164,17 +164,19 @@ class SplitIterate:
         return SplitPoint(multipliers, offsets, along(here.masses, step.masses), self.barrier, bounds)
 
     def _complementarity(self, bounds: tuple[Bound, ...]) -> Scalar:
-        return (self.program.prior @ (sum(it.room * it.price for it in bounds) * self._live)).sum()
+        return (self.program.prior @ (sum(bound.room * bound.price for bound in bounds) * self._live)).sum()
 
 
-def follow_split(program: Program, start: Point, last_barrier: Scalar, even: bool = True) -> Iterator[SplitIterate]:
+def follow_primal_dual(
+    program: Program, start: PathPoint, last_barrier: Scalar, even: bool = True
+) -> Iterator[PrimalDualIterate]:
     """Iterates, until the barrier is `last_barrier` or it stops falling.
 
     Room·price is aimed at in proportion to 1/p if `even`, so that every cell weighs the same and rare rows cannot jam
     the steps. Otherwise it is 1/√p, which keeps their prices small where f′ is steep.
     """
     scales = 1 / (program.prior if even else np.sqrt(program.prior))[:, None]
-    current = SplitIterate(program, start if isinstance(start, SplitPoint) else _first_point(program, scales))
+    current = PrimalDualIterate(program, start if isinstance(start, SplitPoint) else _first_point(program, scales))
     record, stalled = current.barrier, 0
     try:
         while stalled < _MAX_STALLED_STEPS:
@@ -192,21 +194,21 @@ def _consistent(program: Program, point: SplitPoint) -> SplitPoint:
     """Undo rounding in what the steps take for granted: Σ m = 1, and a piece's two rooms add up to its length."""
     total = point.masses.sum()
     bounds: list[Bound] = []
-    masses = middle(point.masses / total)
+    masses = midpoints(point.masses / total)
     for bound in point.bounds:
         room = bound.room / total
         if bound.side < 0:
-            piece, lower = program.response.pieces[bound.piece], bounds.pop()
+            piece, lower = program.conjugate.pieces[bound.piece], bounds.pop()
             stretch = masses * (piece.high.like(masses) - piece.low.like(masses)) / (room + lower.room)
             room = room * stretch
-            bounds.append(replace(lower, room=middle(lower.room * stretch)))
-        bounds.append(replace(bound, room=middle(room)))
+            bounds.append(replace(lower, room=midpoints(lower.room * stretch)))
+        bounds.append(replace(bound, room=midpoints(room)))
     return replace(point, masses=masses, bounds=tuple(bounds))
 
 
 def _first_point(program: Program, scales: Array) -> SplitPoint:
     """Uniform rows, with every price well above what the costs and the slopes of f could ask for."""
-    prior, cost, pieces = program.prior, program.cost, program.response.pieces
+    prior, cost, pieces = program.prior, program.cost, program.conjugate.pieces
     actions = cost.shape[1]
     spans = [min(piece.high.float - piece.low.float, 2.0) for piece in pieces]
     shares = [span / max(sum(spans), 2.0) for span in spans]
@@ -217,6 +219,6 @@ def _first_point(program: Program, scales: Array) -> SplitPoint:
         rooms = [share] if piece.high.infinite else [share, piece.high.like(cost) - piece.low.like(cost) - share]
         for side, room in zip((1, -1), rooms, strict=False):
             bounds.append(
-                Bound(index, side, middle(full(cost, 1) * room * masses), middle(full(cost, 1) / room * level))
+                Bound(index, side, midpoints(full(cost, 1) * room * masses), midpoints(full(cost, 1) / room * level))
             )
-    return SplitPoint(prior * 0, masses * 0, middle(masses), level.max(), tuple(bounds))
+    return SplitPoint(prior * 0, masses * 0, midpoints(masses), level.max(), tuple(bounds))

@@ -8,8 +8,7 @@ import numpy as np
 from verify.channels.problem import Problem
 from verify.errors import InputError
 from verify.exact.numbers import rational
-
-MAX_BETA = 10**40
+from verify.limits import MAX_BETA
 
 UNSEEN_NOTE = "any row is optimal for a stimulus of probability zero; it is given its best action"
 KINK_NOTE = "f has a kink, at which the hedge and λ are intervals; a single value is one choice that satisfies (11)"

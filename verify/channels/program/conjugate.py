@@ -17,7 +17,7 @@ import numpy as np
 import sympy
 from flint import arb
 
-from verify.channels.arrays import Array, Scalar, each, full, holds_balls
+from verify.channels.program.arrays import Array, Scalar, elementwise, full, holds_balls
 from verify.exact import balls
 from verify.exact.evaluators import ARB, NUMPY
 from verify.exact.terms import Term
@@ -36,7 +36,7 @@ _BLOCK = 1 << 14
 
 
 @dataclass
-class Values:
+class ConjugateValues:
     """f*(y), r and w."""
 
     value: Array
@@ -46,8 +46,8 @@ class Values:
     def parts(self) -> tuple[Array, Array, Array]:
         return self.value, self.ratio, self.slope
 
-    def __add__(self, other: Values) -> Values:
-        return Values(self.value + other.value, self.ratio + other.ratio, self.slope + other.slope)
+    def __add__(self, other: ConjugateValues) -> ConjugateValues:
+        return ConjugateValues(self.value + other.value, self.ratio + other.ratio, self.slope + other.slope)
 
 
 class Constant:
@@ -60,7 +60,7 @@ class Constant:
         return self.term.ball() if holds_balls(model) else self.float
 
 
-class Response:
+class Conjugate:
     """On balls, every finite result is a rigorous enclosure, and w bounds the slopes of r."""
 
     def __init__(self, generator: Generator) -> None:
@@ -68,15 +68,18 @@ class Response:
         self.curves = [_Curve(generator, branch) for branch in generator.branches if branch.kind == "curved"]
         self.lines = [_Line(generator, piece) for piece in generator.pieces if piece.linear]
         self.pieces = [Segment(generator, piece) for piece in generator.pieces]
-        self.wall, self.foot = Constant(generator.slope_at_infinity), Constant(generator.slope_at_zero)
+        self.slope_at_infinity, self.slope_at_zero = (
+            Constant(generator.slope_at_infinity),
+            Constant(generator.slope_at_zero),
+        )
         self.at_zero = Constant(generator.at_zero)
         self.regular = generator.smooth and generator.strictly_convex
 
-    def __call__(self, y: Array) -> Values:
+    def __call__(self, y: Array) -> ConjugateValues:
         """Floats must lie below f′(∞)."""
         if y.size > 2 * _BLOCK and len(y) > 1:
             # By blocks of rows, the formulas' temporaries stay in the cache.
-            values, rows = Values(*(np.empty_like(y) for _ in range(3))), max(_BLOCK // y.shape[1], 1)
+            values, rows = ConjugateValues(*(np.empty_like(y) for _ in range(3))), max(_BLOCK // y.shape[1], 1)
             for start in range(0, len(y), rows):
                 for whole, part in zip(values.parts(), self(y[start : start + rows]).parts(), strict=True):
                     whole[start : start + rows] = part
@@ -90,8 +93,8 @@ class Response:
 
 
 @lru_cache(maxsize=64)
-def response_of(generator: Generator) -> Response:
-    return Response(generator)
+def conjugate_of(generator: Generator) -> Conjugate:
+    return Conjugate(generator)
 
 
 class Segment:
@@ -122,12 +125,12 @@ class _Curve(Segment):
         self.formula = branch.ratio
         self.of_ratio = (-branch.piece.psi, tidy(1 / branch.piece.curvature))
 
-    def __call__(self, y: Array) -> Values:
+    def __call__(self, y: Array) -> ConjugateValues:
         values = self._on_balls(y) if holds_balls(y) else self._on_floats(y)
         if self.first:
             return values
         low = self.low.like(y)
-        return Values(values.value - (y * low - self.f_low.like(y)), values.ratio - low, values.slope)
+        return ConjugateValues(values.value - (y * low - self.f_low.like(y)), values.ratio - low, values.slope)
 
     @cached_property
     def _float_formulas(self) -> list[Callable[[Array], Array]]:
@@ -137,10 +140,10 @@ class _Curve(Segment):
 
     @cached_property
     def _ball_formulas(self) -> list[Callable[[Array], Array]]:
-        ratio = each(self.generator.balls.ratio) if self.formula is None else _on_ball_arrays(self.formula, Y)
+        ratio = elementwise(self.generator.balls.ratio) if self.formula is None else _on_ball_arrays(self.formula, Y)
         return [ratio, *(_on_ball_arrays(formula, R) for formula in self.of_ratio)]
 
-    def _on_floats(self, y: Array) -> Values:
+    def _on_floats(self, y: Array) -> ConjugateValues:
         ratio_at, value_at, slope_at = self._float_formulas
         has_top = not self.high.infinite
         inner = y if self.low_slope.infinite else np.maximum(y, self.low_slope.float)
@@ -152,9 +155,9 @@ class _Curve(Segment):
             slope *= inner == y
             if has_top or not self.first:
                 value = value + ratio * (y - inner)
-        return Values(value, ratio, slope)
+        return ConjugateValues(value, ratio, slope)
 
-    def _on_balls(self, y: Array) -> Values:
+    def _on_balls(self, y: Array) -> ConjugateValues:
         ratio_at, value_at, slope_at = self._ball_formulas
         nowhere: Array = np.zeros(y.shape, dtype=bool)
         low, high = self.low_slope.like(y), self.high_slope.like(y)
@@ -163,7 +166,7 @@ class _Curve(Segment):
         not_below_high = nowhere if self.high_slope.infinite else ~(y < high)
         above = not_below_high if self.high.infinite else y >= high
         inside = ~(below | above)
-        values = Values(*(full(y, np.nan) for _ in range(3)))
+        values = ConjugateValues(*(full(y, np.nan) for _ in range(3)))
         ratio = values.ratio[inside] = ratio_at(y[inside])
         values.value[inside], values.slope[inside] = value_at(ratio), slope_at(ratio)
         ends = [(below, not_above_low, self.low, self.f_low), (above, not_below_high, self.high, self.f_high)]
@@ -180,7 +183,7 @@ class _Curve(Segment):
 
 
 class _Line(Segment):
-    def __call__(self, y: Array) -> Values:
+    def __call__(self, y: Array) -> ConjugateValues:
         rise, zero, unknown = y - self.low_slope.like(y), full(y, 0), full(y, np.nan)
         below, above = rise < 0, rise > 0
         ratio: Array
@@ -188,15 +191,15 @@ class _Line(Segment):
             value, ratio = np.where(rise <= 0, zero, unknown), np.where(below, zero, unknown)
         else:
             length = self.high.like(y) - self.low.like(y)
-            value = (each(balls.maximum, 2) if holds_balls(y) else np.maximum)(rise, zero) * length
+            value = (elementwise(balls.maximum, 2) if holds_balls(y) else np.maximum)(rise, zero) * length
             ratio = np.where(above, zero + length, np.where(below, zero, unknown))
-        return Values(value - self.f_low.like(y) if self.first else value, ratio, ratio * 0)
+        return ConjugateValues(value - self.f_low.like(y) if self.first else value, ratio, ratio * 0)
 
 
 def _power(base: Any, exponent: Any) -> Any:
     """Small powers and their square roots by multiplication, which is several times quicker on either kind of array."""
     if not isinstance(exponent, Fraction) or exponent.denominator > 2 or abs(exponent.numerator) > 4:
-        return (each(balls.power, 2) if holds_balls(np.asarray(base)) else NUMPY.power)(base, exponent)
+        return (elementwise(balls.power, 2) if holds_balls(np.asarray(base)) else NUMPY.power)(base, exponent)
     magnitude = reduce(
         operator.mul,
         [base] * (abs(exponent.numerator) // exponent.denominator)
@@ -205,9 +208,14 @@ def _power(base: Any, exponent: Any) -> Any:
     return magnitude if exponent > 0 else np.divide(1.0, magnitude)
 
 
-_hull = each(lambda x, y: x.union(y) if x.is_finite() and y.is_finite() else balls.NAN, 2)
+_hull = elementwise(lambda x, y: x.union(y) if x.is_finite() and y.is_finite() else balls.NAN, 2)
 _BALL_ARRAYS = replace(
-    ARB, power=_power, log=each(arb.log), exp=each(arb.exp), lambertw=each(arb.lambertw), absolute=each(balls.absolute)
+    ARB,
+    power=_power,
+    log=elementwise(arb.log),
+    exp=elementwise(arb.exp),
+    lambertw=elementwise(arb.lambertw),
+    absolute=elementwise(balls.absolute),
 )
 
 

@@ -1,0 +1,1 @@
+"""Certificates, and their check. Nothing here imports a solver."""

@@ -1,0 +1,1 @@
+"""Guesses at an optimal channel. Nothing here is trusted."""
