@@ -213,6 +213,6 @@ def test_the_command_prints_for_people(cli, coin):
 
 def test_the_command_refuses_bad_outputs_before_writing(cli, coin, tmp_path):
     before = coin.read_text()
-    assert "the problem itself" in cli("frontier", coin, "--csv", coin).err
+    assert "the input itself" in cli("frontier", coin, "--csv", coin).err
     assert ".png" in cli("frontier", coin, "--csv", tmp_path / "f.csv", "--plot", tmp_path / "f.jpg").err
     assert coin.read_text() == before and list(tmp_path.iterdir()) == [coin]

@@ -29,6 +29,8 @@ class Problem:
     `prior` and `loss` are exact, and are made on first use. `prior_array` and `loss_array` are their float64 images.
     """
 
+    read_as: str | None = None  # how its table was read, if it came from one
+
     def __init__(
         self,
         prior: Iterable[Any] | None,

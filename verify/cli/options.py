@@ -20,5 +20,16 @@ Selectors = Annotated[
     ),
 ]
 
+# How a table is read.
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of an .xlsx or .ods; the first by default.")]
+StimuliColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names the stimuli.")]
+PriorColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds the prior.")]
+ActionColumns = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="A column is an action, whatever it looks like. Repeatable.")
+]
+DropColumns = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column out. Repeatable.")]
+DropRows = Annotated[list[int] | None, typer.Option(metavar="N", help="Leave the file's row N out. Repeatable.")]
+KeepRows = Annotated[bool, typer.Option("--keep-rows", help="A row that looks like totals is data.")]
+
 # For a command whose argument may start with a minus sign, as "-log(r)" does.
 EXPRESSION_ARGUMENT = {"ignore_unknown_options": True}

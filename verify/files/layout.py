@@ -4,18 +4,23 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from verify.errors import InputError
+from verify.exact.numbers import quoted
 from verify.files.cells import looks_numeric
+
+MAX_CELLS = 5_000_000
+MAX_ROWS = 2_000_000
 
 # The layout is judged from the top of the file.
 TOP_ROWS = 100
 _TOP_CHARACTERS = 200_000
 _DELIMITERS = "\t;,|"
+_LISTED = 12
 
 
 class Row(NamedTuple):
@@ -24,8 +29,8 @@ class Row(NamedTuple):
 
 
 def heading_key(heading: str) -> str:
-    """A heading without its case and spacing."""
-    return " ".join(heading.replace("_", " ").casefold().split())
+    """A heading without its case and spacing, or the `#` that numpy writes before a header."""
+    return " ".join((heading.removeprefix("#") or heading).replace("_", " ").casefold().split())
 
 
 def without_unit(heading: str) -> str:
@@ -33,16 +38,25 @@ def without_unit(heading: str) -> str:
     return heading_key(re.split(r"[(\[%]", heading, maxsplit=1)[0])
 
 
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(quoted, names[:_LISTED])) + f", … ({len(names):,} in all)" * (len(names) > _LISTED)
+
+
+def filled(rows: Iterable[Iterable[str]]) -> Iterator[Row]:
+    for number, padded in enumerate(rows, 1):
+        cells = list(map(str.strip, padded))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(number, cells)
+
+
 def filled_rows(text: str, delimiter: str) -> Iterator[Row]:
     number = 0
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        for number, padded in enumerate(reader, 1):
-            cells = list(map(str.strip, padded))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield Row(number, cells)
+        for row in filled(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)):
+            number = row.number
+            yield row
     except csv.Error as error:
         raise InputError(f"row {number + 1}: {error}; is a quotation mark left open?") from None
 
@@ -59,7 +73,9 @@ def find_delimiter(text: str) -> str:
             split += (row.cells for row in rows if len(row.cells) > 1)
         return sum(looks_numeric(cell) for cells in split for cell in cells), len(split), delimiter == ","
 
-    return max(_DELIMITERS, key=merit)
+    best = max(_DELIMITERS, key=merit)
+    # R parts cells by spaces unless told otherwise, and then puts every heading in quotes.
+    return " " if not merit(best)[1] and re.match(r'"[^"\n]*" "', text) else best
 
 
 def find_header(top: list[Row], expected: Collection[str]) -> int:
@@ -85,8 +101,27 @@ def find_header(top: list[Row], expected: Collection[str]) -> int:
     index = max((it for it in worded[1:] if top[it].number > top[it - 1].number + 1), default=spanning[0])
     number, cells = top[index]
     if cells[margin] and index not in worded:
+        if index and _lacks_corner(top[index - 1], top[index]):
+            return index - 1
         only_numbers = all(map(looks_numeric, cells[margin + 1 :]))
-        if only_numbers or any(sum(map(bool, row.cells)) > 1 for row in top[:index]):
+        titled = any(sum(map(bool, row.cells)) > 1 for row in top[:index])
+        if (only_numbers or titled) and not _heads_a_grid([row.cells[margin:] for row in top[index:]]):
             hint = f", such as {next(iter(expected))!r}" if expected else ""
             raise InputError(f"row {number} looks like data; put a header above it with a name for each column{hint}")
     return index
+
+
+def _lacks_corner(header: Row, below: Row) -> bool:
+    """Whether a row may be R's header, which has no cell above the names of the rows."""
+    of_one_kind = len(set(map(looks_numeric, header.cells))) == 1 and all(header.cells)
+    return of_one_kind and header.number + 1 == below.number and 1 < len(header.cells) == len(below.cells) - 1
+
+
+def _heads_a_grid(rows: list[list[str]]) -> bool:
+    """Whether a first row such as `x,-1,0,1` is a header: its numbers differ, and its corner is unlike those below."""
+    corner, *numbers = rows[0]
+    below = [cells[0] for cells in rows[1:] if cells]
+    if not below or looks_numeric(corner) or len(set(numbers)) < len(numbers) or not all(map(looks_numeric, numbers)):
+        return False
+    is_variable = len(corner) == 1 and all(len(label) > 1 for label in below)
+    return is_variable or "\\" in corner or 2 * sum(map(looks_numeric, below)) > len(below)

@@ -1,8 +1,8 @@
-"""Reading a decision problem from JSON or from a spreadsheet's CSV."""
+"""Reading a decision problem from JSON or from a table."""
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,35 +14,72 @@ from verify.errors import InputError
 from verify.exact.numbers import Extended, extended, quoted
 from verify.files.cells import looks_numeric
 from verify.files.exact_json import parse_json
+from verify.files.headings import PRIOR, QUANTITY, STIMULUS, is_one_of
 from verify.files.layout import heading_key
-from verify.files.spreadsheet import Spreadsheet, parse_spreadsheet
+from verify.files.roles import Roles
+from verify.files.spreadsheet import Spreadsheet, is_workbook, parse_spreadsheet, read_spreadsheet
 from verify.files.text import read_text
+from verify.files.totals import check_rows
 
-_PRIOR = ("prior", "priors", "probability", "prior probability")
-_STIMULUS = ("stimulus", "stimuli", "state", "states", "scenario")
-_TOTAL = ("total", "totals", "sum", "grand total")
-_REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "description")
 _SHORT_DECIMAL = re.compile(r"-?[0-9.,]{1,15}")
-_KEYS = ("prior", "loss", "stimuli", "actions")
+_HEADINGS = PRIOR + STIMULUS + QUANTITY
+_KEYS = (
+    dict.fromkeys(PRIOR, "prior")
+    | dict.fromkeys(STIMULUS, "stimuli")
+    | {"loss": "loss", "losses": "loss", "actions": "actions", "action": "actions"}
+)
 
 
-def read_problem(path: Path | str) -> Problem:
-    """Read a problem from a JSON or CSV file. Its `notes` say what was assumed."""
-    return parse_problem(read_text(Path(path)), str(path))
+def read_problem(
+    path: Path | str,
+    *,
+    sheet: str | None = None,
+    stimuli: str | None = None,
+    prior: str | None = None,
+    actions: Sequence[str] = (),
+    drop: Sequence[str] = (),
+    drop_rows: Sequence[int] = (),
+    keep_rows: bool = False,
+) -> Problem:
+    """Read a problem from JSON, CSV, .xlsx or .ods. Its `read_as` says how, and its `notes` what was assumed.
+
+    `stimuli` and `prior` name a table's columns. Those in `actions` are actions whatever they look like, and those in
+    `drop` are left out, as are the rows numbered in `drop_rows`. With `keep_rows`, no row is taken for totals.
+    """
+    path = Path(path)
+    actions, drop = ([names] if isinstance(names, str) else names for names in (actions, drop))
+    named = [name for name in (stimuli, prior, *actions, *drop) if name is not None]
+    expected = (*_HEADINGS, *named)
+    if is_workbook(path, sheet):
+        table = read_spreadsheet(path, expected, sheet)
+    elif not _is_json(text := read_text(path), str(path)):
+        table = parse_spreadsheet(text, str(path), expected)
+    elif named or drop_rows:
+        raise InputError(f"{path} is JSON, whose keys say what is what; only a table has columns and rows to choose")
+    else:
+        return parse_problem(text, str(path))
+    return _from_table(Roles(table.without_rows(drop_rows), stimuli, prior, actions, drop), keep_rows)
 
 
 def parse_problem(text: str, source: str) -> Problem:
-    if source.lower().endswith(".json") or text.lstrip().startswith("{"):
+    if _is_json(text, source):
         return _from_json(parse_json(text, source), source)
-    return _from_spreadsheet(parse_spreadsheet(text, source, _PRIOR + _STIMULUS))
+    return _from_table(Roles(parse_spreadsheet(text, source, _HEADINGS), None, None, (), ()), keep_rows=False)
+
+
+def _is_json(text: str, source: str) -> bool:
+    return source.lower().endswith(".json") or text.lstrip().startswith("{")
 
 
 def _from_json(content: Any, source: str) -> Problem:
     if not isinstance(content, dict):
         raise InputError(f'{source}: a problem is an object, such as {{"prior": [1, 1], "loss": [[0, 1], [1, 0]]}}')
-    fields = {heading_key(key): value for key, value in content.items()}
-    if len(fields) < len(content):
-        raise InputError(f"{source}: two keys differ only in case or spacing")
+    spellings: dict[str, str] = {}
+    for key in content:
+        meaning = _KEYS.get(heading_key(key), heading_key(key))
+        if spellings.setdefault(meaning, key) != key:
+            raise InputError(f"{source}: the keys {quoted(spellings[meaning])} and {quoted(key)} mean the same")
+    fields = {meaning: content[key] for meaning, key in spellings.items()}
     unknown = [key for key in fields if key not in _KEYS]
     # A misspelt "prior" must not pass for a uniform one.
     if "loss" not in fields or (unknown and "prior" not in fields):
@@ -69,63 +106,27 @@ def _percentage(cell: object, place: str) -> object:
     return extended(cell[:-1], place) / 100 if isinstance(cell, str) and cell.endswith("%") else cell
 
 
-def _from_spreadsheet(sheet: Spreadsheet) -> Problem:
-    prior = sheet.find(*_PRIOR)
-    remarks = [
-        column
-        for column, heading in enumerate(sheet.headings)
-        if column and heading_key(heading) in _REMARKS and sheet.numeric_share(column) == 0
-    ]
-    others = [column for column in range(len(sheet.headings)) if column != prior and column not in remarks]
-    labels = _label_column(sheet, others, prior)
-    actions = [column for column in others[_is_row_index(sheet) :] if column != labels]
-    if not actions:
-        raise InputError(f"{sheet.source} has no column of losses; each action needs one")
-    for column in actions:
-        if not sheet.headings[column]:
-            raise InputError(f"{sheet.source}: column {column + 1} has no heading; name its action")
-    notes = ["there is no prior column, so the prior is uniform"] * (prior is None)
-    notes += [f"no column names the stimuli, so {quoted(sheet.headings[actions[0]])} is an action"] * (labels is None)
-    notes += [f"the column {quoted(sheet.headings[column])} was ignored" for column in remarks]
-    stimuli = None if labels is None else _labels(sheet, labels)
-    return _problem(
+def _from_table(roles: Roles, keep_rows: bool) -> Problem:
+    sheet = roles.sheet
+    stimuli = None if roles.names is None else _labels(sheet, roles.names, keep_rows)
+    doubts = [] if keep_rows else check_rows(sheet, roles.names, roles.prior, roles.actions)
+    problem = _problem(
         sheet.source,
-        notes,
-        None if prior is None else _weights(sheet, prior),
-        _loss_table(sheet, actions),
+        [*sheet.notes, *roles.notes, *doubts],
+        None if roles.prior is None else _weights(sheet, roles.prior),
+        _loss_table(sheet, roles.actions),
         stimuli,
-        [_label(sheet.headings[column]) for column in actions],
+        [_label(sheet.headings[column]) for column in roles.actions],
     )
+    problem.read_as = f"{sheet}; {roles}"
+    return problem
 
 
-def _is_row_index(sheet: Spreadsheet) -> bool:
-    """Whether the first column is the unnamed count of rows that pandas and R write."""
-    counts = ([str(row + start) for row in range(len(sheet.rows))] for start in (0, 1))
-    return not sheet.headings[0] and sheet.texts(0) in counts
-
-
-def _label_column(sheet: Spreadsheet, others: list[int], prior: int | None) -> int | None:
-    if (named := sheet.find(*_STIMULUS)) is not None:
-        return named
-    worded = next((column for column in others if sheet.numeric_share(column) == 0 and sheet.rows[0][column]), None)
-    if worded is not None and worded in (*others[: 1 + _is_row_index(sheet)], others[-1]) and _has_words(sheet, worded):
-        return worded
-    return 0 if prior == 1 or (prior != 0 and not sheet.headings[0]) else None
-
-
-def _has_words(sheet: Spreadsheet, column: int) -> bool:
-    """Whether a column without numbers holds labels, and not losses in a form that we do not read, such as $5."""
-    return all(any(map(str.isalpha, text)) for text in sheet.texts(column) if text)
-
-
-def _labels(sheet: Spreadsheet, column: int) -> list[str]:
+def _labels(sheet: Spreadsheet, column: int, keep_rows: bool) -> list[str]:
     labels = sheet.texts(column)
     for row, label in enumerate(labels):
-        if heading_key(label) in _PRIOR:
+        if is_one_of(label, PRIOR) and not keep_rows:
             raise InputError(f"{sheet.place(row, column)}: the prior must be a column, with a row for each stimulus")
-    if heading_key(labels[-1]).rstrip(":") in _TOTAL:
-        place = sheet.place(len(labels) - 1, column)
-        raise InputError(f"{place}: {quoted(labels[-1])} looks like a row of totals; delete it, or rename the stimulus")
     return [_label(label) or f"row {number}" for label, number in zip(labels, sheet.row_numbers, strict=True)]
 
 
@@ -149,10 +150,9 @@ def _check_one_scale(weights: list[str], place: str) -> None:
 
 
 def _loss_table(sheet: Spreadsheet, actions: list[int]) -> Any:
-    with suppress(InputError):
-        floats = np.column_stack([sheet.floats(column) for column in actions])
-        if _lose_nothing(floats, ([cells[column] for column in actions] for cells in sheet.rows)):
-            return floats
+    floats = sheet.estimates(actions)
+    if _lose_nothing(floats, ([cells[column] for column in actions] for cells in sheet.rows)):
+        return floats
     return list(zip(*(_losses(sheet, column) for column in actions), strict=True))
 
 

@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +16,24 @@ from numpy.typing import NDArray
 from verify.errors import InputError
 from verify.exact.numbers import Extended, quoted
 from verify.files.cells import cell_number, decimal_marks, looks_numeric
-from verify.files.layout import TOP_ROWS, Row, filled_rows, find_delimiter, find_header, heading_key, without_unit
+from verify.files.headings import STIMULUS, is_one_of
+from verify.files.layout import (
+    MAX_CELLS,
+    MAX_ROWS,
+    TOP_ROWS,
+    Row,
+    filled_rows,
+    find_delimiter,
+    find_header,
+    heading_key,
+    listed,
+    without_unit,
+)
 from verify.files.text import read_text
 from verify.files.writing import write_whole
 
-MAX_CELLS = 5_000_000
-MAX_ROWS = 2_000_000
-_LISTED_HEADINGS = 12
+WORKBOOKS = (".xlsx", ".xlsm", ".ods")
+_DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
 @dataclass(frozen=True)
@@ -35,13 +47,37 @@ class Spreadsheet:
     headings: list[str]
     rows: list[list[str]]
     row_numbers: list[int]
+    column_numbers: list[int]
+    header_number: int
     delimiter: str
+    sheet_name: str | None = None  # in a workbook
+    notes: tuple[str, ...] = ()
+    _estimates: dict[int, NDArray[np.float64]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    def find(self, *names: str) -> int | None:
+    def __str__(self) -> str:
+        """Where the table was found."""
+        form = f"sheet {quoted(self.sheet_name)}" if self.sheet_name else _DELIMITER_NAMES[self.delimiter]
+        return (
+            f"{len(self.rows):,} row{'s' * (len(self.rows) != 1)} below the header in row {self.header_number} ({form})"
+        )
+
+    def keeping(self, rows: Sequence[int]) -> "Spreadsheet":
+        return replace(self, rows=[self.rows[row] for row in rows], row_numbers=[self.row_numbers[row] for row in rows])
+
+    def without_rows(self, numbers: Collection[int]) -> "Spreadsheet":
+        """The table less the rows that a spreadsheet shows with these numbers."""
+        if absent := set(numbers).difference(self.row_numbers):
+            raise InputError(f"{self.source} has no row {min(absent)} below its header")
+        if len(set(numbers)) == len(self.rows):
+            raise InputError(f"{self.source}: every row is left out")
+        return self.keeping([row for row, number in enumerate(self.row_numbers) if number not in numbers])
+
+    def find(self, *names: str, among: Iterable[int] | None = None) -> int | None:
         """The column with one of these names, in any case and spacing, and with or without a unit in brackets."""
         keys = {heading_key(name) for name in names}
-        exact = [column for column, heading in enumerate(self.headings) if heading_key(heading) in keys]
-        found = exact or [column for column, heading in enumerate(self.headings) if without_unit(heading) in keys]
+        columns = range(len(self.headings)) if among is None else list(among)
+        exact = [column for column in columns if heading_key(self.headings[column]) in keys]
+        found = exact or [column for column in columns if without_unit(self.headings[column]) in keys]
         if len(found) > 1:
             first, second = (quoted(self.headings[column]) for column in found[:2])
             raise InputError(f"{self.source}: the columns {first} and {second} could both be {quoted(names[0])}")
@@ -50,15 +86,17 @@ class Spreadsheet:
     def column(self, *names: str) -> int:
         """As `find`, for a column that must be there."""
         if (found := self.find(*names)) is None:
-            listed = ", ".join(map(quoted, self.headings[:_LISTED_HEADINGS]))
-            more = ", …" * (len(self.headings) > _LISTED_HEADINGS)
-            raise InputError(f"{self.source} has no column {quoted(names[0])}; its columns are {listed}{more}")
+            raise InputError(f"{self.source} has no column {quoted(names[0])}; its columns are {listed(self.headings)}")
         return found
+
+    def title(self, column: int) -> str:
+        return quoted(self.headings[column]) if self.headings[column] else f"column {self.column_numbers[column]}"
 
     def place(self, row: int, column: int) -> str:
         """A cell as a message names it, with the row number that a spreadsheet shows."""
-        heading = quoted(self.headings[column]) if self.headings[column] else column + 1
-        return f"{self.source}, row {self.row_numbers[row]}, column {heading}"
+        number, title = self.row_numbers[row], self.title(column).removeprefix("column ")
+        cell = f"cell {_letters(self.column_numbers[column])}{number}" if self.sheet_name else f"row {number}"
+        return f"{self.source}, {cell}, column {title}"
 
     def texts(self, column: int) -> list[str]:
         return [cells[column] for cells in self.rows]
@@ -99,6 +137,22 @@ class Spreadsheet:
                 raise InputError(f"{self.place(row, column)}: {quoted(texts[row])} must be finite, and below 1e308")
         return np.array(exact, dtype=float)
 
+    def estimates(self, columns: Sequence[int]) -> NDArray[np.float64]:
+        """The columns as a matrix of floats, with nan for each cell that is not a number."""
+        for column in columns:
+            if column not in self._estimates:
+                try:
+                    self._estimates[column] = self.floats(column)
+                except InputError:
+                    self._estimates[column] = np.array([self._estimate(row, column) for row in range(len(self.rows))])
+        return np.column_stack([self._estimates[column] for column in columns])
+
+    def _estimate(self, row: int, column: int) -> float:
+        with suppress(InputError, OverflowError):
+            if looks_numeric(self.rows[row][column]):
+                return float(self.number(row, column))
+        return np.nan
+
     def _only_mark(self, mark: str, text: str) -> bool:
         return not ("." in text or "," in text) or self._decimal_marks == {mark}
 
@@ -107,9 +161,29 @@ class Spreadsheet:
         return decimal_marks(cell for cells in self.rows for cell in cells if "." in cell or "," in cell)
 
 
-def read_spreadsheet(path: Path, expected: Collection[str] = ()) -> Spreadsheet:
-    """Read a table with a header. `expected` holds names that the header may have, which help to find it."""
-    return parse_spreadsheet(read_text(path), str(path), expected)
+def read_spreadsheet(path: Path, expected: Collection[str] = (), sheet: str | None = None) -> Spreadsheet:
+    """Read a table with a header, from text or from a sheet of a workbook.
+
+    `expected` holds names that the header may have, which help to find it.
+    """
+    if not is_workbook(path, sheet):
+        return parse_spreadsheet(read_text(path), str(path), expected)
+    from verify.files.workbooks import read_sheet
+
+    name, rows, others = read_sheet(path, sheet)
+    table = _table(rows, f"{path}, sheet {quoted(name)}", expected, ",", name)
+    note = f"the sheet {quoted(name)} was read, and not {listed(others)}; --sheet chooses another"
+    return replace(table, notes=(note, *table.notes)) if others else table
+
+
+def is_workbook(path: Path, sheet: str | None) -> bool:
+    if path.suffix.lower() in WORKBOOKS:
+        return True
+    if path.suffix.lower() in (".xls", ".xlsb", ".numbers"):
+        raise InputError(f'{path}: save it as .xlsx, .ods or "CSV UTF-8"')
+    if sheet is not None:
+        raise InputError(f"{path} has no sheets; --sheet is for .xlsx and .ods")
+    return False
 
 
 def parse_spreadsheet(text: str, source: str, expected: Collection[str] = ()) -> Spreadsheet:
@@ -122,6 +196,15 @@ def parse_spreadsheet(text: str, source: str, expected: Collection[str] = ()) ->
         raise InputError(f"{source} has more than the limit of {MAX_ROWS:,} rows")
     try:
         rows = list(filled_rows(text, delimiter))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return _table(rows, source, expected, delimiter)
+
+
+def _table(
+    rows: list[Row], source: str, expected: Collection[str], delimiter: str, sheet_name: str | None = None
+) -> Spreadsheet:
+    try:
         start = find_header(rows[:TOP_ROWS], expected) if rows else 0
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
@@ -129,8 +212,44 @@ def parse_spreadsheet(text: str, source: str, expected: Collection[str] = ()) ->
         raise InputError(f"{source} has no rows below its header" if rows else f"{source} is empty")
     header, *body = rows[start:]
     _check_size(len(header.cells) * len(body), source)
-    headings, *cells = _rectangle(header, body, source, delimiter)
-    return Spreadsheet(source, headings, cells, [row.number for row in body], delimiter)
+    notes = []
+    if sheet_name is None and _has_row_names(header.cells, body, delimiter):
+        header.cells.insert(0, "")
+        notes.append("the header is one cell short, as R writes it, so the first column names the rows")
+    _pad(header, body, source, delimiter if sheet_name is None else None)
+    table = [row.cells for row in (header, *body)]
+    used = [column for column in range(len(header.cells)) if any(cells[column] for cells in table)]
+    headings, *cells = table if len(used) == len(header.cells) else [[row[it] for it in used] for row in table]
+    numbers = [row.number for row in body], [column + 1 for column in used]
+    return Spreadsheet(source, headings, cells, *numbers, header.number, delimiter, sheet_name, tuple(notes))
+
+
+def _has_row_names(headings: list[str], body: list[Row], delimiter: str) -> bool:
+    """Whether every row starts with a name of its own that has no heading, and is not too long for another cause."""
+    if not headings[0] or any(len(row.cells) != len(headings) + 1 for row in body):
+        return False
+    names, *columns = zip(*(row.cells for row in body), strict=True)
+    if len(set(names)) < len(names):
+        return False
+    if delimiter == "," and _has_split_decimals([names, *columns]):
+        return False
+    if any(map(looks_numeric, names)):
+        counted = names == tuple(str(row + 1) for row in range(len(names)))
+        return counted or (all(map(str.isdigit, names)) and delimiter == " ")
+    return not (is_one_of(headings[0], STIMULUS) and all(map(looks_numeric, columns[0])))
+
+
+def _has_split_decimals(columns: list[tuple[str, ...]]) -> bool:
+    """Whether a comma may have cut numbers such as 0,3 in two."""
+    if any("." in cell and looks_numeric(cell) for column in columns for cell in column):
+        return False
+    return any(set(units) == {"0"} and all(map(str.isdigit, decimals)) for units, decimals in pairwise(columns))
+
+
+def _letters(number: int) -> str:
+    """A column as a spreadsheet names it: A for 1, and AA for 27."""
+    before, last = divmod(number - 1, 26)
+    return (_letters(before) if before else "") + chr(ord("A") + last)
 
 
 def _only_python_reads(text: str) -> bool:
@@ -143,17 +262,15 @@ def _check_size(cells: int, source: str) -> None:
         raise InputError(f"{source} has more than the limit of {MAX_CELLS:,} cells")
 
 
-def _rectangle(header: Row, body: list[Row], source: str, delimiter: str) -> list[list[str]]:
-    """The rows at one width, without the columns that are wholly empty."""
+def _pad(header: Row, body: list[Row], source: str, delimiter: str | None) -> None:
     width = len(header.cells)
     for number, cells in body:
         if len(cells) > width:
+            if delimiter is None:
+                raise InputError(f"{source}, cell {_letters(len(cells))}{number}: its column has no heading")
             hint = "; a decimal comma needs quotes, or semicolons between the cells" * (delimiter == ",")
             raise InputError(f"{source}, row {number}: {len(cells)} cells, but the header has {width}{hint}")
         cells += [""] * (width - len(cells))
-    table = [row.cells for row in (header, *body)]
-    used = [column for column in range(width) if any(cells[column] for cells in table)]
-    return table if len(used) == width else [[cells[column] for column in used] for cells in table]
 
 
 def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from verify.cli import options
 from verify.cli.options import Digits, Json
 from verify.cli.output import exit_unless_reached, print_fields, print_json, print_table
-from verify.errors import InputError
 from verify.limits import DEFAULT_DIGITS
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _COLUMNS = ("generator", "plane", "beta", "loss", "information", "certificate", 
 
 @commands.command()
 def frontier(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as CSV or JSON; see `verify example`.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as a table or JSON; see `verify example`.")],
     generator: Annotated[
         list[str] | None,
         typer.Option(metavar="G", help="A name or an expression in r; kl by default. Repeat for more."),
@@ -45,6 +45,13 @@ def frontier(
     ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a .png, .pdf or .svg.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="OUT", help="Write every point.")] = None,
+    sheet: options.Sheet = None,
+    stimuli: options.StimuliColumn = None,
+    prior: options.PriorColumn = None,
+    action: options.ActionColumns = None,
+    drop: options.DropColumns = None,
+    drop_row: options.DropRows = None,
+    keep_rows: options.KeepRows = False,
     digits: Digits = DEFAULT_DIGITS,
     as_json: Json = False,
 ) -> None:
@@ -57,7 +64,17 @@ def frontier(
     _check_outputs(file, plot, csv)
     budget = None if information is None else extended(information, "--information")
     ceiling = None if loss is None else extended(loss, "--loss")
-    problem, chosen = read_problem(file), dict.fromkeys(map(read_generator, generator or ["kl"]))
+    problem = read_problem(
+        file,
+        sheet=sheet,
+        stimuli=stimuli,
+        prior=prior,
+        actions=action or (),
+        drop=drop or (),
+        drop_rows=drop_row or (),
+        keep_rows=keep_rows,
+    )
+    chosen = dict.fromkeys(map(read_generator, generator or ["kl"]))
     traced: list[tuple[Frontier, dict[str, Target]]] = []
     for each in chosen:
         found = trace(
@@ -70,8 +87,10 @@ def frontier(
     written = _write(frontiers, plot, csv)
     notes = list(dict.fromkeys(note for found in frontiers for note in found.notes))
     if as_json:
-        print_json(_fields(traced) | {"notes": notes, "written": written})
+        print_json(_fields(traced) | {"read_as": problem.read_as, "notes": notes, "written": written})
     else:
+        if problem.read_as:
+            print(f"read as: {problem.read_as}\n")
         for found, targets in traced:
             _print(found, targets)
         print(*(f"note: {note}\n" for note in notes), *(f"wrote {path}\n" for path in written), sep="", end="")
@@ -83,15 +102,13 @@ def frontier(
 
 def _check_outputs(file: Path, plot: Path | None, csv: Path | None) -> None:
     """Refuse before the work what would fail, or destroy the problem, after it."""
+    from verify.files.writing import check_outputs
+
     if plot:
         from verify.report.plots.style import image_format
 
         image_format(plot)
-    for path in filter(None, (plot, csv)):
-        if path.resolve() == file.resolve():
-            raise InputError(f"{path} is the problem itself; choose another name for the output")
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write {path}: there is no directory {path.parent}")
+    check_outputs(file, plot, csv)
 
 
 def _write(frontiers: list["Frontier"], plot: Path | None, csv: Path | None) -> list[str]:

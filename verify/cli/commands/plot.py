@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from verify.cli import options
 from verify.cli.options import EXPRESSION_ARGUMENT, Json
 from verify.cli.output import print_json
 from verify.errors import InputError
@@ -68,23 +69,41 @@ def tails(
 
 @plots.command()
 def hedge(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as CSV or JSON.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as a table or JSON.")],
     beta: Annotated[str, typer.Option(metavar="NUMBER", help="What a unit of loss is worth, in nats.")],
     out: Out,
     generator: Annotated[str, typer.Option(metavar="G", help="A name, or an expression in r.")] = "kl",
+    sheet: options.Sheet = None,
+    stimuli: options.StimuliColumn = None,
+    prior: options.PriorColumn = None,
+    action: options.ActionColumns = None,
+    drop: options.DropColumns = None,
+    drop_row: options.DropRows = None,
+    keep_rows: options.KeepRows = False,
     as_json: Json = False,
 ) -> None:
     """Draw a problem's loss, optimal channel, hedge and effective loss."""
     from verify.channels.search.fast import solve_fast
     from verify.files.problems import read_problem
+    from verify.files.writing import check_outputs
     from verify.report.plots.hedge import plot_hedge
 
-    problem = read_problem(file)
+    check_outputs(file, out)
+    problem = read_problem(
+        file,
+        sheet=sheet,
+        stimuli=stimuli,
+        prior=prior,
+        actions=action or (),
+        drop=drop or (),
+        drop_rows=drop_row or (),
+        keep_rows=keep_rows,
+    )
 
     def figure(chosen: list["Generator"]) -> "Figure":
         return plot_hedge(problem, solve_fast(problem, chosen[0], beta), f"β = {beta}, {chosen[0].name}")
 
-    _draw(figure, [generator], out, as_json, problem.notes)
+    _draw(figure, [generator], out, as_json, problem.notes, problem.read_as)
 
 
 def _draw(
@@ -93,6 +112,7 @@ def _draw(
     out: Path,
     as_json: bool,
     notes: tuple[str, ...] = (),
+    read_as: str | None = None,
 ) -> None:
     from verify.generators.reading import generator
     from verify.report.plots.style import PALETTE, image_format, save_figure
@@ -104,6 +124,8 @@ def _draw(
     save_figure(plot(chosen), out)
     notes += tuple(note for each in chosen for note in each.notes)
     if as_json:
-        print_json({"written": str(out), "notes": notes})
+        print_json({"written": str(out), "read_as": read_as, "notes": notes})
     else:
+        if read_as:
+            print(f"read as: {read_as}")
         print(*(f"note: {note}" for note in notes), f"wrote {out}", sep="\n")

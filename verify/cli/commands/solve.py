@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from verify.cli import options
 from verify.cli.options import Digits, Json
 from verify.cli.output import print_fields, print_json, print_table
 from verify.errors import InputError, Undecided
@@ -26,24 +27,39 @@ _MOST_ROWS, _MOST_COLUMNS = 40, 8
 
 @commands.command()
 def solve(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as CSV or JSON. Try `verify example`.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as a table or JSON. Try `verify example`.")],
     beta: Annotated[str, typer.Option(metavar="B", help="The inverse price of information, such as 2 or 7/5.")],
     generator: Annotated[str, typer.Option(metavar="G", help="A name, or an expression in r.")] = "kl",
     digits: Digits = DEFAULT_DIGITS,
     fast: Annotated[bool, typer.Option("--fast", help="Use float64, and report the duality gap.")] = False,
     certificate: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a proof for `verify recheck`.")] = None,
+    sheet: options.Sheet = None,
+    stimuli: options.StimuliColumn = None,
+    prior: options.PriorColumn = None,
+    action: options.ActionColumns = None,
+    drop: options.DropColumns = None,
+    drop_row: options.DropRows = None,
+    keep_rows: options.KeepRows = False,
     as_json: Json = False,
 ) -> None:
     """Find the channel that minimises F = L + I/β, with certified digits."""
     import verify
     from verify.files.problems import read_problem
-    from verify.files.writing import write_whole
+    from verify.files.writing import check_outputs, write_whole
 
     if fast and certificate:
         raise InputError("--fast proves nothing, so it cannot write a --certificate; leave one of them out")
-    if certificate and certificate.exists() and file.exists() and certificate.samefile(file):
-        raise InputError(f"the certificate would overwrite the problem, {file}")
-    problem = read_problem(file)
+    check_outputs(file, certificate)
+    problem = read_problem(
+        file,
+        sheet=sheet,
+        stimuli=stimuli,
+        prior=prior,
+        actions=action or (),
+        drop=drop or (),
+        drop_rows=drop_row or (),
+        keep_rows=keep_rows,
+    )
     solution: Any = (
         verify.solve_fast(problem, generator, beta) if fast else verify.solve(problem, generator, beta, digits)
     )
@@ -99,6 +115,7 @@ def _fields(solution: Any, fast: bool) -> dict[str, Any]:
         "generator": solution.generator.name,
         "beta": exact_text(solution.beta),
         "unit": "nats",
+        "read_as": problem.read_as,
         "stimuli": problem.stimuli,
         "actions": problem.actions,
         **numbers,
@@ -123,6 +140,8 @@ def _print_solution(solution: Solution | FastSolution, fast: bool) -> None:
 
     problem, support = solution.problem, solution.support
     fields: list[tuple[str, object]] = [("generator", solution.generator.name), ("beta", short_text(solution.beta))]
+    if problem.read_as:
+        fields.insert(0, ("read as", problem.read_as))
     fields.append(("free energy F", solution.free_energy))
     if support:
         fields += [("loss L", solution.loss), ("information I", f"{solution.information} nats")]
