@@ -49,7 +49,7 @@ def test_the_check_loads_no_solver():
     script = "import json, sys, verify; assert verify.recheck(json.load(open(sys.argv[1]))).ok; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, STORED], capture_output=True, text=True, check=True).stdout
     ours = {name.split(".")[2] for name in loaded.split() if name.startswith("verify.channels.")}
-    assert ours == {"certificate", "problem"}
+    assert ours == {"certificate", "labels", "problem"}
 
 
 @pytest.mark.parametrize(
@@ -138,10 +138,10 @@ def test_the_fast_command(cli, erasure):
     assert "nats" in cli("solve", erasure, "--beta", 2, "--fast").out
 
 
-def test_a_jump_prints_its_interval_and_exits_with_3(cli, tmp_path):
+def test_a_jump_prints_its_interval_as_an_answer(cli, tmp_path):
     (path := tmp_path / "fair.json").write_text('{"prior": [1, 1], "loss": [[0, 1], [1, 0]]}')
     run = cli("solve", path, "--generator", "total-variation", "--beta", 1)
-    assert run.code == 3 and "[0, 0.5]" in run.out and "not unique" in run.out
+    assert run.code == 0 and "[0, 0.5]" in run.out and "not unique" in run.out
 
 
 @pytest.mark.parametrize("flags", [(), ("--fast",)])

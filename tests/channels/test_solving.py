@@ -95,7 +95,8 @@ def test_both_sides_of_a_jump():
 
 def test_at_a_jump_the_loss_is_its_whole_interval():
     solution = solve(FAIR, "total-variation", 1)
-    assert (solution.free_energy.exact, solution.unique, solution.reached) == (Fraction(1, 2), False, False)
+    assert (solution.free_energy.exact, solution.unique, solution.reached) == (Fraction(1, 2), False, True)
+    assert [end.exact for end in (*solution.loss_ends, *solution.information_ends)] == [0, 0.5, 0, 0.5]
     assert (solution.loss.lower, solution.loss.upper) == (0, 0.5)
     assert (solution.information.lower, solution.information.upper) == (0, 0.5)
 

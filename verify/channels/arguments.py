@@ -36,4 +36,4 @@ def start_multipliers(start: Any, problem: Problem) -> np.ndarray | None:
         return None
     if not hasattr(start, "multipliers") or start.problem.shape != problem.shape:
         raise InputError("start must be an earlier solution of a problem of the same shape")
-    return np.array([np.nan if value is None else float(value) for value in start.multipliers])
+    return np.array([np.nan if value is None else float(value) for value in start.multipliers]) * start.problem.sign

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from verify.channels.labels import aligned, aligned_table, column_labels, frame_rows, is_labelled, row_labels
 from verify.errors import InputError, Undefined
 from verify.exact.display import html_table
 from verify.exact.functions import named, number, total
@@ -25,10 +26,13 @@ class Channel:
     """A prior p(s) and a row W(·|s) for each stimulus. Each must sum to 1: nothing is rescaled.
 
     The methods give exact terms, for use in claims or with `enclose`; `evaluate` gives them all as numbers. The
-    formulas are reconstructed from the prose of the hedging paper, and carry its equation numbers.
+    formulas are reconstructed from the prose of the hedging paper, and carry its equation numbers. If the channel has
+    pandas labels, then a labelled prior or loss is aligned with them, and results are in the channel's order.
     """
 
     def __init__(self, prior: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+        self.stimuli, self.actions = row_labels(rows, prior), column_labels(rows)
+        prior, rows = aligned(prior, self.stimuli, "the prior", "stimuli"), self._in_order(rows, "the channel")
         self.prior = _distribution(prior, "the prior")
         self.rows = [_distribution(row, f"row {index} of the channel") for index, row in enumerate(rows, 1)]
         if len(self.rows) != len(self.prior):
@@ -36,13 +40,17 @@ class Channel:
         if len({len(row) for row in self.rows}) > 1:
             raise InputError("the rows of the channel differ in length")
 
+    def _in_order(self, matrix: Any, what: str) -> Any:
+        matrix = aligned_table(matrix, self.stimuli, self.actions, what)
+        return frame_rows(matrix) if is_labelled(matrix) and matrix.ndim == 2 else matrix
+
     def prior_mean(self, values: Sequence[Any]) -> Term:
         """Eₛ of one value for each stimulus."""
-        return _weighted(self.prior, values)
+        return _weighted(self.prior, aligned(values, self.stimuli, "the values", "stimuli"))
 
     def marginal_mean(self, values: Sequence[Any]) -> Term:
         """The mean under m of one value for each action."""
-        return _weighted(self.marginal, values)
+        return _weighted(self.marginal, aligned(values, self.actions, "the values", "actions"))
 
     @cached_property
     def marginal(self) -> list[Term]:
@@ -61,7 +69,7 @@ class Channel:
         """`function(r, *entries)` at each cell of a used action."""
         return [
             [None if r is None else function(r, *entries) for r, *entries in zip(*rows, strict=True)]
-            for rows in zip(self.ratios, *matrices, strict=True)
+            for rows in zip(self.ratios, *(self._in_order(matrix, "the table") for matrix in matrices), strict=True)
         ]
 
     def product_mean(self, function: Callable[..., Any], *matrices: Matrix) -> Term:
@@ -71,12 +79,13 @@ class Channel:
 
     def joint_mean(self, matrix: Matrix) -> Term:
         """⟨·⟩: the mean under the joint law p·W. A cell of probability zero adds nothing, whatever it holds."""
+        matrix = self._in_order(matrix, "the table")
         if [len(row) for row in matrix] != [len(row) for row in self.rows]:
             raise InputError(f"expected {len(self.rows)} rows of {len(self.rows[0])} entries, as the channel has")
         return self.product_mean(lambda r, entry: 0 if r.exact == 0 or entry is None else r * number(entry), matrix)
 
     def information(self, generator: str | Generator) -> Term:
-        """I = E⊗ f(r), equation (5), in nats."""
+        """I = E⊗ f(r), equation (5)."""
         return named("I", self.product_mean(read_generator(generator).f))
 
     def correction(self, generator: str | Generator) -> list[Term | None]:
@@ -106,7 +115,7 @@ class Channel:
         generator = read_generator(generator)
         losses = [
             [_entry(x, f"the loss in row {s}, column {a}") for a, x in enumerate(row, 1)]
-            for s, row in enumerate(loss, 1)
+            for s, row in enumerate(self._in_order(loss, "the loss"), 1)
         ]
         mean_loss, information = self.joint_mean(losses), self.information(generator)
 
@@ -121,6 +130,7 @@ class Channel:
             hedge=tuple(map(enclosed, self.hedge(generator, beta))),
             certificate=enclose(mean_loss + information / _rate(beta), digits),
             notes=tuple(generator.notes),
+            unit=generator.unit,
         )
 
     def __repr__(self) -> str:
@@ -141,9 +151,11 @@ class Evaluation:
     hedge: tuple[tuple[Quantity | None, ...], ...]
     certificate: Quantity
     notes: tuple[str, ...]
+    unit: str | None = None
 
     def _repr_html_(self) -> str:
-        rows = [("loss L", self.loss), ("information I (nats)", self.information), ("certificate", self.certificate)]
+        unit = f" ({self.unit})" if self.unit else ""
+        rows = [("loss L", self.loss), (f"information I{unit}", self.information), ("certificate", self.certificate)]
         return html_table(["quantity", "value"], rows, " ".join(self.notes))
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import copy
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -13,6 +13,17 @@ from typing import Any
 import gmpy2
 import numpy as np
 
+from verify.channels.labels import (
+    Names,
+    aligned,
+    aligned_table,
+    check_distinct,
+    column_labels,
+    frame_rows,
+    is_labelled,
+    labels_of,
+    row_labels,
+)
 from verify.errors import InputError
 from verify.exact.numbers import Extended, exact_text, extended, quoted, rational, short_text
 from verify.limits import MAX_DENOMINATOR_BITS, MAX_EXACT_BITS, MAX_MAGNITUDE, MAX_PROBLEM_CELLS
@@ -24,7 +35,10 @@ class Problem:
     """A prior over stimuli and a loss, with a row for each stimulus and a column for each action.
 
     Cells are numbers or strings such as "3/10"; a float is the decimal that it prints as. The prior holds weights,
-    which are normalised, or is None for a uniform one. A loss of `inf` forbids its pair.
+    which are normalised, or is None for a uniform one. A loss of `inf` forbids its pair. The labels of a pandas
+    frame name the stimuli and actions, and a labelled prior is aligned by label.
+
+    With `maximize`, the table holds utilities, and `-inf` forbids a pair. The loss is then the table's negative.
 
     `prior` and `loss` are exact, and are made on first use. `prior_array` and `loss_array` are their float64 images.
     """
@@ -37,13 +51,17 @@ class Problem:
         loss: Iterable[Iterable[Any]],
         stimuli: Iterable[object] | None = None,
         actions: Iterable[object] | None = None,
+        *,
+        maximize: bool = False,
     ) -> None:
+        self.maximize = bool(maximize)
+        prior, loss, stimuli, actions = _by_label(prior, loss, _names(stimuli, "stimuli"), _names(actions, "actions"))
         cells = _table(loss)
         self.shape: tuple[int, int] = (len(cells), len(cells[0]))
         if math.prod(self.shape) > MAX_PROBLEM_CELLS:
             raise InputError(f"the loss has {math.prod(self.shape):,} cells; the limit is {MAX_PROBLEM_CELLS:,}")
-        self._stimuli = _names(stimuli, self.shape[0], "stimuli", "rows")
-        self._actions = _names(actions, self.shape[1], "actions", "columns")
+        self._stimuli = _counted(stimuli, self.shape[0], "stimuli", "rows")
+        self._actions = _counted(actions, self.shape[1], "actions", "columns")
         self._cells, self.loss_array = self._read_loss(cells)
         self._uniform = prior is None
         self._weights, weights = self._read_prior(np.ones(self.shape[0]) if prior is None else prior)
@@ -82,12 +100,25 @@ class Problem:
         exact = short_text(rational(total))
         return (f"the prior's weights sum to {exact if len(exact) < 20 else float(total)}, and were normalised",)
 
+    @property
+    def sign(self) -> int:
+        """What turns a loss into a number of the table's kind."""
+        return -1 if self.maximize else 1
+
+    def minimizing(self) -> Problem:
+        """The same problem, with its results stated as losses."""
+        if not self.maximize:
+            return self
+        twin = copy.copy(self)
+        twin.maximize = False
+        return twin
+
     def to_json(self) -> dict[str, Any]:
         return {
             "stimuli": list(self.stimuli),
             "actions": list(self.actions),
             "prior": [exact_text(weight) for weight in self.prior],
-            "loss": [[exact_text(cell) for cell in row] for row in self.loss],
+            self._table_name: [[exact_text(self.sign * cell) for cell in row] for row in self.loss],
         }
 
     def __repr__(self) -> str:
@@ -97,35 +128,45 @@ class Problem:
         from verify.exact.display import html_table
 
         rows = [
-            [name, f"{weight:.6g}", *(f"{cell:.6g}" for cell in row[:_SHOWN])]
+            [name, f"{weight:.6g}", *(f"{self.sign * cell + 0:.6g}" for cell in row[:_SHOWN])]
             for name, weight, row in zip(self.stimuli[:_SHOWN], self.prior_array, self.loss_array, strict=False)
         ]
         cut = f", the first {_SHOWN} of each shown" if max(self.shape) > _SHOWN else ""
-        caption = f"Loss of {self.shape[0]} stimuli × {self.shape[1]} actions{cut}"
+        caption = f"{self._table_name.title()} of {self.shape[0]} stimuli × {self.shape[1]} actions{cut}"
         return html_table(["stimulus", "prior", *self.actions[:_SHOWN]], rows, caption)
 
+    @property
+    def _table_name(self) -> str:
+        return "utility" if self.maximize else "loss"
+
     def _read_loss(self, cells: Any) -> tuple[Any, np.ndarray]:
-        if _is_numeric(cells):
-            kept, floats = _copies(cells)
-            wrong = ~(np.abs(floats) <= MAX_MAGNITUDE) & (floats != np.inf)
-            if wrong.any():
-                row, column = np.argwhere(wrong)[0]
+        if not _is_numeric(cells):
+            exact = [[self._loss_cell(cell, s, a) for a, cell in enumerate(row)] for s, row in enumerate(cells)]
+            return exact, np.array(exact, dtype=float)
+        kept, floats = _copies(cells)
+        if self.maximize:
+            np.subtract(0, floats, out=floats)
+            kept = kept if kept is floats else -kept.astype(object)
+        if not -MAX_MAGNITUDE <= floats.min() <= floats.max() <= MAX_MAGNITUDE:
+            within = (floats >= -MAX_MAGNITUDE) & (floats <= MAX_MAGNITUDE) | (floats == np.inf)
+            if not within.all():
+                row, column = divmod(int(within.argmin()), self.shape[1])
                 self._loss_cell(cells[row, column], row, column)
-            return kept, floats
-        exact = [[self._loss_cell(cell, s, a) for a, cell in enumerate(row)] for s, row in enumerate(cells)]
-        return exact, np.array(exact, dtype=float)
+        return kept, floats
 
     def _loss_cell(self, cell: object, row: int, column: int) -> Extended:
+        name, forbidden = self._table_name, self.sign * math.inf
         try:
             value = extended(int(cell) if isinstance(cell, np.bool_) else cell)
-            if value == -math.inf:
-                raise InputError("a loss cannot be -inf")
+            if value == -forbidden:
+                raise InputError(f"a {name} cannot be {value}")
             if isinstance(value, Fraction) and abs(value) > MAX_MAGNITUDE:
-                raise InputError(f"a finite loss must lie within ±{MAX_MAGNITUDE:g}; write inf for a forbidden pair")
+                limit = f"±{MAX_MAGNITUDE:g}"
+                raise InputError(f"a finite {name} must lie within {limit}; write {forbidden} for a forbidden pair")
         except InputError as error:
             place = f"{_place('row', row, self._stimuli)}, {_place('column', column, self._actions)}"
-            raise InputError(f"loss, {place}: {error}") from None
-        return value
+            raise InputError(f"{name}, {place}: {error}") from None
+        return -value if self.maximize else value
 
     def _read_prior(self, prior: Any) -> tuple[Any, np.ndarray]:
         """The weights as they are kept, and floats proportional to them."""
@@ -162,6 +203,8 @@ def check_denominators(rows: Iterable[Iterable[Extended]], bits: int, what: str)
 
 
 def _sequence(items: Any, complaint: str) -> Any:
+    if np.ma.is_masked(items):
+        raise InputError(f"{complaint}, with none masked")
     if hasattr(items, "__array__"):
         if (array := np.asarray(items)).ndim:
             return array
@@ -174,6 +217,8 @@ def _table(loss: Any) -> Any:
     """A numeric array, or rows of equal length."""
     if np.ma.is_masked(loss):
         raise InputError("the loss has masked cells; fill them, with inf for a forbidden pair")
+    if is_labelled(loss) and loss.ndim == 2 and len(set(loss.dtypes)) > 1:
+        loss = _widened(loss)
     rows = _sequence(loss, "the loss must be a list of rows, one for each stimulus")
     if not (_is_numeric(rows) and rows.ndim == 2):
         rows = [_sequence(row, f"loss, row {s + 1}: expected a list of losses") for s, row in enumerate(rows)]
@@ -183,6 +228,14 @@ def _table(loss: Any) -> Any:
     if not len(rows) or not len(rows[0]):
         raise InputError("the loss needs at least one stimulus and one action")
     return rows
+
+
+def _widened(frame: Any) -> Any:
+    """A frame of several types, as one float64 array where that changes no number."""
+    columns = [column.to_numpy() for _, column in frame.items()]
+    if all(it.dtype == float or (it.dtype.kind in "iu" and (abs(it.astype(float)) < 2**53).all()) for it in columns):
+        return np.column_stack(columns)
+    return frame_rows(frame)
 
 
 def _is_numeric(cells: Any) -> bool:
@@ -204,15 +257,28 @@ def _printed_value(cell: float) -> Extended:
     return cell if cell == math.inf else Fraction(Decimal(repr(cell)))
 
 
-def _names(given: Iterable[object] | None, count: int, what: str, lines: str) -> tuple[str, ...] | None:
-    if given is None:
-        return None
-    names = tuple(map(str, _sequence(given, f"{what} must be a list of names")))
-    if len(names) != count:
-        raise InputError(f"there are {len(names)} names of {what}, but the loss has {count} {lines}")
-    name, uses = Counter(names).most_common(1)[0]
-    if uses > 1:
-        raise InputError(f"two {what} are named {quoted(name)}")
+def _by_label(prior: Any, loss: Any, stimuli: Names, actions: Names) -> tuple[Any, Any, Names, Names]:
+    """The prior and the table in one order, with the names of its rows and columns."""
+    rows = _order(stimuli, labels_of(loss)) if stimuli else row_labels(loss, prior)
+    columns = _order(actions, column_labels(loss))
+    prior, loss = aligned(prior, rows, "the prior", "stimuli"), aligned_table(loss, rows, columns, "the loss")
+    return prior, loss, rows if stimuli is None else stimuli, columns if actions is None else actions
+
+
+def _order(names: Names, labels: Names) -> Names:
+    """Names that share nothing with a table's labels rename them. Otherwise the table is put in their order."""
+    return labels if names is None or (labels and set(labels).isdisjoint(names)) else names
+
+
+def _names(given: Iterable[object] | None, what: str) -> Names:
+    return None if given is None else tuple(map(str, _sequence(given, f"{what} must be a list of names")))
+
+
+def _counted(names: Names, count: int, what: str, lines: str) -> Names:
+    if names is not None:
+        if len(names) != count:
+            raise InputError(f"there are {len(names)} names of {what}, but the loss has {count} {lines}")
+        check_distinct(names, what)
     return names
 
 

@@ -24,6 +24,7 @@ from verify.generators.hedges import PENALTY, PRIOR_MEAN, derive_correction, der
 from verify.generators.pieces import Piece
 from verify.generators.requiring import requiring
 from verify.generators.tail_formulas import INFO, P, Q, TailFormula, derive_binary, derive_tails
+from verify.generators.units import unit_of
 
 T = TypeVar("T")
 Side: TypeAlias = Literal["left", "right"] | None
@@ -33,7 +34,7 @@ Case: TypeAlias = tuple[Statement, Callable[[], Operand]]
 class Generator:
     """Make one with `verify.generator`. Its methods take exact numbers or terms, and return terms.
 
-    f is in canonical form: 0 is a subgradient at r = 1, so f is never negative. Everything is in nats.
+    f is in canonical form: 0 is a subgradient at r = 1, so f is never negative.
     """
 
     def __init__(self, name: str, derivation: Derivation, typed: bool = False) -> None:
@@ -111,6 +112,11 @@ class Generator:
     def assumed_convex(self) -> bool:
         """Whether convexity could be neither proved nor refuted. If so, every result rests on that assumption."""
         return self.derivation.assumed_convex
+
+    @cached_property
+    def unit(self) -> str | None:
+        """`"nats"` or `"bits"` for a divergence that is made of logarithms, as KL is. Any other has no unit."""
+        return unit_of(self.pieces)
 
     @property
     def notes(self) -> tuple[str, ...]:

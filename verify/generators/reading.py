@@ -6,13 +6,14 @@ import warnings
 from functools import lru_cache
 
 from verify.errors import InputError, Undecided
-from verify.exact.functions import number, substitute
+from verify.exact.functions import log, number, substitute
 from verify.exact.numbers import quoted, rational, short_text
 from verify.exact.parsing import parse_expression
 from verify.generators.budget import within_limit
 from verify.generators.derivation import ASSUMED_NOTE, derive
 from verify.generators.families import FAMILIES
 from verify.generators.model import Generator
+from verify.generators.units import UNITS
 
 NAMED = {
     "kl": "r*log(r) - r + 1",
@@ -25,6 +26,8 @@ NAMED = {
     "triangular": "(r - 1)^2/(r + 1)",
 }
 
+IN_BITS = " in bits"
+
 # A family with so short a parameter is derived as a named generator is, with no limit on the clock.
 _PLAIN_PARAMETER_LENGTH = 4
 
@@ -35,6 +38,8 @@ def generator(spec: "str | Generator") -> Generator:
         return spec
     if not isinstance(spec, str):
         raise InputError(f"a generator is a name or an expression in r, as a string, not {type(spec).__name__}")
+    if spec.endswith(IN_BITS) and spec.count(IN_BITS) == 1:
+        return in_unit(spec.removesuffix(IN_BITS), "bits")
     return _derived(_canonical_name(spec))
 
 
@@ -43,6 +48,18 @@ def for_result(spec: "str | Generator") -> Generator:
     if (found := generator(spec)).assumed_convex:
         warnings.warn(f"generator {quoted(found.name)}: {ASSUMED_NOTE}", stacklevel=3)
     return found
+
+
+def in_unit(spec: "str | Generator", unit: str | None) -> Generator:
+    """The generator whose divergence is this one's, measured in nats or in bits. None leaves it as it is."""
+    found = generator(spec)
+    if unit is not None and (unit := str(unit).lower()) not in UNITS:
+        raise InputError(f"the unit must be nats or bits, not {quoted(unit)}")
+    if unit in (None, found.unit):
+        return found
+    if found.unit != "nats":
+        raise InputError(f"{found.name} is not measured in nats, so it takes no unit; kl and jensen-shannon do")
+    return _derived(found.name + IN_BITS)
 
 
 def as_name(spec: str) -> str:
@@ -75,15 +92,18 @@ def _canonical_name(spec: str) -> str:
 
 @lru_cache(maxsize=256)
 def _derived(name: str) -> Generator:
-    head, _, value = name.partition(":")
+    plain = name.removesuffix(IN_BITS)
+    head, _, value = plain.partition(":")
     family = FAMILIES.get(head)
-    term = parse_expression(family.f if family else NAMED.get(name, name))
+    term = parse_expression(family.f if family else NAMED.get(plain, plain))
+    if plain != name:
+        term = term / log(2)
     if family:
         term = substitute(term, {family.parameter: number(value)})
     if strangers := [other for other in term.variables() if other != "r"]:
         hint = "; write exp(x) for e^x" if strangers[0] == "e" else ""
         raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}{hint}")
-    typed = name not in NAMED and not (family and len(value) <= _PLAIN_PARAMETER_LENGTH)
+    typed = plain not in NAMED and not (family and len(value) <= _PLAIN_PARAMETER_LENGTH)
     try:
         return Generator(name, within_limit(lambda: derive(term), typed), typed)
     except (InputError, Undecided) as error:

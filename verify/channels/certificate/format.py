@@ -42,8 +42,10 @@ def parse_certificate(content: Any) -> Certificate:
     if str(content["format"]) != str(FORMAT):
         raise InputError(f"the certificate has format {quoted(str(content['format']))}; this version reads {FORMAT}")
     _object(content, "the certificate", _FIELDS, {"assumed_convex", "digits"})
-    given = _object(content["problem"], "problem", {"prior", "loss"}, {"stimuli", "actions"})
-    problem = Problem(given["prior"], given["loss"], given.get("stimuli"), given.get("actions"))
+    maximize = isinstance(content["problem"], Mapping) and "utility" in content["problem"]
+    table = "utility" if maximize else "loss"
+    given = _object(content["problem"], "problem", {"prior", table}, {"stimuli", "actions"})
+    problem = Problem(given["prior"], given[table], given.get("stimuli"), given.get("actions"), maximize=maximize)
     stimuli, actions = problem.shape
     if stimuli * actions > MAX_CERTIFIED_CELLS:
         raise InputError(f"the problem has more than the limit of {MAX_CERTIFIED_CELLS:,} cells")

@@ -30,34 +30,44 @@ class Rejected(Exception):
 
 @dataclass(frozen=True)
 class Recheck:
-    """`free_energy` is the enclosure that the certificate proves, if any. `reason` says why it is not `ok`."""
+    """`free_energy` is the enclosure that the certificate proves, if any. `reason` says why it is not `ok`.
+
+    If `assumed_convex`, nothing is proved outright: the check holds on the assumption that the generator is convex.
+    """
 
     ok: bool
     free_energy: Quantity | None
     reason: str | None
     notes: tuple[str, ...]
+    assumed_convex: bool = False
+
+    @property
+    def outcome(self) -> str:
+        return (
+            "accepted" + ", assuming that f is convex" * self.assumed_convex if self.ok else f"rejected: {self.reason}"
+        )
 
     def __bool__(self) -> bool:
         return self.ok
 
     def _repr_html_(self) -> str:
-        rows = [("verdict", "accepted" if self.ok else f"rejected: {self.reason}"), ("free energy F", self.free_energy)]
+        rows = [("verdict", self.outcome), ("free energy F", self.free_energy)]
         return html_table(["certificate", ""], rows, "; ".join(self.notes))
 
 
 def recheck(certificate: Mapping[str, Any]) -> Recheck:
     """Check a certificate, given as the object that its JSON spells. Raises `InputError` if it is malformed."""
     claim, proved = parse_certificate(certificate), None
-    notes = (*claim.problem.notes, *claim.generator.notes)
+    about = (*claim.problem.notes, *claim.generator.notes), claim.generator.assumed_convex
     try:
         lower, upper = _bounds(claim.problem, claim.generator, claim.beta, claim.channel, claim.dual)
         proved = _enclosure(lower, upper, claim.digits)
         _check_statement(claim, lower, upper)
     except Rejected as rejection:
-        return Recheck(False, proved, str(rejection), notes)
+        return Recheck(False, proved, str(rejection), *about)
     except Undecided as doubt:
-        return Recheck(False, proved, f"one of its inequalities could not be confirmed: {doubt}", notes)
-    return Recheck(True, proved, None, notes)
+        return Recheck(False, proved, f"one of its inequalities could not be confirmed: {doubt}", *about)
+    return Recheck(True, proved, None, *about)
 
 
 def certificate_of(
@@ -78,9 +88,12 @@ def certificate_of(
 
 
 def _bounds(problem: Problem, generator: Generator, beta: Fraction, channel: Any, dual: Any) -> tuple[Term, Term]:
+    """For utilities, the loss is their negative, and the most U − I/β is minus the least L + I/β."""
     if channel is None:
-        return _infinite_bound(problem, generator), number(math.inf)
-    return _lower_bound(problem, generator, beta, *dual), _upper_bound(problem, generator, beta, channel)
+        lower, upper = _infinite_bound(problem, generator), number(math.inf)
+    else:
+        lower, upper = _lower_bound(problem, generator, beta, *dual), _upper_bound(problem, generator, beta, channel)
+    return (-upper, -lower) if problem.maximize else (lower, upper)
 
 
 def _upper_bound(problem: Problem, generator: Generator, beta: Fraction, channel: Sequence[Sequence[Fraction]]) -> Term:

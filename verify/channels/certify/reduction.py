@@ -115,6 +115,7 @@ class Optimum:
     """What was proved about the reduced problem. A number is an `fmpq`, a ball, or a pair of ends.
 
     `multipliers` and `offsets` are λ and μ = −G in units of cost. `pair` makes the exact pair behind it all.
+    `jumps` says that L and I are pairs of exact ends, each of which an optimal channel attains.
     """
 
     free_energy: Any
@@ -127,6 +128,7 @@ class Optimum:
     bits: int
     pair: Any
     notes: list[str] = field(default_factory=list)
+    jumps: bool = False
 
 
 def _rounded_channel(reduced: Reduced, rough: Array, places: int) -> Array:

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from verify.channels.arguments import KINK_NOTE, NO_CHANNEL_NOTE, UNSEEN_NOTE
 from verify.channels.certificate.free_energy import certificate_of
 from verify.channels.certify.reduction import ExactPair, Optimum, Reduced
-from verify.channels.display import solution_html
+from verify.channels.display import Presented, figures_text, signed, solution_html
 from verify.channels.problem import Problem
 from verify.channels.program.arrays import to_fraction
 from verify.channels.program.dual import unseen_choice
@@ -32,11 +32,12 @@ class DualPoint(NamedTuple):
     offsets: tuple[Fraction, ...]
 
 
-class Solution:
-    """The least F = L + I/β, with I in nats. Every number is a `Quantity`, or None where it is undefined.
+class Solution(Presented):
+    """The least F = L + I/β, or the most U − I/β for utilities. Each number is a `Quantity`, or None if undefined.
 
     `unique` is True or False where that was proved, and None otherwise; `notes` then say what the channel is.
-    `support` holds the indices of the actions whose marginal is shown to be positive.
+    `support` holds the indices of the actions whose marginal is shown to be positive. Where the optimum jumps, L and I
+    are intervals, and `loss_ends` and `information_ends` hold their exact ends.
     """
 
     def __init__(
@@ -45,17 +46,22 @@ class Solution:
         self.problem, self.generator, self.beta, self.digits = problem, reduced.generator, beta, digits
         self._reduced, self._optimum = reduced, optimum
         self._columns = [group[0] for group in reduced.groups]
-        self.free_energy = Quantity.of_exact(math.inf, digits)
+        self.free_energy = signed(Quantity.of_exact(math.inf, digits), problem)
+        self.loss_ends: tuple[Quantity, ...] | None = None
+        self.information_ends: tuple[Quantity, ...] | None = None
         self.loss: Any = None
         self.information: Any = None
         self.support: tuple[int, ...] = ()
-        self.unique: bool | None = None
+        self.unique_if_convex: bool | None = None
         self.notes: tuple[str, ...] = (*self.generator.notes, NO_CHANNEL_NOTE)
         if optimum is None:
             return
         with balls.precision(optimum.bits):
             figures = optimum.free_energy, optimum.loss, optimum.information
             self.free_energy, self.loss, self.information = map(self._quantity, figures)
+            self.free_energy = signed(self.free_energy, problem)
+            if optimum.jumps:
+                self.loss_ends, self.information_ends = (tuple(map(self._quantity, ends)) for ends in figures[1:])
             self._marginal = reduced.prior @ optimum.channel
         self._used = np.flatnonzero(self._marginal > 0)
         self.support = tuple(self._columns[a] for a in self._used)
@@ -65,17 +71,26 @@ class Solution:
             for group, mass in zip(reduced.groups, self._marginal, strict=True)
         )
         unseen = len(reduced.rows) < problem.shape[0]
-        self.unique = None if may_share and optimum.unique else optimum.unique
+        self.unique_if_convex = None if may_share and optimum.unique else optimum.unique
         if (shared and optimum.unique is not None) or (unseen and problem.shape[1] > 1):
-            self.unique = False
+            self.unique_if_convex = False
         remarks = {FACE_NOTE: optimum.unique is False, DUPLICATE_NOTE: shared, UNSEEN_NOTE: unseen}
         remarks[KINK_NOTE] = not self.generator.smooth
         self.notes = (*self.generator.notes, *optimum.notes, *(note for note, applies in remarks.items() if applies))
 
+    @property
+    def certified(self) -> bool:
+        """False if the enclosures hold only on the assumption that the generator is convex."""
+        return not self.generator.assumed_convex
+
+    @property
+    def unique(self) -> bool | None:
+        return self.unique_if_convex if self.certified else None
+
     @cached_property
     def reached(self) -> bool:
-        """Whether F, L, I, the marginal and the channel are all as narrow as `digits` asked."""
-        if self._optimum is None:
+        """Whether F, L, I, the marginal and the channel are as narrow as `digits` asked, or as a jump lets them be."""
+        if self._optimum is None or self._optimum.jumps:
             return True
         bits = balls.bits_for(self.digits) - 56
         entries = (entry for entry in (*self._marginal, *self._optimum.channel.flat) if isinstance(entry, arb))
@@ -104,10 +119,11 @@ class Solution:
 
     @cached_property
     def multipliers(self) -> Any:
-        """The λ(s) of (11), in units of loss."""
+        """The λ(s) of (11), in the units of the table: ℓ + C*, or u − C*, wherever W > 0."""
         if self._optimum is None:
             return None
-        return self._over_stimuli(map(self._quantity, self._multipliers), lambda _: None)
+        multipliers = (signed(self._quantity(value), self.problem) for value in self._multipliers)
+        return self._over_stimuli(multipliers, lambda _: None)
 
     @cached_property
     def hedge(self) -> Any:
@@ -165,7 +181,7 @@ class Solution:
         )
 
     def __repr__(self) -> str:
-        return f"Solution(F={self.free_energy}, L={self.loss}, I={self.information} nats, support={self.support})"
+        return f"Solution({figures_text(self)}, support={self.support})"
 
     def _repr_html_(self) -> str:
         return solution_html(self)

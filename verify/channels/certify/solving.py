@@ -22,7 +22,7 @@ from verify.errors import InputError
 from verify.exact import balls
 from verify.exact.functions import total
 from verify.generators.model import Generator
-from verify.generators.reading import generator as read_generator
+from verify.generators.reading import in_unit
 from verify.limits import (
     DEFAULT_DIGITS,
     LEAST_PROBABILITY,
@@ -44,15 +44,29 @@ JUMP_NOTE = "the optimum jumps at this β: L and I take every value in their int
 
 
 def solve(
-    problem: Problem, generator: str | Generator, beta: object, digits: int = DEFAULT_DIGITS, start: Any = None
+    problem: Problem,
+    generator: str | Generator,
+    beta: object,
+    digits: int = DEFAULT_DIGITS,
+    start: Any = None,
+    *,
+    unit: str | None = None,
 ) -> Solution:
     """Minimise F = L + I/β over channels, with every number enclosed to so many digits. Check `reached`.
 
-    `start` is an earlier solution of the same problem, from either solver, at a nearby β.
+    `start` is an earlier solution of the same problem, from either solver, at a nearby β. With `unit="bits"`, I is
+    in bits and β is per bit.
     """
-    problem, generator, rate = checked_problem(problem), read_generator(generator), checked_beta(beta)
+    problem, generator, rate = checked_problem(problem), in_unit(generator, unit), checked_beta(beta)
     digits = checked_digits(digits)
-    _check_limits(problem, digits)
+    check_limits(problem, digits)
+    return solve_within_limits(problem, generator, rate, digits, start)
+
+
+def solve_within_limits(
+    problem: Problem, generator: Generator, rate: Fraction, digits: int, start: Any = None
+) -> Solution:
+    """For a caller that has checked the limits on the digits that the user asked for, and may add some of its own."""
     reduced, earlier = Reduced(problem, generator, rate), start_multipliers(start, problem)
     if not reduced.feasible:
         return Solution(problem, rate, digits, reduced, None)
@@ -61,7 +75,7 @@ def solve(
         return _Proof(problem, Guesses(reduced, warm), digits).run()
 
 
-def _check_limits(problem: Problem, digits: int) -> None:
+def check_limits(problem: Problem, digits: int) -> None:
     cells = math.prod(problem.shape)
     if digits > MAX_CERTIFIED_DIGITS:
         raise InputError(f"a channel can be certified to at most {MAX_CERTIFIED_DIGITS:,} digits")
@@ -156,6 +170,7 @@ def _with_ranges(reduced: Reduced, polygon: Polygon, optimum: Optimum) -> Optimu
                 break
     if len(ends) == 2:
         optimum.notes.append(JUMP_NOTE)
+        optimum.jumps = True
     else:
         ends = [reduced.base, optimum.free_energy]
     optimum.loss = tuple(ends)

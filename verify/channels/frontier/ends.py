@@ -50,7 +50,7 @@ class Ends:
         return saving if 0 < saving < np.inf else float(self._regret[np.isfinite(self._regret)].max()) or 1.0
 
     def typical_beta(self, multiple: float) -> Fraction:
-        """A round β at which `scale` is worth about so many nats."""
+        """A round β at which `scale` is worth about so much information."""
         if not 1e-25 < self.scale < 1e25:
             raise InputError(f"the losses differ by about {self.scale:.0e}; rescale them to between 1e-25 and 1e25")
         return short_decimal(multiple / self.scale)

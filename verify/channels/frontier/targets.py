@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from verify.channels.certify.solving import solve
+from verify.channels.certify.solving import solve_within_limits
+from verify.channels.display import negated, with_unit
 from verify.channels.frontier.ends import Ends
 from verify.channels.frontier.transitions import Probe, bounds, crossing, enclosure
 from verify.channels.problem import Problem
@@ -35,9 +36,16 @@ class Target:
     information: Quantity
     loss: Quantity
     beta: float | None
+    unit: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def utility(self) -> Quantity:
+        return negated(self.loss)
 
     def _repr_html_(self) -> str:
-        return html_table(["information I (nats)", "loss L", "β"], [[self.information, self.loss, self.beta or "—"]])
+        columns = [f"information I ({self.unit})" if self.unit else "information I", "loss L", "β"]
+        return html_table(columns, [[self.information, self.loss, self.beta or "—"]], "; ".join(self.notes))
 
 
 def least_loss(ends: Ends, information: Extended, digits: int) -> Target:
@@ -47,17 +55,19 @@ def least_loss(ends: Ends, information: Extended, digits: int) -> Target:
     if information == math.inf or information >= known.information_for_least_loss[1]:
         return Target(asked, Quantity.of_exact(known.least_loss, digits), None)
     if information < known.least_information[0]:
-        least = decimal_text(Fraction(known.least_information[0]), 12, "up")
-        raise InputError(f"no channel of finite loss has so little information: the forbidden pairs need {least} nats")
+        least = with_unit(decimal_text(Fraction(known.least_information[0]), 12, "up"), ends.generator)
+        raise InputError(f"no channel of finite loss has so little information: the forbidden pairs need {least}")
     if information == 0 and ends.generator.strictly_convex:
         return Target(asked, Quantity.of_exact(known.constant_loss, digits), None)
     loss, beta = _Search(known, Fraction(information), digits, for_loss=True).run()
     return Target(asked, loss, beta)
 
 
-def least_information(ends: Ends, loss: Extended, digits: int) -> Target:
+def least_information(ends: Ends, loss: Extended, digits: int, maximize: bool) -> Target:
     known, asked = _Landmarks(ends, digits + _GUARD_DIGITS), Quantity.of_exact(loss, digits)
     if loss < known.least_loss:
+        if maximize:
+            raise InputError(f"no channel has so much utility: the most is {short_text(-known.least_loss)}")
         raise InputError(f"no channel has so little loss: the least is {short_text(known.least_loss)}")
     if loss == math.inf or loss >= known.constant_loss:
         return Target(Quantity.of_exact(0, digits), asked, None)
@@ -114,7 +124,7 @@ class _Landmarks:
         if self.ends.generator.at_zero.infinite:
             return math.inf, math.inf
         problem = Problem(self._prior, [[0 if cell else math.inf for cell in row] for row in allowed])
-        return bounds(solve(problem, self.ends.generator, 1, digits=self.digits).free_energy)
+        return bounds(solve_within_limits(problem, self.ends.generator, Fraction(1), self.digits).free_energy)
 
 
 @dataclass
@@ -155,7 +165,7 @@ class _Search:
     def _probe(self, beta: Fraction) -> bool:
         """Tighten both bounds with the optimum at β, and say whether that is a single point of the frontier."""
         ends, start = self.known.ends, self.probes[-1].solution if self.probes else None
-        solution = solve(ends.problem, ends.generator, beta, digits=self.known.digits, start=start)
+        solution = solve_within_limits(ends.problem, ends.generator, beta, self.known.digits, start)
         floor = bounds(solution.free_energy)[0]
         self.lower = max(self.lower, floor - self.target / beta if self.for_loss else beta * (floor - self.target))
         self._achieve(bounds(solution.information)[1], bounds(solution.loss)[1])

@@ -7,14 +7,17 @@ from __future__ import annotations
 
 from bisect import bisect
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from itertools import compress, pairwise
 from operator import le
+from typing import Any
 
 import numpy as np
 
 from verify.channels.arguments import checked_beta, checked_problem
+from verify.channels.certify.solving import check_limits
+from verify.channels.display import heading, imported_pandas
 from verify.channels.frontier.ends import Ends
 from verify.channels.frontier.polygon import corners
 from verify.channels.frontier.samples import Sample, information_of, sample_frontier
@@ -26,7 +29,7 @@ from verify.exact.display import html_table
 from verify.exact.numbers import Extended, extended, quoted
 from verify.exact.quantity import Quantity
 from verify.generators.model import Generator
-from verify.generators.reading import generator as read_generator
+from verify.generators.reading import in_unit
 from verify.limits import DEFAULT_DIGITS, DEFAULT_FRONTIER_POINTS, MAX_FRONTIER_POINTS, checked_digits
 from verify.parallel import progress
 
@@ -41,7 +44,8 @@ _LEAST_JUMP = 1e-9
 @dataclass(frozen=True)
 class FrontierPoint:
     """The optimum at β, in float64. `information` is in the frontier's plane, and `native_information` is the
-    generator's own, from which `certificate` = L + I/β is made. `support` names the actions in use."""
+    generator's own, from which `certificate` = L + I/β is made, or U − I/β for utilities. `support` names the
+    actions in use."""
 
     beta: float
     loss: float
@@ -49,6 +53,10 @@ class FrontierPoint:
     certificate: float
     native_information: float
     support: tuple[str, ...]
+
+    @property
+    def utility(self) -> float:
+        return 0.0 - self.loss
 
 
 @dataclass(frozen=True)
@@ -86,14 +94,26 @@ class Frontier:
 
     def least_loss(self, information: object, digits: int = DEFAULT_DIGITS) -> Target:
         """The least loss of any channel with at most this much of the generator's own information, enclosed."""
-        return least_loss(self._ends(), extended(information, "the target of information"), checked_digits(digits))
+        budget = extended(information, "the target of information")
+        return self._annotated(least_loss(self._ends(digits), budget, checked_digits(digits)))
 
     def least_information(self, loss: object, digits: int = DEFAULT_DIGITS) -> Target:
         """The least information of any channel with at most this loss, enclosed."""
-        return least_information(self._ends(), extended(loss, "the target of loss"), checked_digits(digits))
+        ceiling = extended(loss, "the target of loss")
+        target = least_information(self._ends(digits), ceiling, checked_digits(digits), self.problem.maximize)
+        return self._annotated(target)
 
-    def _ends(self) -> Ends:
-        return Ends(self.problem, self.generator)
+    def to_pandas(self) -> Any:
+        """A frame with a row for each point."""
+        frame = imported_pandas().DataFrame(map(asdict, self.points))
+        return frame.assign(utility=-frame["loss"]) if self.problem.maximize else frame
+
+    def _ends(self, digits: int) -> Ends:
+        check_limits(self.problem, checked_digits(digits))
+        return Ends(self.problem.minimizing(), self.generator)
+
+    def _annotated(self, target: Target) -> Target:
+        return replace(target, unit=self.generator.unit, notes=self.generator.notes)
 
     def __repr__(self) -> str:
         return f"Frontier({self.generator}, {len(self.points)} points, {len(self.transitions or ())} transitions)"
@@ -103,12 +123,13 @@ class Frontier:
         plain = [point for point in self.points if point not in sides]
         shown = [(f"{point.beta:.6g}", point, "") for point in plain[:: max(1, len(plain) // 8)]]
         shown += [(str(change.beta), change.after, change.description) for change in self.transitions or ()]
+        mean = "utility" if self.problem.maximize else "loss"
         rows = [
-            [beta, *(f"{value:.6g}" for value in (point.information, point.loss, point.certificate)), change]
+            [beta, *(f"{getattr(point, name):.6g}" for name in ("information", mean, "certificate")), change]
             for beta, point, change in sorted(shown, key=lambda row: row[1].beta)
         ]
         caption = "; ".join([f"Frontier of {self.generator}, in the plane of {self.plane}", *self.notes])
-        return html_table(["β", "information (nats)", "loss", "certificate", "transition"], rows, caption)
+        return html_table(["β", heading("information", self.plane), mean, "certificate", "transition"], rows, caption)
 
 
 def frontier(
@@ -120,6 +141,7 @@ def frontier(
     beta_min: object = None,
     beta_max: object = None,
     transitions: bool | None = None,
+    unit: str | None = None,
 ) -> Frontier:
     """Trace the frontier at so many values of β, which by default run from almost no information to almost all.
 
@@ -129,16 +151,16 @@ def frontier(
     """
     if not 2 <= points <= MAX_FRONTIER_POINTS:
         raise InputError(f"points must be between 2 and {MAX_FRONTIER_POINTS:,}, not {points}")
-    problem, generator = checked_problem(problem), read_generator(generator)
-    plane = generator if plane is None else read_generator(plane)
+    problem, generator = checked_problem(problem), in_unit(generator, unit)
+    plane = generator if plane is None else in_unit(plane, unit)
     notes = list(dict.fromkeys([*problem.notes, *generator.notes, *plane.notes]))
     most_cells = CORNER_CELLS if generator.piecewise_linear else TRANSITION_CELLS
     if transitions is None and not (transitions := problem.loss_array.size <= most_cells):
         notes.append(f"with more than {most_cells:,} cells, transitions are enclosed only on request")
-    traced, left_out = _essential(problem) if transitions else (problem, [])
+    traced, left_out = _essential(problem) if transitions else (problem.minimizing(), [])
     lowest, highest = _beta_range(Ends(traced, generator), beta_min, beta_max)
     samples = sample_frontier(traced, generator, plane, lowest, highest, points)
-    trace = _Trace(traced, generator, plane, samples, notes + left_out)
+    trace = _Trace(traced, generator, plane, samples, notes + left_out, problem.sign)
     found = trace.transitions() if transitions else None
     if rough := [float(sample.beta) for sample in trace.samples if not sample.reached]:
         trace.fall_short(f"{len(rough)} points, the first at β = {min(rough):.6g}, missed the promised duality gap")
@@ -182,6 +204,7 @@ class _Trace:
     plane: Generator
     samples: list[Sample]
     notes: list[str]
+    sign: int
     reached: bool = True
 
     def point(self, sample: Sample) -> FrontierPoint:
@@ -189,7 +212,7 @@ class _Trace:
             float(sample.beta),
             sample.loss,
             sample.projected,
-            sample.certificate,
+            self.sign * sample.certificate,
             sample.information,
             self._names(sample.support),
         )
@@ -220,7 +243,7 @@ class _Trace:
             self.fall_short(f"{error}, so transitions may be missing")
         else:
             self._snap_to_vertices(changes)
-        if not all(side.solution.unique for change in changes for side in (change.before, change.after)):
+        if not all(side.solution.unique_if_convex for change in changes for side in (change.before, change.after)):
             self.notes.append("where several channels are optimal, the support is that of one of them")
         return changes
 

@@ -78,7 +78,7 @@ def crossing(low: Probe, high: Probe) -> Fraction | None:
 def proved_probe(problem: Problem, generator: Generator, beta: Fraction, start: Probe | None = None) -> Probe:
     """The optimum at β. Raises `Undecided` unless it is unique, and each action is proved to be used or unused."""
     solution = solve(problem, generator, beta, digits=_PROBE_DIGITS, start=start and start.solution)
-    if not (solution.unique and all(mass.exact == 0 or mass.lower > 0 for mass in solution.marginal)):
+    if not (solution.unique_if_convex and all(mass.exact == 0 or mass.lower > 0 for mass in solution.marginal)):
         raise Undecided(f"the support at β = {float(beta):.6g} was not proved")
     return Probe.of(beta, solution)
 

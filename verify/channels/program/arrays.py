@@ -15,6 +15,7 @@ Array: TypeAlias = Any  # a numpy array of float64, or of `arb` objects
 Scalar: TypeAlias = Any  # a float or an `arb`
 
 _THREADED_CELLS = 1_000_000
+_BLOCK_CELLS = 1 << 15
 _POOLS, _LIMITING = ThreadpoolController(), threading.Lock()
 
 
@@ -34,6 +35,12 @@ def few_threads(cells: int) -> Iterator[None]:
             yield
     finally:
         _LIMITING.release()
+
+
+def row_blocks(x: Array) -> Iterator[slice]:
+    """Rows in blocks, small enough that a formula's temporaries stay in the cache."""
+    height = max(_BLOCK_CELLS // x.shape[1], 1)
+    return (slice(start, start + height) for start in range(0, len(x), height))
 
 
 def elementwise(function: Callable[..., Any], arguments: int = 1) -> Callable[..., Array]:
