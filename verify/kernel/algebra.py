@@ -4,18 +4,19 @@ An atom is any term that is not built by +, −, ×, ÷ or a whole power. So is 
 """
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpz, fmpz_mpoly, fmpz_mpoly_ctx
 
-from verify.kernel.syntax import FALSE, ZERO, Node, require
+from verify.kernel.guards import require, spend
+from verify.kernel.syntax import FALSE, ZERO, Node
 
 MAX_EXPONENT = 1000
 MAX_ATOMS = 5000
-MAX_PRODUCT_TERMS = 20_000_000
+MAX_CANCELLED_TERMS = 5_000_000
 MAX_DEGREE = 10_000
-MAX_COEFFICIENT_BITS = 1 << 20
 
 Signs: TypeAlias = frozenset[int]  # the signs that a term may have
 ANY_SIGN: Signs = frozenset({-1, 0, 1})
@@ -73,6 +74,7 @@ class SignReader:
         self._given[node] = self._given.get(node, ANY_SIGN) & signs
 
     def of(self, node: Node) -> Signs:
+        spend(2)
         if node not in self._known:
             self._known[node] = frozenset(self._from_shape(node)) & self._given.get(node, ANY_SIGN)
         return self._known[node]
@@ -109,8 +111,8 @@ def _signs_of_product(first: Signs, second: Signs) -> Signs:
 class _Quotient(NamedTuple):
     """Two polynomials in the atoms. The bottom one is not zero at the atoms' values."""
 
-    top: fmpq_mpoly
-    bottom: fmpq_mpoly
+    top: fmpz_mpoly
+    bottom: fmpz_mpoly
 
 
 class _Field:
@@ -121,10 +123,12 @@ class _Field:
             if (node := roots.pop()) not in seen:
                 seen.add(node)
                 parts = self._parts(node)
+                spend(10 + len(parts or ()))
                 roots += parts or ()
                 atoms += [node] * (parts is None)
         require(len(atoms) <= MAX_ATOMS, f"there are more than {MAX_ATOMS} atoms")
-        self._ring = fmpq_mpoly_ctx.get(("x", len(atoms) or 1), "lex")
+        self._ring = fmpz_mpoly_ctx.get(("x", len(atoms) or 1), "lex")
+        spend(len(atoms) ** 2 // 100)
         self._one = self._ring.constant(1)
         self._position = {atom: index for index, atom in enumerate(atoms)}
         self._known: dict[Node, _Quotient | None] = {}
@@ -154,13 +158,13 @@ class _Field:
         values = [self.value(part) for part in parts]
         match "rewritten" if node in self._rewrites else node.op, values:
             case "number", _:
-                return _Quotient(self._ring.constant(node.data), self._one)
+                return _Quotient(self._ring.constant(node.data.p), self._ring.constant(node.data.q))
             case "add", _:
-                return functools.reduce(_sum, values)
+                return _total(values)
             case "mul", _:
                 return functools.reduce(_product, values)
             case "neg", [x]:
-                return _Quotient(-x.top, x.bottom)
+                return _Quotient(-_copied(x.top), x.bottom)
             case "div", [x, y]:
                 require(not y.top.is_zero(), "a divisor is zero, though its facts deny it")
                 return _product(x, _Quotient(y.bottom, y.top))
@@ -170,7 +174,7 @@ class _Field:
                 return _Quotient(functools.reduce(_times, power), functools.reduce(_times, bottom))
         return values[0]
 
-    def reduced(self, polynomial: fmpq_mpoly, power: Node, equal: Node) -> fmpq_mpoly:
+    def reduced(self, polynomial: fmpz_mpoly, power: Node, equal: Node) -> fmpz_mpoly:
         """The polynomial times something that is not zero, with the atom's degree brought below that of `power`."""
         degree = whole_exponent(power) or 0
         require(degree > 0 and power.args[0] in self._position, "a positive whole power of an atom is needed")
@@ -182,26 +186,51 @@ class _Field:
         return polynomial
 
 
-def _sum(x: _Quotient, y: _Quotient) -> _Quotient:
+def _total(values: list[_Quotient]) -> _Quotient:
+    """By halves, so that a long sum is not copied once for each term."""
+    if len(values) == 1:
+        return values[0]
+    x, y = _total(values[: len(values) // 2]), _total(values[len(values) // 2 :])
     if x.bottom == y.bottom:
-        return _Quotient(x.top + y.top, x.bottom)
-    common = x.bottom.gcd(y.bottom)
-    to_x, to_y = y.bottom / common, x.bottom / common
+        return _Quotient(_copied(x.top) + _copied(y.top), x.bottom)
+    to_y, to_x = _cancelled(x.bottom, y.bottom)
     return _Quotient(_times(x.top, to_x) + _times(y.top, to_y), _times(x.bottom, to_x))
 
 
 def _product(x: _Quotient, y: _Quotient) -> _Quotient:
-    top, bottom = _times(x.top, y.top), _times(x.bottom, y.bottom)
-    common = bottom if bottom.is_constant() else top.gcd(bottom)
-    return _Quotient(top, bottom) if common.is_one() else _Quotient(top / common, bottom / common)
+    return _Quotient(*_cancelled(_times(x.top, y.top), _times(x.bottom, y.bottom)))
 
 
-def _times(x: fmpq_mpoly, y: fmpq_mpoly) -> fmpq_mpoly:
-    if x.is_one() or y.is_zero():
-        return y
-    if y.is_one() or x.is_zero():
-        return x
-    bits = sum(max(coefficient.height_bits() for coefficient in it.coeffs()) for it in (x, y))
-    small = len(x) * len(y) * (1 + bits // 256) <= MAX_PRODUCT_TERMS and bits <= MAX_COEFFICIENT_BITS
-    require(small and x.total_degree() + y.total_degree() <= MAX_DEGREE, "a polynomial is too large")
+def _cancelled(x: fmpz_mpoly, y: fmpz_mpoly) -> tuple[fmpz_mpoly, fmpz_mpoly]:
+    """Both over a common factor. It is left in if the quotients could be huge, as (xⁿ − 1)/(x − 1) is long."""
+    if x.is_one() or y.is_one():
+        return x, y
+    room = max(len(x), len(y))
+    if min(len(x), len(y)) > 1:
+        shared = [int(max(pair)) for pair in zip(x.degrees(), y.degrees(), strict=True) if min(pair) > 0]
+        degree = int(max(x.total_degree(), y.total_degree()))
+        room *= min(math.prod(it + 1 for it in shared), math.comb(degree + len(shared), degree))
+    if room * (width := _width(x) + _width(y)) > 2 * MAX_CANCELLED_TERMS:
+        return x, y
+    spend(room * width // 100 + width**2 // 10)
+    common = x.gcd(y)
+    return (x, y) if common.is_one() else (x / common, y / common)
+
+
+def _times(x: fmpz_mpoly, y: fmpz_mpoly) -> fmpz_mpoly:
+    if x.is_one() or y.is_one():
+        return _copied(y if x.is_one() else x)
+    require(x.total_degree() + y.total_degree() <= MAX_DEGREE, f"a polynomial's degree is above {MAX_DEGREE}")
+    spend(len(x) * len(y) * (_width(x) + _width(y)) // 2)
     return x * y
+
+
+def _copied(x: fmpz_mpoly) -> fmpz_mpoly:
+    spend(len(x) * _width(x) // 4)
+    return x
+
+
+def _width(x: fmpz_mpoly) -> int:
+    """The memory that one term may take, in units of 32 bytes."""
+    spend(2 + len(x) // 4)
+    return 1 + max(map(fmpz.bit_length, x.coeffs()), default=0) // 256 + x.context().nvars() // 32

@@ -1,6 +1,7 @@
 """The rules of differentiation, each with the condition under which it holds at a point."""
 
 from verify.kernel.connectives import all_of, chosen, compared, nonzero, opposite, throughout, when
+from verify.kernel.guards import spend
 from verify.kernel.syntax import (
     FALSE,
     ONE,
@@ -36,6 +37,7 @@ class Slopes:
     def __init__(self, moving: Symbol) -> None:
         self._moving = moving
         self._known: dict[Node, tuple[Node, Node]] = {}
+        self._steady: dict[Node, Node] = {}
 
     def of(self, node: Node) -> tuple[Node, Node]:
         """A term's derivative, and a condition under which it has that derivative."""
@@ -49,6 +51,11 @@ class Slopes:
         """A condition under which the formula keeps its truth near the point."""
         if self._moving not in formula.free:
             return TRUE
+        if formula not in self._steady:
+            self._steady[formula] = self._steadied(formula)
+        return self._steady[formula]
+
+    def _steadied(self, formula: Node) -> Node:
         if formula.op in ("le", "lt", "eq"):
             return all_of(*(self.of(side)[1] for side in formula.args), opposite(compared("eq", *formula.args)))
         if formula.op == "forall" and (ends := range_of(formula)) and self._moving not in ends[0].free | ends[1].free:
@@ -87,6 +94,7 @@ class Slopes:
 
 def _partial(node: Node, index: int) -> tuple[Node, Node]:
     """The partial derivative in one argument, and a condition under which the chain rule holds for it."""
+    spend(len(node.args) // 100)
     x, others = node.args[index], node.args[:index] + node.args[index + 1 :]
     match node.op, index:
         case "add", _:

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable
 
+from verify.kernel.guards import spend
 from verify.kernel.syntax import FALSE, TRUE, Node, Operand, Symbol, forall, implies, in_range, make, negation
 
 COMPARISONS = {"le": operator.le, "lt": operator.lt, "eq": operator.eq}
@@ -34,7 +35,9 @@ def any_of(*formulas: Node) -> Node:
 
 
 def _joined(op: str, formulas: Iterable[Node], absorbing: Node) -> Node:
-    parts = tuple(dict.fromkeys(part for it in formulas for part in (it.args if it.op == op else (it,))))
+    groups = [it.args if it.op == op else (it,) for it in formulas]
+    spend(sum(map(len, groups)))
+    parts = tuple(dict.fromkeys(part for group in groups for part in group))
     return absorbing if absorbing in parts else parts[0] if len(parts) == 1 else Node(op, parts)
 
 

@@ -11,12 +11,14 @@ from typing import NamedTuple, TypeAlias
 from flint import arb, ctx, fmpq, fmpz
 
 from verify.kernel.connectives import COMPARISONS
-from verify.kernel.syntax import Node, range_of, require
+from verify.kernel.guards import limited, require, spend
+from verify.kernel.syntax import Node, range_of
 
 MAX_BITS = 1 << 16
 MAX_EXACT_BITS = 1 << 20
 MAX_EXACT_SUM_BITS = 1 << 14  # a longer sum goes on in intervals
 MAX_OPERATIONS = 2_000_000
+_DEARNESS = dict.fromkeys(("exp", "log", "sin", "cos", "atan", "pow"), 4) | {"lambertw": 10, "factorial": 200}
 
 # FLINT has one precision for the whole process. Any precision is sound, but it must be put back.
 _precision_lock = threading.RLock()
@@ -39,7 +41,7 @@ class Unknown(Exception):
 def decided(formula: Node, bits: int, box: Mapping[Node, tuple[fmpq, fmpq]] | None = None) -> bool | None:
     """The formula's truth wherever each term in `box` lies between its two bounds, or None if it is not found."""
     require(2 <= bits <= MAX_BITS, f"the precision must be from 2 to {MAX_BITS} bits")
-    with _precision_lock, ctx.workprec(bits):
+    with _precision_lock, ctx.workprec(bits), limited():
         return Evaluator(box or {}).truth(formula)
 
 
@@ -116,10 +118,12 @@ class Evaluator:
         first, last = self.value(low, indices), self.value(high, indices)
         if not (isinstance(first, fmpq) and isinstance(last, fmpq)) or last - first > MAX_OPERATIONS:
             raise Unknown
+        spend(_work(first.height_bits() + last.height_bits()))
         return map(fmpq, range(int(first.ceil()), int(last.floor()) + 1))
 
     def _spend(self) -> None:
         self._operations += 1
+        spend(3)
         require(self._operations <= MAX_OPERATIONS, f"an evaluation takes more than {MAX_OPERATIONS} operations")
 
 
@@ -135,6 +139,7 @@ def _junction(truths: Iterable[bool | None], settled_by: bool) -> bool | None:
 
 def _comparison(op: str, left: Enclosure, right: Enclosure) -> bool | None:
     if isinstance(left, fmpq) and isinstance(right, fmpq):
+        spend(_work(left.height_bits() + right.height_bits()))
         return bool(COMPARISONS[op](left, right))
     x, y = _interval(left), _interval(right)
     if op == "eq":
@@ -144,8 +149,18 @@ def _comparison(op: str, left: Enclosure, right: Enclosure) -> bool | None:
 
 def exact_value(op: str, args: Sequence[fmpq]) -> fmpq | None:
     """The value of an operation on rationals, if it is plainly rational and not too long."""
-    if sum(arg.height_bits() for arg in args) > MAX_EXACT_BITS:
-        return None
+    bits = sum(arg.height_bits() for arg in args)
+    exact = _exact_value(op, args) if bits <= MAX_EXACT_BITS else None
+    spend(len(args) + _work(max(min(bits, MAX_EXACT_BITS), 0 if exact is None else exact.height_bits())))
+    return exact
+
+
+def _work(bits: int) -> int:
+    """About what it takes to multiply or divide numbers of this length."""
+    return (bits // 256) * math.isqrt(bits // 4096 + 1)
+
+
+def _exact_value(op: str, args: Sequence[fmpq]) -> fmpq | None:
     match op, args:
         case "add" | "mul", _:
             return functools.reduce(getattr(operator, op), args)
@@ -190,6 +205,7 @@ def _operation(op: str, args: list[Enclosure]) -> Enclosure:
         return exact
     if op in ("mul", "div") and any(isinstance(arg, fmpq) and arg == 0 for arg in args):
         return fmpq(0)
+    spend((5 + _work(ctx.prec)) * (len(args) + 1) * _DEARNESS.get(op, 1))
     if op == "pow":
         return _power(*args)
     if op == "factorial" and isinstance(args[0], fmpq) and args[0].q == 1 and args[0] >= 0:

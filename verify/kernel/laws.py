@@ -1,6 +1,7 @@
 """The facts about real numbers, elementary functions and finite sums that are taken as given."""
 
 import functools
+from types import MappingProxyType
 
 from verify.kernel.syntax import (
     PI,
@@ -54,7 +55,7 @@ def _differentiable(at: Node) -> Node:
     return make("differentiable", function(t, f(t)), at)
 
 
-LAWS = {
+_LAWS = {
     "order": _law("xy", either(le(x, y), lt(y, x))),
     "trichotomy": _law("xy", either(lt(x, y), eq(x, y), lt(y, x))),
     "abs": _law("x", eq(make("abs", x), choice(le(0, x), x, -x))),
@@ -115,3 +116,4 @@ LAWS = {
     ),
     "fermat": _law("abf", lt(a, b), _differentiable(a), _between("lt", le(f(a), f(t))), le(0, _slope(a))),
 }
+LAWS = MappingProxyType(_LAWS)

@@ -1,6 +1,9 @@
 """What a written formula says, in total real arithmetic: where it is defined, where a term is infinite, what is true.
 
 Side conditions come from the tree as written, so x/x is undefined at 0. ∞ − ∞, 0·∞ and ∞/∞ are undefined too.
+
+A `slope` is defined exactly where there is a derivative. A `derivative` asks for more, which is easier to show: that
+the term keeps one smooth form. To assume that would be to assume too much, so in a hypothesis it is read as a `slope`.
 """
 
 import functools
@@ -20,12 +23,16 @@ from verify.kernel.connectives import (
     whole,
 )
 from verify.kernel.evaluation import exact_value
+from verify.kernel.guards import Rejected
 from verify.kernel.syntax import (
     FALSE,
+    ONE,
     TRUE,
     ZERO,
     Node,
-    Rejected,
+    function,
+    make,
+    mapped,
     number,
     opened,
     substituted,
@@ -64,19 +71,29 @@ class Reading(NamedTuple):
 
 def holds(formula: Node, *, lenient: bool = False) -> Node:
     """The formula is defined and true. If `lenient`, as a hypothesis is, one alternative of an `or` is enough."""
+    if lenient:
+        formula = mapped(formula, lambda node, _: not node.written, _as_slope)
+    return _holds(formula, lenient)
+
+
+def _as_slope(node: Node, args: tuple[Node, ...], _: int) -> Node | None:
+    return Node("slope", args) if node.op == "derivative" else None
+
+
+def _holds(formula: Node, lenient: bool) -> Node:
     match formula.op:
         case "named":
-            return holds(formula.args[0], lenient=lenient)
+            return _holds(formula.args[0], lenient)
         case "and":
-            return all_of(*(holds(part, lenient=lenient) for part in formula.args))
+            return all_of(*(_holds(part, lenient) for part in formula.args))
         case "or" if lenient:
-            return any_of(*(holds(part, lenient=True) for part in formula.args))
+            return any_of(*(_holds(part, lenient) for part in formula.args))
         case "implies":
             premise = reading(formula.args[0])
-            return all_of(premise.defined, when(premise.true, holds(formula.args[1], lenient=lenient)))
+            return all_of(premise.defined, when(premise.true, _holds(formula.args[1], lenient)))
         case "forall":
             bound, body = opened(formula)
-            return always(bound, holds(body, lenient=lenient))
+            return always(bound, _holds(body, lenient))
     return all_of(reading(formula).defined, reading(formula).true)
 
 
@@ -100,7 +117,7 @@ def reading(formula: Node) -> Reading:
             tested = value(formula.args[0])
             return Reading(all_of(tested.finite, whole(tested.real)), tested.defined)
         case "differentiable":
-            return Reading(TRUE, _derivative(*formula.args).defined)
+            return Reading(TRUE, _derivative(*formula.args, exactly=True).defined)
     left, right = map(value, formula.args)
     return Reading(_comparison(formula.op, left, right), all_of(left.defined, right.defined))
 
@@ -136,7 +153,7 @@ def value(node: Node) -> Value:
         case "sum":
             return _sum(*node.args)
         case "derivative" | "slope":
-            return _derivative(*node.args)
+            return _derivative(*node.args, exactly=node.op == "slope")
     args = [value(arg) for arg in node.args]
     result = _operation(node, args)
     return result._replace(defined=all_of(*(arg.defined for arg in args), result.defined))
@@ -231,12 +248,19 @@ def _sum(first: Node, last: Node, summand: Node) -> Value:
     return Value(total(index, low.real, high.real, entry.real), defined, plus, minus)
 
 
-def _derivative(formula: Node, at: Node) -> Value:
-    """The formula must be defined and finite all around the point, and keep one smooth form there."""
+def _derivative(formula: Node, at: Node, *, exactly: bool) -> Value:
+    """The formula must be defined and finite all around the point, and have a derivative there."""
     moving, body = opened(formula, at)
     inner, point = value(body), value(at)
     domain = all_of(inner.defined, inner.finite)
     slopes = calculus.Slopes(moving)
-    slope, smooth = slopes.of(inner.real)
-    defined = substituted(all_of(domain, slopes.steady(domain), smooth), {moving: point.real})
+    (slope, smooth), steady = slopes.of(inner.real), slopes.steady(domain)
+    if exactly or FALSE in (smooth, steady):
+        t = var(moving[0])
+        # A formula keeps its truth near a point just if the function that is 1 where it holds, else 0, is smooth there.
+        steady = any_of(steady, make("differentiable", function(t, chosen(domain, ONE, ZERO)), t))
+        if all_of(domain, smooth) is not domain:
+            slope = chosen(smooth, slope, make("slope", function(t, inner.real), t))
+            smooth = any_of(smooth, make("differentiable", function(t, inner.real), t))
+    defined = substituted(all_of(domain, steady, smooth), {moving: point.real})
     return Value(substituted(slope, {moving: point.real}), all_of(point.defined, point.finite, defined))

@@ -19,21 +19,15 @@ from typing import Any, NoReturn, TypeAlias
 
 from flint import fmpq, fmpz
 
+from verify.kernel.guards import Rejected as Rejected
+from verify.kernel.guards import require, spend
+
 MAX_DEPTH = 200
-MAX_SIZE = 10**9  # nodes, were nothing shared
+MAX_SIZE = 10**9  # nodes, were nothing shared; a long number counts once for each 64 bits
+MAX_ARITY = 9  # of a function symbol that is bound
 
 Operand: TypeAlias = "Node | int | Fraction | fmpq"
 Symbol: TypeAlias = tuple[str, int]  # a name, and how many arguments it takes
-
-
-class Rejected(Exception):
-    """A tree is ill-formed, or a step does not follow."""
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise Rejected(complaint)
-
 
 # For each operation, the sorts of its arguments, its own sort, and the type of its `data`.
 # t is a term, f a formula, and 1 a function of one term.
@@ -105,7 +99,9 @@ class Node(Frozen):
     size: int
 
     def __new__(cls, op: str, args: tuple[Node, ...] = (), data: Any = None) -> Node:
-        key = (op, args, (int(data.p), int(data.q)) if type(data) is fmpq else data, type(data))
+        spend(10 + len(args))
+        # Numbers are keyed by their text, since integers with one hash are easy to write down.
+        key = (op, args, f"{int(data.p):x}/{int(data.q):x}" if type(data) is fmpq else data, type(data))
         if (known := _nodes.get(key)) is not None:
             return known
         node = object.__new__(Node)
@@ -161,22 +157,26 @@ def _fields(op: str, args: tuple[Node, ...], data: Any) -> dict[str, Any]:
     require(type(args) is tuple and all(type(arg) is Node for arg in args), "arguments must be trees")
     require(pattern.fullmatch("".join(arg.sort for arg in args)), f"{op} has the wrong arguments")
     require(type(data) is data_type and (data_type is not int or data >= 0), f"{op} has the wrong data")
+    require(op != "forall" or data <= MAX_ARITY, f"a bound function takes at most {MAX_ARITY} arguments")
     if op == "lambda":
         sort = "1" if args[0].sort == "t" else str(int(args[0].sort) + 1)
-    free: frozenset[Symbol] = frozenset([(data, len(args))] if op == "var" else [])
-    loose, depth, size, written = data + 1 if op == "bound" else 0, 0, 1, op in WRITTEN_ONLY
+    free = union([arg.free for arg in args] + [frozenset([(data, len(args))])] * (op == "var"))
+    loose, depth, written = data + 1 if op == "bound" else 0, 0, op in WRITTEN_ONLY
+    size = 1 + (data.height_bits() // 64 if op == "number" else 0)
     for arg in args:
-        free = arg.free if free <= arg.free else free if arg.free <= free else free | arg.free
-        loose, depth, size, written = (
-            max(loose, arg.loose),
-            max(depth, arg.depth),
-            size + arg.size,
-            written | arg.written,
-        )
+        loose, depth = max(loose, arg.loose), max(depth, arg.depth)
+        size, written = size + arg.size, written or arg.written
     require(depth < MAX_DEPTH and size <= MAX_SIZE, "the formula is too large, or nested too deeply")
     loose = max(0, loose - (op in _BINDERS))
     measures = {"free": free, "loose": loose, "depth": depth + 1, "size": size, "written": written}
     return {"op": op, "args": args, "data": data, "sort": sort or args[0].sort, **measures}
+
+
+def union(sets: list[frozenset[Any]]) -> frozenset[Any]:
+    """One of the sets itself where that will do, which saves memory."""
+    spend(sum(map(len, sets)) // 4)
+    largest = max(sets, key=len, default=frozenset())
+    return largest if all(it is largest or it <= largest for it in sets) else largest.union(*sets)
 
 
 def number(value: int | Fraction | fmpq | fmpz) -> Node:
@@ -266,6 +266,7 @@ def range_of(formula: Node) -> tuple[Node, Node] | None:
 def fresh(*avoided: Node, stem: str = "k") -> Node:
     """A variable whose name is free in none of the trees."""
     taken = {name for node in avoided for name, _ in node.free}
+    spend(len(taken))
     return var(next(name for serial in itertools.count() if (name := f"{stem}#{serial}") not in taken))
 
 
@@ -300,7 +301,8 @@ def substituted(node: Node, values: Mapping[Symbol, Node]) -> Node:
         value = values.get((node.data, len(args))) if node.op == "var" else None
         return None if value is None else _called(value, args)
 
-    return _mapped(node, lambda node, _: node.free.isdisjoint(values), replace)
+    symbols = frozenset(values)
+    return mapped(node, lambda node, _: node.free.isdisjoint(symbols), replace)
 
 
 def subtrees(*roots: Node) -> Iterator[Node]:
@@ -313,7 +315,7 @@ def subtrees(*roots: Node) -> Iterator[Node]:
             stack += reversed(node.args)
 
 
-def _mapped(
+def mapped(
     root: Node, untouched: Callable[[Node, int], bool], replace: Callable[[Node, tuple[Node, ...], int], Node | None]
 ) -> Node:
     """Rebuild from the leaves up. `replace` gets a node, its new arguments, and the number of binders above it."""
@@ -323,6 +325,7 @@ def _mapped(
         if untouched(node, level):
             return node
         if (result := done.get((node, level))) is None:
+            spend(len(node.args))
             inner = level + (node.op in _BINDERS)
             args = tuple([visit(arg, inner) for arg in node.args])
             result = done[node, level] = replace(node, args, level) or Node(node.op, args, node.data)
@@ -337,7 +340,7 @@ def _closed_over(bound: Symbol, body: Node) -> Node:
     def replace(node: Node, args: tuple[Node, ...], level: int) -> Node | None:
         return Node("bound", args, level) if node.op == "var" and (node.data, len(args)) == bound else None
 
-    return _mapped(body, lambda node, _: bound not in node.free, replace)
+    return mapped(body, lambda node, _: bound not in node.free, replace)
 
 
 def _instantiated(body: Node, value: Node) -> Node:
@@ -346,14 +349,14 @@ def _instantiated(body: Node, value: Node) -> Node:
             return None
         return _called(_lifted(value, level), args) if node.data == level else Node("bound", args, node.data - 1)
 
-    return _mapped(body, lambda node, level: node.loose <= level, replace)
+    return mapped(body, lambda node, level: node.loose <= level, replace)
 
 
 def _lifted(value: Node, binders: int) -> Node:
     def replace(node: Node, args: tuple[Node, ...], level: int) -> Node | None:
         return Node("bound", args, node.data + binders) if node.op == "bound" and node.data >= level else None
 
-    return _mapped(value, lambda node, level: node.loose <= level, replace) if value.loose and binders else value
+    return mapped(value, lambda node, level: node.loose <= level, replace) if value.loose and binders else value
 
 
 def _called(value: Node, args: tuple[Node, ...]) -> Node:

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias
 
 from verify.kernel import algebra as algebra_rule
 from verify.kernel import calculus, evaluation
+from verify.kernel.guards import limited, require, spend
 from verify.kernel.laws import LAWS
 from verify.kernel.syntax import (
     Frozen,
     Node,
-    Rejected,
     applied,
     eq,
     forall,
@@ -25,7 +25,7 @@ from verify.kernel.syntax import (
     le,
     make,
     negation,
-    require,
+    union,
 )
 
 Term: TypeAlias = Node
@@ -53,13 +53,11 @@ class Theorem(Frozen):
         require(well_formed, f"the rule {rule} takes {', '.join(kinds)}")
         listed = [item for argument in arguments for item in (argument if type(argument) is tuple else (argument,))]
         premises = tuple(item for item in listed if type(item) is Theorem)
-        try:
+        with limited():
             result = derive(*arguments)
-        except RecursionError:
-            raise Rejected("the step is nested too deeply") from None
         if isinstance(result, Node):
-            result = result, _union([premise.hypotheses for premise in premises])
-        trusts = _union([premise.trusts for premise in premises] + [frozenset(arguments[:1] * (rule == "oracle"))])
+            result = result, union([premise.hypotheses for premise in premises])
+        trusts = union([premise.trusts for premise in premises] + [frozenset(arguments[:1] * (rule == "oracle"))])
         theorem = object.__new__(Theorem)
         fields = {"rule": rule, "arguments": arguments, "premises": premises, "trusts": trusts}
         for field, value in (fields | {"conclusion": result[0], "hypotheses": result[1]}).items():
@@ -80,11 +78,6 @@ def steps(*theorems: Theorem) -> Iterator[Theorem]:
         elif step not in seen:
             seen.add(step)
             stack += [(step, True), *((premise, False) for premise in reversed(step.premises))]
-
-
-def _union(sets: list[frozenset[Any]]) -> frozenset[Any]:
-    largest = max(sets, key=len, default=frozenset())
-    return largest if all(it <= largest for it in sets) else largest.union(*sets)
 
 
 def _is_of_kind(argument: object, kind: str) -> bool:
@@ -121,6 +114,7 @@ def assume(formula: Formula) -> Result:
 
 @_rule
 def discharge(premise: Formula, theorem: Theorem) -> Result:
+    spend(len(theorem.hypotheses) // 4)
     return implies(premise, theorem.conclusion), theorem.hypotheses - {premise}
 
 
@@ -165,8 +159,9 @@ def cases(goal: Formula, cover: Theorem, branches: Theorems) -> Result:
     """Each branch may assume its own alternative. With no alternatives, the cover is a contradiction."""
     alternatives = _parts(cover.conclusion, "or")
     require(_conclusions(branches) == [goal] * len(alternatives), "each case needs a proof of the goal")
+    spend(sum(len(branch.hypotheses) for branch in branches) // 4)
     rest = [branch.hypotheses - {case} for branch, case in zip(branches, alternatives, strict=True)]
-    return goal, _union([cover.hypotheses, *rest])
+    return goal, union([cover.hypotheses, *rest])
 
 
 @_rule

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from verify.kernel.connectives import all_of
+from verify.kernel.guards import limited, require
 from verify.kernel.meaning import holds, reading
-from verify.kernel.syntax import Node, Symbol, implies, make, negation, require, substituted
+from verify.kernel.syntax import INF, Node, Symbol, implies, lt, make, negation, substituted
 from verify.kernel.theorem import Theorem
 
 MAX_STATEMENT_SIZE = 2_000_000
@@ -43,7 +44,16 @@ class Statement:
     def at(self, point: Point | Mapping[str, Node]) -> "Statement":
         values = {(name, 0 if value.sort == "t" else int(value.sort)): value for name, value in dict(point).items()}
         require(not any(value.written for value in values.values()), "a value must be a real number or a real function")
+        values = {symbol: _strict(value, symbol[1]) for symbol, value in values.items()}
         return Statement(tuple(substituted(it, values) for it in self.hypotheses), substituted(self.goal, values))
+
+
+def _strict(value: Node, arity: int) -> Node:
+    """Like the symbol that it replaces, a function has no value at 1/0 or ∞, even if it ignores its argument."""
+    if value.op == "lambda":
+        return Node("lambda", (_strict(value.args[0], arity),))
+    finite = [lt(make("abs", Node("bound", (), index)), INF) for index in range(arity)]
+    return make("provided", value, make("and", *finite)) if finite else value
 
 
 @dataclass(frozen=True)
@@ -58,9 +68,11 @@ class Verdict:
     point: Point
     at_point: Theorem
 
+    @limited()
     def __post_init__(self) -> None:
         require(type(self.statement) is Statement and type(self.point) is tuple, "the verdict is ill-formed")
-        require(all(type(value) is Node and value.sort != "f" for _, value in self.point), "a value is not a term")
+        require(all(type(it) is tuple and list(map(type, it)) == [str, Node] for it in self.point), "a point is pairs")
+        require(all(value.sort != "f" for _, value in self.point), "a value is not a term")
         require(len(dict(self.point)) == len(self.point), "a variable has two values")
         instance = self.statement.at(self.point)
         if self.proof is None:
