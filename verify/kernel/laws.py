@@ -73,7 +73,7 @@ _LAWS = {
     "log_rises": _law("xy", lt(0, x), lt(x, y), lt(log(x), log(y))),
     "power": _law("xy", lt(0, x), eq(x**y, exp(y * log(x)))),
     "power_of_zero": _law("y", ne(y, 0), eq(make("pow", 0, y), 0)),
-    "power_of_power": _law("xyz", le(0, x), lt(0, y), eq((x**y) ** z, x ** (y * z))),
+    "power_of_power": _law("xyz", le(0, x), eq((x**y) ** z, x ** (y * z))),
     "power_of_product": _law("xyz", le(0, x), le(0, y), eq((x * y) ** z, x**z * y**z)),
     "whole_power_of_product": _law("xyz", integer(z), eq((x * y) ** z, x**z * y**z)),
     "next_power": _law("xy", integer(y), either(le(0, y), ne(x, 0)), eq(x ** (y + 1), x**y * x)),
