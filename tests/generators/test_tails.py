@@ -171,3 +171,14 @@ def test_rounded_floats_hold_the_true_value(x, spread, shift):
             *((arithmetic.power(rounded, k), balls.power(true, k)) for k in map(Fraction, ("-3", "1/3", "-5/2", "7"))),
         ]
         assert all(abs(arb(float(it.value)) - value) <= float(it.radius) * (1 + 2**-20) for it, value in pairs)
+
+
+def test_the_fast_tail_keeps_a_mask():
+    q, info = np.ma.masked_greater([0.1, 9, 0.5], 1), np.ma.masked_less([[0.1], [-1]], 0)
+    # Total variation moves a probability by the information itself.
+    assert verify.tail_fast("total-variation", q, info).tolist() == [
+        [pytest.approx(0.2), None, pytest.approx(0.6)],
+        [None] * 3,
+    ]
+    assert verify.tail_fast("kl", [q, q], 0).mask.tolist() == [[False, True, False]] * 2
+    assert verify.tail_fast("kl", np.ma.masked, 0).mask

@@ -206,3 +206,39 @@ def test_the_held_out_loss_of_appendix_c_is_the_population_loss():
     sample, guess = experiment.draw_sample(random), random.normal(size=experiment.POINTS)
     fresh = np.mean([(experiment.draw_sample(random).targets - guess) ** 2 for _ in range(2000)])
     assert np.mean((sample.held_out_targets - np.tile(guess, 2)) ** 2) == pytest.approx(fresh, rel=0.02)
+
+
+@pytest.mark.parametrize("form", ["${}", "-£{}.50", "{} €", "USD {}", "{} kg", "{}k", "(${})"])
+def test_amounts_are_not_categories(here, form):
+    path = write_table(here, lambda row, cells: [cells[0], form.format(500 + 120 * (row % 2)), *cells[2:]])
+    for target in ("y", "size"):
+        with pytest.raises(InputError, match=r"row 2, column 'size': .* is not a plain number"):
+            read_dataset(path, target)
+    assert "categories 'size', 'colour'" in read_dataset(path, "y", categories=["size"]).read_as
+
+
+@pytest.mark.parametrize("classes", [("1st", "2nd"), ("Q1", "Q2"), ("18-25", "26-35"), ("1A", "1B")])
+def test_classes_may_have_figures_in_their_names(here, classes):
+    path = write_table(here, lambda row, cells: [cells[0], classes[row % 2], *cells[2:]])
+    assert read_dataset(path, "y").names.count("size") == 2
+
+
+@pytest.mark.parametrize("last", ["66,,506", "66,Yhteensä,506", "5.5,Mean,42.17"])
+def test_a_row_of_totals_is_not_an_observation(here, last):
+    (here / "t.csv").write_text("\n".join(["x,kind,y", *(f"{x},{'ab'[x % 2]},{x * x}" for x in range(12)), last]))
+    with pytest.raises(InputError, match=r"row 14: .* looks like a row of totals"):
+        read_dataset(here / "t.csv", "y")
+    assert len(read_dataset(here / "t.csv", "y", drop_rows=[14]).targets) == 12
+    assert len(read_dataset(here / "t.csv", "y", keep_rows=True).targets) == 13
+
+
+def test_a_masked_feature_is_a_gap_and_a_masked_target_is_refused(table):
+    features, targets = table
+    masked = np.ma.masked_greater(features, 1)
+    np.testing.assert_array_equal(np.isnan(Dataset.of_arrays(masked, targets).features), features > 1)
+    with pytest.raises(InputError, match=f"target {targets.argmax()} is NaN or masked"):
+        Dataset.of_arrays(features, np.ma.masked_equal(targets, targets.max()))
+
+
+def test_numeric_settings_are_swept_in_order(table):
+    assert [it.setting for it in audit(*table, settings=[10, 0.1, 1], **QUICK).settings] == ["10", "1", "0.1"]

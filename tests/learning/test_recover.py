@@ -194,3 +194,20 @@ def test_without_scikit_learn_recover_works_and_audit_says_what_to_install(here,
     assert (here / "out.svg").exists()
     assert run.returncode == 2
     assert run.stderr.endswith("pip install scikit-learn\n")
+
+
+@given(st.randoms(), st.sampled_from([1, -1]))
+def test_numeric_settings_give_one_result_in_any_order(random, power):
+    """The control is β, or a penalty 1/β."""
+    rows = [(beta**power, t, loss) for beta in (2, 4, 5, 10) for _, t, loss in runs([beta], EVEN[::4] ** 2)]
+    recovery = recover(random.sample(rows, len(rows)))
+    assert recovery == recover(rows)
+    assert [it.beta for it in recovery.settings] == pytest.approx([1, 2, 2.5, 5], rel=0.03)
+
+
+def test_the_columns_may_be_named_and_settings_may_have_decimal_commas(cli, here):
+    rows = [(beta, t, loss) for beta in (1.5, 10, 0.5) for _, t, loss in runs([beta], [0, 0.25, 0.5, 1])]
+    (here / "runs.csv").write_text(csv(rows, "beta,t,mse").replace(",", ";").replace(".", ","))
+    command = ("recover", "runs.csv", "--setting", "beta", "--scale", "t", "--loss", "mse")
+    assert [it["setting"] for it in cli(*command, "--json").json["settings"]] == ["0.5", "1.5", "10"]
+    assert "read as: 12 rows; settings in 'beta'; scales in 't'; losses in 'mse'" in cli(*command).out

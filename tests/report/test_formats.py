@@ -42,6 +42,19 @@ def test_latex_keeps_text_as_text(tmp_path):
     assert "Missing character" not in compiled(tmp_path)
 
 
+def test_latex_has_the_accents_of_names():
+    assert formats.latex_text("Erdős Rényi Csisza\u0301r Łoś Čech") == r"Erd\H{o}s R\'enyi Csisz\'ar \L{}o\'s \v{C}ech"
+
+
+@needs_latex
+def test_european_and_vietnamese_names_compile(tmp_path):
+    names = "Erdős Gauß Ångström Łukasiewicz Wałęsa Ștefan Doğan Işık Martínez Þórður Đorđe Nguyễn Việt Bjørn Żółć"
+    table = Table("sample", names, names, ["name"], [[names]])
+    (tmp_path / "all.tex").write_text(formats.latex_document([table]), encoding="ascii")
+    (tmp_path / "sample.tex").write_text(formats.latex(table), encoding="ascii")
+    assert "Missing character" not in compiled(tmp_path) and "(U+" not in formats.latex(table)
+
+
 @needs_latex
 def test_the_committed_tables_compile_with_every_character_known(tmp_path):
     shutil.copytree(COMMITTED, tmp_path, dirs_exist_ok=True)

@@ -7,14 +7,15 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+from verify.asf.ceilings import impossibilities, lower_ceiling, mean_ceiling, success_ceiling
 from verify.asf.counts import Oversized
 from verify.asf.results import Result
 from verify.asf.space import Satisfactions
 from verify.asf.tilting import largest_mean, least_budget
-from verify.asf.units import amount, log_in, nats_per, surely
+from verify.asf.units import amount, exact_number, log_in, nats_per, surely
 from verify.errors import InputError
 from verify.exact.functions import maximum, minimum, number
-from verify.exact.numbers import rational, short_text
+from verify.exact.numbers import short_text
 from verify.exact.quantity import Quantity, enclose
 from verify.exact.terms import Term
 from verify.generators.reading import generator
@@ -24,6 +25,10 @@ ENTROPY_CAVEAT = (
     "Theorems 5.2 and 5.3 hold here only for a search whose own H(S(X)|X) is at most the entropy given. There may be"
     " none, and information can raise that entropy. The sharp bounds do not depend on it."
 )
+CEILING_NOTE = (
+    "The ceiling is lower than the sharp bound: under a prior with this divergence, no search passes it, even one that"
+    " is told S. The sharp bound is reached only if more of the budget is divergence."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,7 +36,8 @@ class Bounds(Result):
     """Upper bounds on Pr(V ≥ u) and on q = E V, beside what a blind query gets.
 
     `sharpened_5_3` is Theorem 5.3 with the step in place of the cap. `sharp` and `sharp_mean` are the least bounds that
-    follow from the budget alone. Without a threshold, what concerns the probability is None.
+    follow from the budget alone. `ceiling` and `ceiling_mean` follow from the divergence alone, and are None unless
+    they are lower still. Without a threshold, what concerns the probability is None.
     """
 
     space: Satisfactions
@@ -48,6 +54,8 @@ class Bounds(Result):
     sharpened_5_3: Quantity | None
     sharp_mean: Quantity | None
     notes: tuple[str, ...]
+    ceiling: Quantity | None = None
+    ceiling_mean: Quantity | None = None
 
     def fields(self) -> list[tuple[str, object]]:
         fields: list[tuple[str, object]] = [
@@ -60,12 +68,14 @@ class Bounds(Result):
             fields += [
                 (f"denominator Δ ({self.unit})", self.denominator),
                 (f"{event}, blind query", self.blind),
+                *([(f"{event}, ceiling", self.ceiling)] if self.ceiling else []),
                 (f"{event}, sharp bound", self.sharp),
                 (f"{event}, Theorem 5.2", self.theorem_5_2),
             ]
         return [
             *fields,
             ("mean, blind query", self.blind_mean),
+            *([("mean, ceiling", self.ceiling_mean)] if self.ceiling_mean else []),
             ("mean, sharp bound", "not computed" if self.sharp_mean is None else self.sharp_mean),
             ("mean, Theorem 5.3 sharpened", self.sharpened_5_3),
             ("mean, Theorem 5.3", self.theorem_5_3),
@@ -87,9 +97,10 @@ def bound(
     Left out, the entropy is its largest possible value, so that the bounds hold whatever it is.
     """
     scale, digits = nats_per(unit), checked_digits(digits)
-    budget = amount(info, "info") + amount(divergence, "divergence")
+    supplied = amount(divergence, "divergence")
+    budget = amount(info, "info") + supplied
     given = None if entropy is None else amount(entropy, "entropy")
-    least = None if threshold is None else rational(threshold, "threshold")
+    least = None if threshold is None else exact_number(threshold, "threshold")
     space.require_vectors()
     notes: list[str] = []
 
@@ -122,6 +133,14 @@ def bound(
         {"Theorem 5.3": theorem_5_3, "The sharpened Theorem 5.3": sharpened, "The sharp bound on the mean": on_mean},
         space.highest,
     )
+    ceiling = ceiling_mean = None
+    if least is not None and enclosed_sharp is not None:
+        ceiling = lower_ceiling(success_ceiling(space, least, supplied * scale), enclosed_sharp)
+    if sharp_mean is not None and sharp_mean.upper > enclose(space.best_levels(1)[0]).upper:
+        ceiling_mean = lower_ceiling(mean_ceiling(space, supplied * scale), sharp_mean)
+    if ceiling or ceiling_mean:
+        notes.append(CEILING_NOTE)
+    notes += impossibilities(space, budget, given, unit)
     return Bounds(
         space=space,
         threshold=least,
@@ -137,6 +156,8 @@ def bound(
         sharpened_5_3=sharpened,
         sharp_mean=sharp_mean,
         notes=tuple(notes),
+        ceiling=ceiling,
+        ceiling_mean=ceiling_mean,
     )
 
 
@@ -160,11 +181,11 @@ def least_information(
         raise InputError("give either a wanted success or a wanted mean")
     space.require_vectors()
     if mean is not None:
-        needed = least_budget(space, rational(mean, "mean"))
+        needed = least_budget(space, exact_number(mean, "mean"))
     elif threshold is None:
         raise InputError("a wanted success needs a threshold")
     else:
-        wanted, blind = rational(success, "success"), space.tail(threshold)
+        wanted, blind = exact_number(success, "success"), space.tail(threshold)
         if not 0 <= wanted <= 1:
             raise InputError("success is a probability: it must be from 0 to 1")
         needed = number(0) if blind >= wanted else generator("kl").binary(number(wanted), blind)

@@ -1,5 +1,7 @@
 """log N(n, K) in floating point, over whole arrays: for sweeps, and as a check on the exact counts by another route."""
 
+from functools import partial
+
 import numpy as np
 from numpy.polynomial import polynomial
 from numpy.typing import ArrayLike
@@ -7,6 +9,7 @@ from scipy.special import betaln
 
 from verify.asf.units import nats_per
 from verify.errors import InputError
+from verify.exact.masks import has_mask, keeping_mask
 
 _LARGEST = 2.0**53
 _BISECTIONS = 64
@@ -22,6 +25,8 @@ def entropy_fast(size: ArrayLike, total: ArrayLike, cap: ArrayLike = np.inf, uni
     with its first correction, whose error falls as 1/min(size, total)². It is not an enclosure.
     """
     nats_per(unit)
+    if any(map(has_mask, (size, total, cap))):
+        return keeping_mask(partial(entropy_fast, unit=unit), size, total, cap)
     n, k, top = np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in (size, total, cap)))
     whole = all(np.all(value == np.floor(value)) for value in (n, k, top))
     if not (whole and np.all((n >= 1) & (n <= _LARGEST) & (k >= 0) & (k <= _LARGEST) & (top >= 0))):

@@ -9,10 +9,10 @@ from flint import arb
 from gmpy2 import mpq
 
 from verify.asf.results import Result, distribution
+from verify.asf.units import exact_number
 from verify.errors import InputError
 from verify.exact import balls
 from verify.exact.functions import computed, number
-from verify.exact.numbers import rational
 from verify.exact.quantity import Quantity, enclose
 from verify.exact.terms import Term
 from verify.limits import DEFAULT_DIGITS, checked_digits
@@ -39,7 +39,7 @@ class Famine(Result):
 def famine(weights: Iterable[object], total: object, threshold: object, digits: int = DEFAULT_DIGITS) -> Famine:
     """The proportion of {s ≥ 0, Σs = total} on which sᵀP̄ ≥ threshold, for the averaged distribution P̄ = `weights`."""
     masses = distribution(weights, "the weights")
-    whole, least, digits = rational(total, "total"), rational(threshold, "threshold"), checked_digits(digits)
+    whole, least, digits = exact_number(total, "total"), exact_number(threshold, "threshold"), checked_digits(digits)
     if whole < 0:
         raise InputError("total must not be negative")
     proportion = enclose(_share_at_least_zero([whole * mass - least for mass in masses], digits), digits)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -9,10 +10,10 @@ from flint import arb, ctx
 from gmpy2 import mpq
 
 from verify.asf.counts import Oversized, count_at_most, count_each, count_vectors
-from verify.asf.units import log_in, nats_per
+from verify.asf.units import exact_number, exact_or_infinite, log_in, nats_per
 from verify.errors import InputError, Undefined
 from verify.exact.functions import computed, log, named, number
-from verify.exact.numbers import extended, rational, short_text
+from verify.exact.numbers import rational, short_text
 from verify.exact.quantity import Quantity, enclose
 from verify.exact.terms import Term
 from verify.limits import DEFAULT_DIGITS
@@ -36,7 +37,7 @@ class Satisfactions:
     def __init__(
         self, size: object, total: object, step: object = 1, cap: object = None, levels: Iterable[object] | None = None
     ) -> None:
-        length, self.total = rational(size, "size"), rational(total, "total")
+        length, self.total = exact_number(size, "size"), exact_number(total, "total")
         if length < 1 or length.denominator != 1:
             raise InputError("size must be a whole number, at least 1")
         if self.total < 0:
@@ -44,7 +45,7 @@ class Satisfactions:
         self.size = int(length)
         if levels is None:
             self.step, self._levels = _even_levels(self.total, step, cap)
-        elif cap is not None or rational(step, "step") != 1:
+        elif cap is not None or exact_number(step, "step") != 1:
             raise InputError("give either levels, or a step and a cap")
         else:
             self.step, self._levels = _listed_levels(self.total, levels)
@@ -52,6 +53,7 @@ class Satisfactions:
         self._total = int(self.total / self.step)
         self._others: dict[int, int] = {}
         self._tails: dict[int, Term] = {}
+        self._best_tails: dict[int, Term] = {}
 
     @property
     def regular(self) -> bool:
@@ -91,10 +93,37 @@ class Satisfactions:
 
     def tail(self, threshold: object) -> Term:
         """π(V ≥ u): the chance that a blind query reaches the threshold."""
-        first = math.ceil(rational(threshold, "threshold") / self.step)
+        first = math.ceil(exact_number(threshold, "threshold") / self.step)
         if first not in self._tails:
             self._tails[first] = _ratio(self._ways_from(first), self.count)
         return named("π(V ≥ u)", self._tails[first], latex=r"\pi(V \ge u)")
+
+    def best_tail(self, threshold: Fraction) -> Term:
+        """The chance that some element of a uniform vector reaches the threshold; past long counts, a union bound."""
+        first = math.ceil(threshold / self.step)
+        if not self._least_best < first <= self._span[1]:
+            return number(int(first <= self._least_best))
+        if first not in self._best_tails:
+            reaching = min(self.count, self.size * self._ways_from(first))
+            # Two elements cannot both hold more than half, so the union bound is then exact.
+            if 2 * first <= self._total and self.count.bit_length() <= _MAX_RATIO_BITS:
+                lower = range(first) if self.regular else tuple(steps for steps in self._levels if steps < first)
+                with suppress(Oversized):
+                    reaching = self.count - (count_vectors(self.size, self._total, lower) if lower else 0)
+            self._best_tails[first] = _ratio(reaching, self.count)
+        return self._best_tails[first]
+
+    def best_levels(self, most: int) -> list[Fraction]:
+        """The lowest levels that a vector's best element might have, and at most so many."""
+        if self.regular:
+            levels: Sequence[int] = range(self._least_best, self._span[1] + 1)
+        else:
+            levels = [steps for steps in self._ways if steps >= self._least_best]
+        return [steps * self.step for steps in levels[:most]]
+
+    @property
+    def _least_best(self) -> int:
+        return -(-self._total // self.size)
 
     @property
     def highest(self) -> Fraction:
@@ -198,19 +227,19 @@ def _ratio(top: int, bottom: int) -> Term:
 
 
 def _even_levels(total: Fraction, step: object, cap: object) -> tuple[Fraction, Sequence[int]]:
-    spacing = rational(step, "step")
+    spacing = exact_number(step, "step")
     if spacing <= 0:
         raise InputError("step must be positive")
     if total % spacing:
         raise InputError(f"the total {short_text(total)} is not a multiple of the step {short_text(spacing)}")
-    top = math.inf if cap is None else extended(cap, "cap")
+    top = math.inf if cap is None else exact_or_infinite(cap, "cap")
     if top < 0:
         raise InputError("cap must not be negative")
     return spacing, range(int((total if top == math.inf else top) // spacing) + 1)
 
 
 def _listed_levels(total: Fraction, levels: Iterable[object]) -> tuple[Fraction, Sequence[int]]:
-    values = sorted({rational(level, "level") for level in levels})
+    values = sorted({exact_number(level, "level") for level in levels})
     if not values or values[0] < 0:
         raise InputError("levels must be one or more numbers, none of them negative")
     scale = math.lcm(*(value.denominator for value in [*values, total]))

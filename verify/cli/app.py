@@ -1,7 +1,7 @@
 """The `verify` command: its subcommands, and how errors become exit codes."""
 
-import io
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -19,7 +19,11 @@ from verify.cli.commands import (
     solve,
     tables,
 )
+from verify.cli.streams import guarded_streams, inert
 from verify.errors import InputError, Undecided
+
+_OUR_FAULT = 70  # EX_SOFTWARE
+_CLOSED_PIPE = 141  # as a shell reports death by SIGPIPE
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for module in (claims, tables, report, mutate, generators, solve, frontier, plot, example, asf, learning):
@@ -47,13 +51,34 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    with guarded_streams() as output:
+        code = _run(arguments)
+        output.flush()
+        if isinstance(output.failure, BrokenPipeError):
+            code = _CLOSED_PIPE
+        elif output.failure:
+            code = _complain(2, f"error: cannot write the output: {output.failure.strerror}")
+    sys.exit(code)
+
+
+def _run(arguments: list[str] | None) -> int | str | None:
+    """The exit code. Python's own for any exception is 1, which here would mean "refuted"."""
     try:
-        app(arguments, prog_name="verify")
+        return app(arguments, prog_name="verify")
+    except SystemExit as stop:
+        return stop.code
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        return _complain(2, f"error: {error}")
+    except OSError as error:
+        return _complain(2, f"error: {f'{error.filename}: ' * bool(error.filename)}{error.strerror or error}")
     except Undecided as error:
-        print(f"undecided: {error}", file=sys.stderr)
-        sys.exit(3)
+        return _complain(3, f"undecided: {error}")
+    except MemoryError:
+        return _complain(3, "undecided: the memory ran out")
+    except Exception:
+        return _complain(_OUR_FAULT, f"{traceback.format_exc()}error: this is a fault in hedgeproof, and no verdict")
+
+
+def _complain(code: int, message: str) -> int:
+    print(inert(message), file=sys.stderr)
+    return code

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from verify.cli.streams import GuardedStream, inert
+
 if TYPE_CHECKING:
     from verify.exact.quantity import Quantity
 
@@ -31,11 +33,24 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     from rich.table import Column, Table
     from rich.text import Text
 
-    headers = (Column(Text(column), overflow="fold") for column in columns)
+    headers = (Column(Text(inert(column)), overflow="fold") for column in columns)
     table = Table(*headers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+        table.add_row(*(Text(inert(str(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    with console.capture() as drawn:
+        console.print(table)
+    _write_styled(drawn.get())
+
+
+def print_coloured(word: str, colour: str, rest: str) -> None:
+    """A line whose first word is in colour on a terminal."""
+    _write_styled(typer.style(inert(word), colour) if sys.stdout.isatty() else inert(word))
+    print(rest)
+
+
+def _write_styled(text: str) -> None:
+    (sys.stdout.write_styled if isinstance(sys.stdout, GuardedStream) else sys.stdout.write)(text)
 
 
 def exit_unless_reached(quantities: Iterable["Quantity | None"]) -> None:

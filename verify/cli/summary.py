@@ -6,10 +6,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-import typer
-
 from verify.claims.outcomes import MEANINGS, Outcome
-from verify.cli.output import print_fields
+from verify.cli.output import print_coloured, print_fields
 from verify.report.ledger import RECONSTRUCTED
 
 _COLOURS = {"proved": "green", "certified": "green", "tested": "cyan", "refuted": "magenta", "undecided": "yellow"}
@@ -34,8 +32,8 @@ def print_summary(outcomes: Sequence[Outcome]) -> None:
         return textwrap.fill(text, max(columns, 60), initial_indent=indent, subsequent_indent=indent)
 
     for outcome in outcomes:
-        verdict = typer.style(f"{outcome.verdict:<9}", _COLOURS[outcome.verdict] if outcome.ok else "red")
-        typer.echo(f"{verdict}  {_source(outcome):<{width}}  {wrapped(outcome.summary or outcome.id).lstrip()}")
+        rest = f"  {_source(outcome):<{width}}  {wrapped(outcome.summary or outcome.id).lstrip()}"
+        print_coloured(f"{outcome.verdict:<9}", _COLOURS[outcome.verdict] if outcome.ok else "red", rest)
         if outcome.witness:
             print(wrapped(f"witness: {outcome.witness_text}"))
         if not outcome.ok:

@@ -1,6 +1,7 @@
 """Numbers as spreadsheets write them: decimal commas, groups of thousands, percentages and bracketed negatives."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 
 from verify.errors import InputError
@@ -12,10 +13,23 @@ _NUMERIC = re.compile(rf"\(?{_SIGN}(?:[.,]?\d[\d.,/ '’\u00a0\u202f]*(?:e[+-]?\
 _TWO_READINGS = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}([.,])\d{{3}}")
 _GROUPED = re.compile(rf"({_SIGN}[1-9]\d{{0,2}}([., '’\u00a0\u202f])\d{{3}}(?:\2\d{{3}})*)(?:(?!\2)[.,](\d+))?")
 _DECIMAL_MARK = re.compile(rf"{_SIGN}\d*([.,])\d+(?:e[+-]?\d+)?", re.I)
+_DRESSED = re.compile(r"(\D{0,6})\d(?:[\d.,'’ \u00a0\u202f]{0,40}\d)?(\D{0,12})")
+_CURRENCY_CODE = re.compile(r"USD|EUR|GBP|JPY|CHF|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr\.?")
 
 
 def looks_numeric(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell) is not None
+
+
+def dressing(cell: str) -> str | None:
+    """The currency or the unit around a number, as in `$500`, `USD 500` or `12 kg`; None for any other cell."""
+    if (match := _DRESSED.fullmatch(cell)) is None:
+        return None
+    before, after = (part.strip(" \u00a0\u202f()+-−") for part in match.groups())
+    is_money = _CURRENCY_CODE.fullmatch(before) or any(unicodedata.category(sign) == "Sc" for sign in before)
+    if (before and not is_money) or after.lower() in ("st", "nd", "rd", "th", "'s"):
+        return None
+    return before or after or None
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

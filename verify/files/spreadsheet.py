@@ -33,7 +33,6 @@ from verify.files.text import read_text
 from verify.files.writing import write_whole
 
 WORKBOOKS = (".xlsx", ".xlsm", ".ods")
-_DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
 @dataclass(frozen=True)
@@ -48,18 +47,14 @@ class Spreadsheet:
     rows: list[list[str]]
     row_numbers: list[int]
     column_numbers: list[int]
-    header_number: int
     delimiter: str
     sheet_name: str | None = None  # in a workbook
     notes: tuple[str, ...] = ()
     _estimates: dict[int, NDArray[np.float64]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __str__(self) -> str:
-        """Where the table was found."""
-        form = f"sheet {quoted(self.sheet_name)}" if self.sheet_name else _DELIMITER_NAMES[self.delimiter]
-        return (
-            f"{len(self.rows):,} row{'s' * (len(self.rows) != 1)} below the header in row {self.header_number} ({form})"
-        )
+        rows = f"{len(self.rows):,} row{'s' * (len(self.rows) != 1)}"
+        return f"{rows} of the sheet {quoted(self.sheet_name)}" if self.sheet_name else rows
 
     def keeping(self, rows: Sequence[int]) -> "Spreadsheet":
         return replace(self, rows=[self.rows[row] for row in rows], row_numbers=[self.row_numbers[row] for row in rows])
@@ -221,7 +216,7 @@ def _table(
     used = [column for column in range(len(header.cells)) if any(cells[column] for cells in table)]
     headings, *cells = table if len(used) == len(header.cells) else [[row[it] for it in used] for row in table]
     numbers = [row.number for row in body], [column + 1 for column in used]
-    return Spreadsheet(source, headings, cells, *numbers, header.number, delimiter, sheet_name, tuple(notes))
+    return Spreadsheet(source, headings, cells, *numbers, delimiter, sheet_name, tuple(notes))
 
 
 def _has_row_names(headings: list[str], body: list[Row], delimiter: str) -> bool:

@@ -12,6 +12,7 @@ from verify.files.spreadsheet import Spreadsheet
 
 # A table may end with totals, then means, then expected values.
 _LAST_ROWS = 3
+_FEW_ROWS = 5
 _FLOAT_ERROR = 1e-9
 
 
@@ -71,6 +72,29 @@ def check_rows(sheet: Spreadsheet, names: int | None, prior: int | None, columns
                 f"--drop-row {number} leaves it out"
             )
     return notes
+
+
+@np.errstate(all="ignore")
+def check_observations(sheet: Spreadsheet, columns: Sequence[int]) -> None:
+    """Refuse a row at the end of a table of data that holds the sums or the means of its numeric columns."""
+    if not columns:
+        return
+    values = sheet.estimates(columns)
+    for row in range(max(_FEW_ROWS, len(values) - _LAST_ROWS), len(values)):
+        cells, above = sheet.rows[row], np.ma.masked_invalid(values[:row])
+        label = next((cell for cell in cells if suggests_summary(cell) and len(cell) > 1), "")
+        slack = rounding([cells[column] for column in columns])
+        varying = ~np.isnan(values[row]) & (np.ma.ptp(above, axis=0).filled(0) > 0)
+        is_sum, is_mean = (
+            varying & agree(values[row], computed.filled(np.nan), slack)
+            for computed in (above.sum(axis=0), above.mean(axis=0))
+        )
+        # One large sum of many terms is no chance. A mean is a typical value, so it takes every column, and several.
+        telling = (np.count_nonzero(above.filled(0), axis=0) >= _FEW_ROWS) & (abs(values[row]) > abs(above).max(axis=0))
+        if (is_sum & (bool(label) | telling)).any():
+            raise _refusal(sheet, row, label, "looks like a row of totals: it holds the sums of those above it")
+        if is_mean.any() and (label or is_mean.sum() == varying.sum() >= 3):
+            raise _refusal(sheet, row, label, "looks like a row of totals: it holds the means of those above it")
 
 
 def _summary(line: np.ndarray, above: np.ndarray, weights: np.ndarray | None, slack: np.ndarray) -> str | None:

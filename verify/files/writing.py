@@ -17,7 +17,7 @@ def check_writable(path: Path) -> None:
         if path.exists() and not os.access(path, os.W_OK):
             raise InputError(f"cannot write {path}: it is read-only")
         if not path.parent.is_dir():
-            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+            raise InputError(f"cannot write {path}: there is no directory {path.parent}")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 

@@ -16,6 +16,7 @@ import sympy
 from numpy.typing import ArrayLike, NDArray
 
 from verify.errors import InputError
+from verify.exact.masks import has_mask, keeping_mask
 from verify.exact.quantity import enclose
 from verify.generators import reading
 from verify.generators.algebra import R, term_of
@@ -36,8 +37,11 @@ _BLOCK = 1 << 15  # small enough that the temporaries stay in the cache
 def tail_fast(generator: str | Generator, q: ArrayLike, info: ArrayLike, lower: bool = False) -> Array:
     """`tail` for arrays that broadcast together, in float64: never below the upper tail, nor above the lower.
 
-    The result is within 10⁻¹²·max(P, q) of the exact tail at inputs one float further toward safety.
+    The result is within 10⁻¹²·max(P, q) of the exact tail at inputs one float further toward safety. It is masked
+    where `q` or `info` is.
     """
+    if has_mask(q) or has_mask(info):
+        return keeping_mask(partial(tail_fast, generator, lower=lower), q, info)
     found = reading.for_result(generator)
     q, info = _checked(q, info)
     # The tail is monotone in q and I, so this move makes it safe whether a float means its bits or its decimal.

@@ -82,7 +82,7 @@ def audit(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Audit:
-    """Measure a learner's certificate against held-out rows, in mean squared error. NaN is a missing feature.
+    """Measure a learner's certificate against held-out rows, in mean squared error. NaN or a mask is a gap.
 
     `learner` is `ridge`, `kernel-ridge`, `mlp`, `mlp-adam`, `module:callable`, or a function
     `train(X, y, setting, scale, seed)` that minimises scale times its loss and returns a fitted model.

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verify.errors import InputError
+from verify.exact.masks import with_nan_for_mask
 from verify.exact.numbers import quoted
 from verify.learning.sweep import Sample
 
@@ -35,15 +36,18 @@ class Dataset:
     names: Sequence[str]
     row_numbers: np.ndarray
     notes: list[str] = field(default_factory=list)
+    read_as: str | None = None
 
     @classmethod
     def of_arrays(cls, features: Any, targets: Any) -> "Dataset":
         try:
-            features, targets = np.array(features, dtype=float), np.array(targets, dtype=float)
+            features, targets = with_nan_for_mask(features), with_nan_for_mask(targets)
         except (TypeError, ValueError) as error:
             raise InputError(f"the features and the targets must be arrays of numbers: {error}") from None
         if features.ndim != 2 or targets.shape != features.shape[:1]:
             raise InputError(f"expected a row of features for each target, not {features.shape} and {targets.shape}")
+        if np.isnan(targets).any():
+            raise InputError(f"target {np.isnan(targets).argmax()} is NaN or masked; leave its row out")
         return cls(features, targets, [str(column) for column in range(features.shape[1])], np.arange(len(targets)))
 
     def __post_init__(self) -> None:

@@ -50,7 +50,7 @@ _EXPLANATIONS = {
     "smallest scale, add smaller ones.",
     Fault.ZERO_GAP: "The certificate cannot be told from the loss, so nothing is hedged, and β and the native "
     "information cannot be recovered there.",
-    Fault.NOT_MONOTONE: "In the order given, the loss and the certificate must both fall, or both rise. They do not, "
+    Fault.NOT_MONOTONE: "Along the settings, the loss and the certificate must both fall, or both rise. They do not, "
     "so these settings are not one trade-off curve, and β and the native information are left out.",
 }
 

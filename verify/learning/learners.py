@@ -17,6 +17,7 @@ from verify.learning.estimators import (
     require_scikit_learn,
     ridge,
 )
+from verify.learning.ordering import by_value
 from verify.learning.plugins import check_signature, load_plugin
 from verify.learning.sweep import NEXT_TO_ZERO, Learner, Train
 
@@ -58,6 +59,9 @@ def choose_learner(learner: str | Train, settings: Sequence[Any] | None, scales:
         raise InputError(f"give at most {MAX_SETTINGS} settings, and none twice")
     for setting in settings:
         _check_setting(setting, chosen.control)
+    if order := by_value(settings):
+        rising = order.index(0) <= order.index(len(order) - 1)
+        settings = tuple(settings[index] for index in (order if rising else reversed(order)))
     return replace(chosen, settings=settings, scales=chosen.scales if scales is None else _checked_scales(scales))
 
 

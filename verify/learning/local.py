@@ -10,6 +10,7 @@ import numpy as np
 from verify.channels.problem import Problem
 from verify.errors import InputError
 from verify.exact.display import html_table
+from verify.exact.masks import with_nan_for_mask
 from verify.generators.model import Generator
 from verify.generators.reading import NAMED
 from verify.generators.reading import generator as read_generator
@@ -124,7 +125,7 @@ def _candidates(specifications: Iterable[str | Generator] | None) -> list[Genera
 def _response(black_box: Callable[[np.ndarray], Any], loss: np.ndarray) -> np.ndarray:
     answer = black_box(loss.copy())
     try:
-        channel = np.array(answer, dtype=float)
+        channel = with_nan_for_mask(answer)
     except (TypeError, ValueError):
         raise InputError(f"the black box must return a channel as an array, not {type(answer).__name__}") from None
     if channel.shape != loss.shape:

@@ -40,7 +40,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Recovery:
-    """The settings in the order given. β is 1 at the first one that has it, which fixes the unit of information."""
+    """The settings along the path. β is 1 at the first one that has it, which fixes the unit of information."""
 
     settings: Sequence[Setting]
     notes: Sequence[str]
@@ -98,9 +98,12 @@ class Recovery:
 def recover(runs: Iterable[Sequence[Any]], seed: int = 0) -> Recovery:
     """Apply the reconstructed equations (23) and (24) to runs `(setting, scale, loss)` or `(…, replicate)`.
 
-    `loss` is the original loss, measured after training on the loss times `scale`. `seed` is the bootstrap's.
+    `loss` is the original loss, measured after training on the loss times `scale`. `seed` is the bootstrap's. Settings
+    that are numbers are sorted, from the end with the greater loss; others keep the order in which they first come.
     """
-    return recover_with_draws(Runs(runs), seed)[0]
+    gathered = Runs(runs)
+    gathered.sort_settings()
+    return recover_with_draws(gathered, seed)[0]
 
 
 def recover_with_draws(runs: Runs, seed: int) -> tuple[Recovery, list[dict[str, np.ndarray]]]:

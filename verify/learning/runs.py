@@ -11,6 +11,7 @@ from verify.errors import InputError
 from verify.exact.numbers import quoted
 from verify.learning import bootstrap
 from verify.learning.curves import Curve
+from verify.learning.ordering import along_path
 
 MAX_RUNS = 500_000
 MAX_SETTINGS = 1_000
@@ -69,6 +70,12 @@ class Runs:
                 f"{_place(setting, scale)}: past the limit of {MAX_SETTINGS:,} settings, "
                 f"{MAX_SCALES:,} scales for each, or {MAX_REPLICATES:,} replicates"
             )
+
+    def sort_settings(self) -> None:
+        """Put numeric settings in an order that the order of the runs has no part in."""
+        names = list(self.losses)
+        order = along_path(names, [self.means(name).losses[0, -1] for name in names])
+        self.losses = {names[index]: self.losses[names[index]] for index in order}
 
     def means(self, setting: str) -> Curve:
         """The setting's curve without its resamplings."""

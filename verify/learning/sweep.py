@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from verify.errors import InputError
+from verify.exact.masks import with_nan_for_mask
 from verify.learning.checkpoints import Checkpoints
 from verify.learning.curves import Curve
 from verify.learning.runs import MAX_LOSS
@@ -149,7 +150,7 @@ def _trained(task: _Task, scale: float) -> Callable[[np.ndarray], np.ndarray]:
         raise InputError(f"the learner must return a fitted model or a function of X, not {type(model).__name__}")
 
     def predict(rows: np.ndarray) -> np.ndarray:
-        values = attempt(lambda: np.asarray(function(rows.copy()), dtype=float))
+        values = attempt(lambda: with_nan_for_mask(function(rows.copy())))
         if values.size != len(rows):
             raise InputError(f"{place}, the learner gave {values.size} predictions for {len(rows)} rows")
         if not (np.abs(values) < MAX_LOSS**0.5 / 2).all():

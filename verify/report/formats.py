@@ -2,12 +2,20 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 from verify.exact.glyphs import code_points, glyph
 from verify.report.table import Cell, Math, Table
 
 LATEX_PACKAGES = "amsmath,amssymb,array,booktabs,longtable"
+
+# LaTeX's default font lacks the ogonek and a few letters.
+_IN_T1 = r"{{\fontencoding{{T1}}\selectfont{}}}"
+_ACCENTS_ABOVE = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c", "`'^~=u.\"rHv", strict=True)
+)
+_ACCENTS_BELOW = {"\u0323": "d", "\u0326": "textcommabelow", "\u0327": "c", "\u0328": "k", "\u0331": "b"}
 
 _LATEX_TEXT = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -26,11 +34,19 @@ _LATEX_TEXT = {
     "”": "''",
     "§": r"\S{}",
     "…": r"\dots{}",
-    "ñ": r"\~n",
-    "é": r"\'e",
-    "ö": r"\"o",
-    "á": r"\'a",
-    "ü": r"\"u",
+    "¡": r"\textexclamdown{}",
+    "¿": r"\textquestiondown{}",
+    "£": r"\pounds{}",
+    "€": r"\texteuro{}",
+    "°": r"\textdegree{}",
+    **{
+        letter: rf"\{name}{{}}"
+        for letter, name in zip("ßæÆœŒøØłŁı", ["ss", "ae", "AE", "oe", "OE", *"oOlLi"], strict=True)
+    },
+    **{
+        letter: _IN_T1.format("\\" + name)
+        for letter, name in zip("ðÐþÞđĐŋŊ", ["dh", "DH", "th", "TH", "dj", "DJ", "ng", "NG"], strict=True)
+    },
     "q̄": r"$\bar q$",
 }
 _LATEX_ACCENTS = {"\u0304": r"\bar", "\u0302": r"\hat", "\u0303": r"\tilde"}
@@ -96,7 +112,7 @@ def plain(cell: Cell) -> str:
 
 def latex_text(text: str) -> str:
     """Text that pdflatex prints as it reads, with no package. A character it has no glyph for shows as its code."""
-    units = re.findall(".[\u0302-\u0304]?", " ".join(text.split()))
+    units = re.findall(".[\u0302-\u0304]?", " ".join(unicodedata.normalize("NFC", text).split()))
     escaped = "".join(map(_latex_unit, units)).replace("}}$${}^{\\mathrm{", "").replace("}}$${}_{\\mathrm{", "")
     # A long number has no place to break but these.
     return re.sub(r"(\d{10})(?=\d{5})", r"\1\\allowbreak{}", escaped)
@@ -105,11 +121,28 @@ def latex_text(text: str) -> str:
 def _latex_unit(unit: str) -> str:
     if unit in _LATEX_TEXT:
         return _LATEX_TEXT[unit]
+    if letter := _accented_letter(unit):
+        return letter
     base, accent = unit[0], unit[1:]
     symbol = base if accent and base.isascii() and base.isalnum() else glyph(base)
     if symbol is None:
         return unit if unit.isascii() and unit.isprintable() else code_points(unit)
     return f"${_LATEX_ACCENTS[accent]}{{{symbol}}}$" if accent else f"${symbol}$"
+
+
+def _accented_letter(unit: str) -> str | None:
+    """A Latin letter with its accents, such as ő or ễ."""
+    letter, *marks = unicodedata.normalize("NFD", unit)
+    accents = _ACCENTS_ABOVE | _ACCENTS_BELOW
+    if len(unit) > 1 or not (marks and letter.isascii() and letter.isalpha() and set(marks) <= accents.keys()):
+        return None
+    if letter in "ij" and set(marks) & _ACCENTS_ABOVE.keys():
+        letter = "\\" + letter
+    # An accent above can be set only on a bare letter, so those below come last.
+    for mark in sorted(marks, key=_ACCENTS_BELOW.__contains__):
+        command = accents[mark]
+        letter = rf"\{command}{{{letter}}}" if command.isalpha() or len(letter) > 1 else rf"\{command}{letter}"
+    return _IN_T1.format(letter) if "\u0328" in marks else letter
 
 
 def _shares(table: Table) -> list[float]:

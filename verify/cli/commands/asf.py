@@ -1,5 +1,6 @@
 """`verify asf`: counts and bounds for a search problem with continuous satisfactions."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,6 +22,7 @@ Size = Annotated[str, typer.Option(metavar="N", help="The number of elements in 
 Total = Annotated[str, typer.Option(metavar="K", help="The sum of the satisfactions.")]
 Step = Annotated[str, typer.Option(metavar="C", help="Satisfactions are multiples of this, from 0.")]
 Cap = Annotated[str | None, typer.Option(metavar="S", help="The largest satisfaction; none unless given.")]
+Levels = Annotated[str | None, typer.Option(metavar="A,B,…", help="Any set of levels, in place of a step and a cap.")]
 Unit = Annotated[str, typer.Option(metavar="bits|nats", help="The unit of information, given and printed.")]
 
 
@@ -30,6 +32,7 @@ def count(
     total: Total,
     step: Step = "1",
     cap: Cap = None,
+    levels: Levels = None,
     unit: Unit = "bits",
     digits: Digits = DEFAULT_DIGITS,
     json: Json = False,
@@ -37,7 +40,7 @@ def count(
     """Count the satisfaction vectors with this total, exactly, and give the entropy of the uniform law on them."""
     from verify.exact.numbers import exact_text
 
-    space, notes = _space(size, total, step, cap)
+    space, notes = _space(size, total, step, cap, levels)
     entropy = space.entropy(unit, digits)
     if entropy is None:
         notes.append("No vector has this total, so there is no entropy.")
@@ -52,6 +55,7 @@ def bound(
     total: Total,
     step: Step = "1",
     cap: Cap = None,
+    levels: Levels = None,
     threshold: Annotated[str | None, typer.Option(metavar="U", help="A query succeeds at this satisfaction.")] = None,
     info: Annotated[str | None, typer.Option(metavar="I", help="I(S;F): what the resource tells.")] = None,
     divergence: Annotated[str, typer.Option(metavar="D", help="The prior's KL divergence from uniform.")] = "0",
@@ -68,24 +72,27 @@ def bound(
     Theorems 5.2 and 5.3 are given only where their hypotheses hold. The sharp bounds always hold.
     """
     from verify import asf
+    from verify.asf.ceilings import ceiling_below
 
     if info is None and success is None and mean is None:
         raise InputError("give --info for the bounds, or --success or --mean for the information that it needs")
     if info is None and entropy is not None:
         raise InputError("--entropy is used only with --info")
     if plot:
+        from verify.files.writing import check_writable
         from verify.report.plots.asf import plot_bounds
         from verify.report.plots.style import image_format, save_figure
 
         image_format(plot)
-    space, notes = _space(size, total, step, cap)
+        check_writable(plot)
+    space, notes = _space(size, total, step, cap, levels)
     common: dict[str, Any] = {"divergence": divergence, "unit": unit, "digits": digits}
     fields: dict[str, Any] = {"unit": unit}
     shown: list[tuple[str, object]] = [("problem", space)]
     if info is not None:
         bounds = asf.bound(space, threshold, info=info, entropy=entropy, **common)
         names = "theorem_5_2 theorem_5_3 sharpened_5_3 sharp sharp_mean blind blind_mean budget entropy denominator"
-        fields |= {name: getattr(bounds, name) for name in names.split()}
+        fields |= {name: getattr(bounds, name) for name in [*names.split(), "ceiling", "ceiling_mean"]}
         shown, notes = bounds.fields(), [*notes, *bounds.notes]
         if threshold is None:
             notes.append("Give --threshold for the bounds on the probability of success.")
@@ -96,6 +103,13 @@ def bound(
             shown.append((f"that {goal} needs I ≥ ({unit})", needed))
             if needed.lower == float("inf"):
                 notes.append(f"No search reaches that {goal}, whatever its information.")
+            elif (ceiling := ceiling_below(space, threshold, goal, wanted, divergence, unit)) is not None:
+                notes.append(
+                    f"No search reaches that {goal} under a prior with this divergence, whatever its information: "
+                    f"the ceiling is {ceiling.text()}."
+                )
+    if unit == "bits" and any(re.search(r"\b(log|ln)\s*\(", text or "") for text in (info, divergence, entropy)):
+        notes.append("log is the natural logarithm, and its value was taken as bits. For nats, give --unit nats.")
     if plot:
         save_figure(plot_bounds(space, threshold, info=info, divergence=divergence, unit=unit), plot)
     _print(fields, shown, notes, json)
@@ -130,12 +144,13 @@ def table(seed: Seed = 0, digits: Digits = 6, json: Json = False) -> None:
         print("", *found.notes, sep="\n")
 
 
-def _space(size: str, total: str, step: str, cap: str | None) -> tuple["Satisfactions", list[str]]:
+def _space(size: str, total: str, step: str, cap: str | None, levels: str | None) -> tuple["Satisfactions", list[str]]:
     from verify.asf import Satisfactions
-    from verify.exact.numbers import extended, short_text
+    from verify.asf.units import exact_or_infinite
+    from verify.exact.numbers import short_text
 
-    space = Satisfactions(size, total, step, cap)
-    if cap is None or extended(cap) in (space.cap, float("inf")):
+    space = Satisfactions(size, total, step, cap, None if levels is None else levels.split(","))
+    if cap is None or exact_or_infinite(cap, "cap") in (space.cap, float("inf")):
         return space, []
     return space, [f"The cap is not a multiple of the step: the top level is {short_text(space.cap)}."]
 

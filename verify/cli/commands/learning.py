@@ -3,14 +3,14 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from verify.cli.options import Jobs, Json, Scheduler, Seed
+from verify.cli.options import DropColumns, DropRows, Jobs, Json, KeepRows, Scheduler, Seed, Sheet
 from verify.cli.output import print_json, print_table
-from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.learning.auditing import Audit
@@ -28,6 +28,11 @@ _RECONSTRUCTED = "The formulas are reconstructed from the prose of Ortega's hedg
 @commands.command()
 def recover(
     runs: Annotated[Path, typer.Argument(metavar="RUNS.csv", help="Columns: setting, scale, loss, maybe replicate.")],
+    sheet: Sheet = None,
+    setting: Annotated[str, typer.Option(metavar="COLUMN", help="The column of settings.")] = "setting",
+    scale: Annotated[str, typer.Option(metavar="COLUMN", help="The column of scales.")] = "scale",
+    loss: Annotated[str, typer.Option(metavar="COLUMN", help="The column of losses.")] = "loss",
+    replicate: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of replicates.")] = None,
     plot: Plot = None,
     seed: Seed = 0,
     json: Json = False,
@@ -39,14 +44,17 @@ def recover(
     from verify.files.runs import read_runs
     from verify.learning.recovery import recover as recover_path
 
-    _check_plot(plot)
-    recovery = recover_path(read_runs(runs), seed)
+    _check_plot(plot, runs)
+    table = read_runs(runs, sheet, setting, scale, loss, replicate)
+    recovery = recover_path(table.runs, seed)
+    recovery = replace(recovery, notes=[*recovery.notes, *(f"Of the file: {note}." for note in table.notes)])
     with _plotting(plot, "recovery_figure", recovery):
         if json:
             print_json(recovery.to_json())
         else:
+            print(f"read as: {table.read_as}\n")
             _print_path(recovery)
-            resampled = any(setting.loss_interval for setting in recovery.settings)
+            resampled = any(it.loss_interval for it in recovery.settings)
             _print_paragraph(
                 "The certificate is the area under a setting's loss-scaling curve, and the gap is what it adds to the "
                 "loss. β is relative to its first value, so the information is in an arbitrary unit, neither nats nor "
@@ -66,7 +74,13 @@ def audit(
         typer.Option(metavar="A,B,…", help="Values of the control: penalties, steps, or your learner's own."),
     ] = None,
     scales: Annotated[str | None, typer.Option(metavar="A,B,…", help="Scales of the loss, besides 0 and 1.")] = None,
-    drop: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column out. Repeatable.")] = None,
+    sheet: Sheet = None,
+    drop: DropColumns = None,
+    categories: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column holds classes, not amounts. Repeatable.")
+    ] = None,
+    drop_row: DropRows = None,
+    keep_rows: KeepRows = False,
     replicates: Replicates = 20,
     training_rows: Annotated[
         int | None, typer.Option(metavar="N", help="Rows in a training set; half the table, up to 500, by default.")
@@ -87,14 +101,23 @@ def audit(
     from verify.learning.learners import choose_learner
     from verify.learning.sweep import Sweeper
 
-    _check_plot(plot)
+    _check_plot(plot, data)
     chosen = choose_learner(learner, _listed(settings), _listed(scales))
-    dataset = read_dataset(data, target, drop or ())
+    dataset = read_dataset(
+        data,
+        target,
+        drop or (),
+        sheet_name=sheet,
+        categories=categories or (),
+        drop_rows=drop_row or (),
+        keep_rows=keep_rows,
+    )
     result = audit_dataset(dataset, chosen, Sweeper(seed, jobs, scheduler), replicates, training_rows)
     with _plotting(plot, "audit_figure", result):
         if json:
             print_json(result.to_json())
         else:
+            print(f"read as: {dataset.read_as}")
             print(f"{learner} on {replicates} training sets of {result.training_rows:,} rows, in mean squared error\n")
             _print_path(result)
             _print_dangers(result)
@@ -147,26 +170,24 @@ def _listed(text: str | None) -> list[Any] | None:
     return None if text is None else [value(item.strip()) for item in text.split(",") if item.strip()]
 
 
-def _check_plot(path: Path | None) -> None:
+def _check_plot(path: Path | None, source: Path | None = None) -> None:
     """Refuse now what would be refused after the sweep."""
     if path is not None:
+        from verify.files.writing import check_outputs
         from verify.report.plots.style import image_format
 
         image_format(path)
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write the plot {path}: there is no directory {path.parent}")
+        check_outputs(source, path)
 
 
 @contextmanager
 def _plotting(path: Path | None, figure: str, result: object) -> Iterator[None]:
-    """Write the plot after the text, so that a failed write loses no result; and even if the text's pipe is closed."""
-    try:
-        yield
-    finally:
-        if path is not None:
-            from verify.report.plots import learning, style
+    """Write the plot after the text, so that a failed write loses no result."""
+    yield
+    if path is not None:
+        from verify.report.plots import learning, style
 
-            style.save_figure(getattr(learning, figure)(result), path)
+        style.save_figure(getattr(learning, figure)(result), path)
 
 
 def _print_path(recovery: "Recovery") -> None:
