@@ -33,7 +33,8 @@ def check(goal: Node, form: Node, facts: Sequence[Node], rewrites: Sequence[Node
     require(signs.of(form) <= allowed, "the form does not show the sign that is needed")
     require(all(it.op == "eq" for it in (*rewrites, *powers)), "only an equation can rewrite a term")
     difference = right - left - form
-    field = _Field(signs, dict(it.args for it in rewrites), [difference, *(side for it in powers for side in it.args)])
+    replacements = {it.args[0]: it.args[1] for it in rewrites}
+    field = _Field(signs, replacements, [difference, *(side for it in powers for side in it.args)])
     remainder = field.value(difference).top
     for equation in powers:
         remainder = field.reduced(remainder, *equation.args)

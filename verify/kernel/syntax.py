@@ -67,7 +67,7 @@ WRITTEN_ONLY: dict[str, tuple[str, str, type]] = {
     **dict.fromkeys(("ge", "gt", "ne"), ("tt", "f", _NONE)),
     "named": ("[tf].*", "", str),  # its first argument, printed as a label and the other arguments
 }
-_PATTERNS = {op: (re.compile(sorts), *rest) for op, (sorts, *rest) in (SIGNATURES | WRITTEN_ONLY).items()}
+_PATTERNS = {op: (re.compile(takes), sort, data) for op, (takes, sort, data) in (SIGNATURES | WRITTEN_ONLY).items()}
 _BINDERS = ("lambda", "forall")
 
 _nodes: weakref.WeakValueDictionary[tuple[Any, ...], Node] = weakref.WeakValueDictionary()
