@@ -125,7 +125,7 @@ STEPS = dict.fromkeys(LOGICAL.split(), (logical_step, 80)) | {
     "derivative": (derivative_step, 300),
     "evaluate": (evaluate_step, 200),
 }
-SLOW = ("derivative", "generalize", "instance")
+MODELS = {"derivative": 2, "generalize": 2, "instance": 2, "evaluate": 20}
 
 
 def test_every_rule_has_a_test():
@@ -141,7 +141,7 @@ def test_what_a_rule_accepts_is_true(rule):
             theorem = Theorem(rule, *draw_step(rule, draw))
         except Rejected:
             return False
-        models = (Total(draw.symbols()) for _ in range(2 if rule in SLOW else 8))
+        models = (Total(draw.symbols()) for _ in range(MODELS.get(rule, 8)))
         hypotheses = sorted(theorem.hypotheses, key=repr)
         met = [model for model in models if all(map(model, hypotheses))]
         assert all(model(theorem.conclusion) for model in met), theorem.arguments
