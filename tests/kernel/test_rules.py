@@ -114,7 +114,7 @@ def derivative_step(rule, draw):
 
 
 def evaluate_step(rule, draw):
-    bounded, (low, high) = draw.sample([x, y, x * y], 2), sorted(draw.sample(VALUES, 5))[::4]
+    bounded, (low, high) = [x, y, x * y][: draw.randint(2, 3)], sorted(draw.sample(VALUES, 3))[::2]
     lower, upper = assumed(*(le(low, it) for it in bounded)), assumed(*(le(it, high) for it in bounded))
     return draw.formula(1, ELEMENTARY, ("x", "y")), 30, lower, upper
 
