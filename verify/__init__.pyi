@@ -2,10 +2,10 @@ from . import asf as asf
 from . import learning as learning
 from .channels.certificate.free_energy import recheck as recheck
 from .channels.certify.solving import solve as solve
+from .channels.fast import solve_fast as solve_fast
 from .channels.frontier.tracing import frontier as frontier
 from .channels.given import Channel as Channel
 from .channels.problem import Problem as Problem
-from .channels.search.fast import solve_fast as solve_fast
 from .claims.checking import check as check
 from .claims.domains import NONNEGATIVE as NONNEGATIVE
 from .claims.domains import OPEN_UNIT as OPEN_UNIT

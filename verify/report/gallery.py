@@ -5,8 +5,8 @@ from fractions import Fraction
 from matplotlib.figure import Figure
 
 from verify.asf import Satisfactions
+from verify.channels.fast import solve_fast
 from verify.channels.frontier.tracing import frontier
-from verify.channels.search.fast import solve_fast
 from verify.examples import example_text
 from verify.files.problems import parse_problem
 from verify.generators.reading import generator

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from verify.channels.fast import FastSolution, solve_fast
 from verify.channels.problem import Problem
 from verify.channels.program.dual import usable_actions
-from verify.channels.search.fast import FastSolution, solve_fast
 from verify.errors import InputError
 from verify.exact.numbers import quoted
 from verify.generators.model import Generator

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from verify.channels.fast import FastSolution, solve_fast
 from verify.channels.frontier.ends import short_decimal
 from verify.channels.problem import Problem
-from verify.channels.search.fast import FastSolution, solve_fast
 from verify.generators.model import Generator
 from verify.parallel import progress
 

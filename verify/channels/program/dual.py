@@ -19,7 +19,7 @@ from verify.channels.program.conjugate import Conjugate, ConjugateValues, conjug
 from verify.generators.model import Generator
 
 # Below this cost, f*(y) − y is lost to rounding in float64 unless it is integrated from r − 1.
-_SMALL_COST = 1e-3
+SMALL_COST = 1e-3
 _MAX_ROOT_STEPS = 200
 _LARGEST_COST = 1e140
 
@@ -60,11 +60,11 @@ class Program:
     @property
     def integrated(self) -> bool:
         """Whether float64 takes f and f* by Simpson's rule from their derivatives, as small costs need."""
-        return self.scale < _SMALL_COST and self.conjugate.regular
+        return self.scale < SMALL_COST and self.conjugate.regular
 
     def restricted(self, actions: np.ndarray) -> Program:
         forbidden = None if self.forbidden is None else self.forbidden[:, actions]
-        return replace(self, cost=np.ascontiguousarray(self.cost[:, actions]), forbidden=forbidden)
+        return replace(self, cost=self.cost.take(actions, axis=1), forbidden=forbidden)
 
     def cells(self, y: Array) -> ConjugateValues:
         """The response to y = λ − c + μ. A forbidden cell has r = 0, and f*(−∞) = −f(0)."""
@@ -97,25 +97,34 @@ class Program:
         """Eₛ f*(λ − c + μ) − μ for each action: an upper bound on its excess, whatever μ is. Rigorous on balls."""
         return self.prior @ self.cells(multipliers[:, None] - self.cost + offsets).value - offsets
 
-    def excess_bounds(self, multipliers: Array, guesses: Array, enough: Scalar) -> tuple[Array, Array]:
-        """Offsets and `excess_at` them. A guess is improved unless it shows an excess below `enough`."""
-        offsets, centre = midpoints(guesses).copy(), midpoints(multipliers)
-        if not (slope_at_infinity := self.conjugate.slope_at_infinity).infinite:
-            top = self.highest(centre[:, None] - self.cost)
-            margin = (abs(top) + abs(slope_at_infinity.float)) * 2 * roundoff(top)
-            if holds_balls(top):
-                margin = (margin + abs(centre).max() * roundoff(top)) * 1024 + 2 * max(
-                    ball.rad() for ball in multipliers
-                )
-            offsets = midpoints(np.minimum(offsets, slope_at_infinity.like(top) - top - margin))
+    def excess_bounds(
+        self, multipliers: Array, guesses: Array, enough: Scalar, tolerance: float | None = None
+    ) -> tuple[Array, Array]:
+        """Offsets and `excess_at` them. A guess is improved unless it shows an excess below `enough`.
+
+        Where f* has corners that is slow, and is done only if a `tolerance` is given.
+        """
+        offsets = self._finite_offsets(multipliers, guesses)
         excess = self.excess_at(multipliers, offsets)
-        if self.conjugate.regular and len(doubtful := np.flatnonzero(~(excess < enough))):
-            part = self.restricted(doubtful)
-            better = part.columns(centre, offsets[doubtful], roundoff(excess) * self.scale).offsets
+        if (self.conjugate.regular or tolerance) and len(doubtful := np.flatnonzero(~(excess < enough))):
+            part, tolerance = self.restricted(doubtful), tolerance or roundoff(excess) * self.scale
+            better = part.columns(midpoints(multipliers), offsets[doubtful], tolerance).offsets
             improved = part.excess_at(multipliers, better)
             gained = finite(improved) & ~(improved > excess[doubtful])
             offsets[doubtful[gained]], excess[doubtful[gained]] = better[gained], improved[gained]
         return offsets, excess
+
+    def _finite_offsets(self, multipliers: Array, guesses: Array) -> Array:
+        """The guesses, lowered as far as f* needs to be finite on their columns."""
+        offsets, centre = midpoints(guesses).copy(), midpoints(multipliers)
+        if (slope_at_infinity := self.conjugate.slope_at_infinity).infinite:
+            return offsets
+        top = self.highest(centre[:, None] - self.cost)
+        margin = (abs(top) + abs(slope_at_infinity.float)) * 2 * roundoff(top)
+        if holds_balls(top):
+            radius = max(ball.rad() for ball in multipliers)
+            margin = (margin + abs(centre).max() * roundoff(top)) * 1024 + 2 * radius
+        return midpoints(np.minimum(offsets, slope_at_infinity.like(top) - top - margin))
 
     def columns(self, multipliers: Array, offsets: Array, tolerance: Scalar) -> Columns:
         """Minimise over each offset, by Newton's method inside a bracket, until the excess is within `tolerance`."""

@@ -83,7 +83,7 @@ def hedge(
     as_json: Json = False,
 ) -> None:
     """Draw a problem's loss, optimal channel, hedge and effective loss."""
-    from verify.channels.search.fast import solve_fast
+    from verify.channels.fast import solve_fast
     from verify.files.problems import read_problem
     from verify.files.writing import check_outputs
     from verify.report.plots.hedge import plot_hedge

@@ -18,7 +18,7 @@ from verify.limits import DEFAULT_DIGITS
 
 if TYPE_CHECKING:
     from verify.channels.certify.solution import Solution
-    from verify.channels.search.fast import FastSolution
+    from verify.channels.fast import FastSolution
 
 commands = typer.Typer()
 

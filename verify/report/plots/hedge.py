@@ -8,8 +8,8 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from verify.channels.fast import FastSolution
 from verify.channels.problem import Problem
-from verify.channels.search.fast import FastSolution
 from verify.report.plots.style import DIVERGING, SEQUENTIAL, new_figure, plain
 
 _MOST_PRINTED = 8
