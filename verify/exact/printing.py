@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from verify.exact.glyphs import GREEK, code_points, glyph
 from verify.exact.numbers import Extended, short_text
 from verify.exact.terms import Junction, Relation, Statement, Term
+from verify.notation.glyphs import GREEK, code_points, glyph
 
 # How tightly a printed piece binds. It is bracketed where a tighter one is needed.
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)

@@ -9,6 +9,7 @@ from verify.errors import InputError, Undecided
 from verify.exact.functions import log, number, substitute
 from verify.exact.numbers import quoted, rational, short_text
 from verify.exact.parsing import parse_expression
+from verify.exact.terms import Term
 from verify.generators.budget import within_limit
 from verify.generators.derivation import ASSUMED_NOTE, derive
 from verify.generators.families import FAMILIES
@@ -90,8 +91,8 @@ def _canonical_name(spec: str) -> str:
     return " ".join(spec.split())
 
 
-@lru_cache(maxsize=256)
-def _derived(name: str) -> Generator:
+def formula(name: str) -> Term:
+    """f as it is written, for a generator's own name."""
     plain = name.removesuffix(IN_BITS)
     head, _, value = plain.partition(":")
     family = FAMILIES.get(head)
@@ -103,7 +104,14 @@ def _derived(name: str) -> Generator:
     if strangers := [other for other in term.variables() if other != "r"]:
         hint = "; write exp(x) for e^x" if strangers[0] == "e" else ""
         raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}{hint}")
-    typed = plain not in NAMED and not (family and len(value) <= _PLAIN_PARAMETER_LENGTH)
+    return term
+
+
+@lru_cache(maxsize=256)
+def _derived(name: str) -> Generator:
+    term, plain = formula(name), name.removesuffix(IN_BITS)
+    head, _, value = plain.partition(":")
+    typed = plain not in NAMED and not (head in FAMILIES and len(value) <= _PLAIN_PARAMETER_LENGTH)
     try:
         return Generator(name, within_limit(lambda: derive(term), typed), typed)
     except (InputError, Undecided) as error:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from verify.exact.glyphs import code_points, glyph
+from verify.notation.glyphs import code_points, glyph
 from verify.report.table import Cell, Math, Table
 
 LATEX_PACKAGES = "amsmath,amssymb,array,booktabs,longtable"
