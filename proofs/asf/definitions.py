@@ -14,6 +14,7 @@ _VALUES = st.fractions(0, 2, max_denominator=4)
 PROBLEMS = sampled(
     st.integers(2, 4).flatmap(lambda n: st.builds(SearchProblem, *[st.tuples(*[_VALUES] * n)] * 2)),
     "2 to 4 elements, with any satisfactions and evaluations",
+    admits=lambda problem: 2 <= problem.size <= 4,
 )
 SEARCHES = each(ADAPTIVE + FIXED_LENGTH, "adaptively stopping, uniform and greedy searches")
 _ANY_ALGORITHM = "it ranges over all algorithms"

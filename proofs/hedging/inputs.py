@@ -49,9 +49,15 @@ class AnyChannel(Channel):
         return self._over_actions(values)
 
 
+def _is_positive(channel: Channel) -> bool:
+    return all(mass > 0 for masses in (channel.prior, *channel.rows) for mass in masses)
+
+
 _ANY_SIZE: dict[str, Any] = {"generic": AnyChannel, "generic_description": "any size, with p and W positive"}
 CHANNELS = sampled(_channels(0), "2 or 3 stimuli and actions, zero masses included", **_ANY_SIZE)
-POSITIVE_CHANNELS = sampled(_channels(1), "2 or 3 stimuli and actions, with p and W positive", **_ANY_SIZE)
+POSITIVE_CHANNELS = sampled(
+    _channels(1), "2 or 3 stimuli and actions, with p and W positive", admits=_is_positive, **_ANY_SIZE
+)
 
 _EIGHTHS = [number(Fraction(eighths, 8)) for eighths in sorted(range(-24, 25), key=abs)]
 

@@ -39,9 +39,15 @@ from verify import (
 KL, PEARSON = generator("kl"), generator("pearson")
 
 RIVALS = sampled(
-    lambda problem: st.tuples(*[weights(len(problem.loss[0]))] * len(problem.prior)), "any channel of that shape"
+    lambda problem: st.tuples(*[weights(len(problem.loss[0]))] * len(problem.prior)),
+    "any channel of that shape",
+    admits=lambda rows: all(min(row) >= 0 and sum(row) == 1 for row in rows),
 )
-REFERENCES = sampled(lambda problem: weights(len(problem.loss[0]), 1), "any positive distribution of the actions")
+REFERENCES = sampled(
+    lambda problem: weights(len(problem.loss[0]), 1),
+    "any positive distribution of the actions",
+    admits=lambda masses: min(masses) > 0 and sum(masses) == 1,
+)
 
 
 @claim(

@@ -78,6 +78,12 @@ def _decisions(stimuli: int, actions: int) -> st.SearchStrategy[Decision]:
 
 
 PROBLEMS = sampled(
-    st.one_of([_decisions(stimuli, actions) for stimuli in (3, 2) for actions in (3, 2)]), "2 or 3 stimuli and actions"
+    st.one_of([_decisions(stimuli, actions) for stimuli in (3, 2) for actions in (3, 2)]),
+    "2 or 3 stimuli and actions",
+    admits=lambda problem: {len(problem.prior), *map(len, problem.loss)} <= {2, 3},
 )
-RATES = sampled(st.sampled_from([Fraction(k, 13) for k in (31, 17, 53, 9, 89, 4, 149)]), "from 0.3 to 12")
+RATES = sampled(
+    st.sampled_from([Fraction(k, 13) for k in (31, 17, 53, 9, 89, 4, 149)]),
+    "from 0.3 to 12",
+    admits=lambda beta: Fraction(3, 10) <= beta <= 12,
+)

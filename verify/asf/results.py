@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from verify.errors import InputError
 from verify.exact.display import html_table
+from verify.exact.masses import without_rounding
 from verify.exact.numbers import rational, short_text
 
 
@@ -29,8 +30,8 @@ def with_notes(fields: Iterable[tuple[str, object]], notes: Iterable[str]) -> li
 
 
 def distribution(masses: Iterable[object], what: str) -> list[Fraction]:
-    """Probabilities, read exactly. They must sum to 1: nothing is rescaled."""
-    exact = [rational(mass, f"entry {index} of {what}") for index, mass in enumerate(masses, 1)]
+    """Probabilities, read exactly. They must sum to 1, floats within their rounding."""
+    exact = [rational(mass, f"entry {index} of {what}") for index, mass in enumerate(without_rounding(masses), 1)]
     for index, mass in enumerate(exact, 1):
         if mass < 0:
             raise InputError(f"entry {index} of {what} is negative")

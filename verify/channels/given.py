@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 from verify.channels.labels import aligned, aligned_table, column_labels, frame_rows, is_labelled, row_labels
 from verify.errors import InputError, Undefined
 from verify.exact.display import html_table
-from verify.exact.functions import named, number, total
+from verify.exact.functions import measured, named, total
+from verify.exact.masses import without_rounding
 from verify.exact.numbers import short_text
 from verify.exact.quantity import Quantity, enclose
 from verify.exact.terms import Term
@@ -23,7 +24,7 @@ Matrix: TypeAlias = Sequence[Sequence[Any]]
 
 
 class Channel:
-    """A prior p(s) and a row W(·|s) for each stimulus. Each must sum to 1: nothing is rescaled.
+    """A prior p(s) and a row W(·|s) for each stimulus. Each must sum to 1, floats within their rounding.
 
     The methods give exact terms, for use in claims or with `enclose`; `evaluate` gives them all as numbers. The
     formulas are reconstructed from the prose of the hedging paper, and carry its equation numbers. If the channel has
@@ -82,7 +83,7 @@ class Channel:
         matrix = self._in_order(matrix, "the table")
         if [len(row) for row in matrix] != [len(row) for row in self.rows]:
             raise InputError(f"expected {len(self.rows)} rows of {len(self.rows[0])} entries, as the channel has")
-        return self.product_mean(lambda r, entry: 0 if r.exact == 0 or entry is None else r * number(entry), matrix)
+        return self.product_mean(lambda r, entry: 0 if r.exact == 0 or entry is None else r * measured(entry), matrix)
 
     def information(self, generator: str | Generator) -> Term:
         """I = E⊗ f(r), equation (5)."""
@@ -160,12 +161,12 @@ class Evaluation:
 
 
 def _weighted(weights: Sequence[Term], values: Sequence[Any]) -> Term:
-    return total(weight * number(x) for weight, x in zip(weights, values, strict=True) if weight.exact != 0)
+    return total(weight * measured(x) for weight, x in zip(weights, values, strict=True) if weight.exact != 0)
 
 
 def _entry(value: object, place: str) -> Term:
     try:
-        return number(value)
+        return measured(value)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 
@@ -178,7 +179,7 @@ def _rate(beta: object) -> Term:
 
 
 def _distribution(masses: Iterable[object], what: str) -> list[Term]:
-    terms = [_entry(mass, f"entry {index} of {what}") for index, mass in enumerate(masses, 1)]
+    terms = [_entry(mass, f"entry {index} of {what}") for index, mass in enumerate(without_rounding(masses), 1)]
     for index, term in enumerate(terms, 1):
         if term.exact is not None and term.exact < 0:
             raise InputError(f"entry {index} of {what} is negative")

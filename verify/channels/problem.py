@@ -246,7 +246,8 @@ def _copies(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A private copy that keeps the exact values, and the nearest float64s."""
     if array.dtype.kind == "f" and array.dtype.itemsize < 8:
         # The float32 0.1 means 1/10, which widening it would not give.
-        floats = np.array([row.astype(str).astype(float) for row in np.atleast_2d(array)]).reshape(array.shape)
+        with np.printoptions(legacy=False):
+            floats = np.array([row.astype(str).astype(float) for row in np.atleast_2d(array)]).reshape(array.shape)
     else:
         floats = np.array(array, dtype=float, order="C")
     return (floats if array.dtype.kind in "bf" and array.dtype.itemsize <= 8 else array.copy()), floats

@@ -12,8 +12,9 @@ from verify.claims.outcomes import WEAKEST_FIRST, Finding, Outcome
 from verify.claims.verdicts import Settings
 from verify.claims.wording import Wording, wording_of
 from verify.errors import InputError
+from verify.exact import caveats
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES
-from verify.prover import OutOfTime, time_limit
+from verify.timing import OutOfTime, time_limit
 
 # The searches watch the clock themselves. The alarm is for a claim's own code.
 _GRACE_SECONDS = 1.0
@@ -38,16 +39,19 @@ def check(
 def outcome_of(claim: Claim, settings: Settings) -> Outcome:
     findings: Findings = []
     wording = Wording()
+    met: set[caveats.Caveat] = set()
     try:
         with time_limit(settings.seconds and settings.seconds + _GRACE_SECONDS):
-            findings = list(_findings(claim, settings))
+            with caveats.recorded() as met:
+                found = list(_findings(claim, settings))
+            findings = [(case, verdicts.under_assumptions(finding, met)) for case, finding in found]
             wording = wording_of(claim)
     except OutOfTime:
         findings = findings or [({}, Finding("undecided", "time ran out"))]
     findings = findings or [({}, Finding("undecided", "no case satisfies the hypotheses"))]
     case, weakest = min(findings, key=lambda pair: WEAKEST_FIRST.index(pair[1].verdict))
     place = point_text(case) if len(findings) > 1 else ""
-    needs_place = place and weakest.verdict == "undecided" and place not in weakest.reason
+    needs_place = place and weakest.verdict == "undecided" and not caveats.assumed(met) and place not in weakest.reason
     return Outcome(
         id=claim.id,
         covers=claim.covers,

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from verify.errors import InputError
 from verify.exact.functions import number
 from verify.exact.numbers import Extended, extended, rational, short_text
-from verify.exact.terms import Statement, Term
+from verify.exact.terms import Statement, Term, refuse_rounded
 
 if TYPE_CHECKING:
     from verify.claims.unknowns import Unknowns
@@ -98,7 +98,7 @@ class Sampled:
     description: str
     generic: Callable[[Unknowns], Any] | None
     generic_description: str
-    admits: Callable[[Any], bool]
+    admits: Callable[[Any], bool] | None
 
     def describe(self, name: str) -> str:
         return f"{name}: {self.description}"
@@ -111,6 +111,8 @@ def interval(low: object = -math.inf, high: object = math.inf, ends: str = "[]")
     """The reals from `low` to `high`. `ends` is "[]", "()", "[)" or "(]"; an infinite end is always open."""
     if ends not in ("[]", "()", "[)", "(]"):
         raise InputError(f"ends must be '[]', '()', '[)' or '(]', not {ends!r}")
+    refuse_rounded(low)
+    refuse_rounded(high)
     start, stop = extended(low, "low"), extended(high, "high")
     domain = Interval(start, stop, ends[0] == "(" or start == -math.inf, ends[1] == ")" or stop == math.inf)
     if start > stop or (start == stop and (domain.low_open or domain.high_open)):
@@ -132,12 +134,13 @@ def sampled(
     *,
     generic: Callable[[Unknowns], Any] | None = None,
     generic_description: str = "",
-    admits: Callable[[Any], bool] = lambda _: True,
+    admits: Callable[[Any], bool] | None = None,
 ) -> Sampled:
     """Values drawn by Hypothesis. They should be exact, and print as what they are, since a witness is printed.
 
     `strategy` may be a function of the claim's earlier variables, by name. `generic(unknowns)` builds a value out of
-    symbols, for a proof whose scope is `generic_description`. `admits` checks that a pinned witness belongs.
+    symbols, for a proof whose scope is `generic_description`. `admits` checks that a pinned witness belongs; without
+    it, the witness must be a value that the strategy is seen to draw.
     """
     if generic and not generic_description:
         raise InputError("a generic value needs a generic_description: it is the scope of the proof")

@@ -1,20 +1,18 @@
 """Testing one case of a claim on exact examples: its landmarks first, then Hypothesis, aimed at the slack."""
 
 import itertools
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import hypothesis
-from hypothesis import configuration
 from hypothesis import strategies as st
 
 from verify.claims.domains import Interval, Sampled, value_text
 from verify.claims.judging import Judgement, Standing, judge
 from verify.claims.model import Claim, Point, call_by_name
+from verify.claims.searching import Found, search
 from verify.errors import InputError, Undecided, Undefined
 
 _MAX_LANDMARKS = 27
@@ -91,19 +89,15 @@ def fuzz(claim: Claim, case: Point, digits: int, examples: int, seed: int, deadl
         if trial.counterexample:
             return trial
     try:
-        with _hypothesis_home(), suppress(_Counterexample, _Late, hypothesis.errors.Unsatisfiable):
+        with suppress(_Late):
             # Hypothesis counts a repeated point as an example, so one round may leave too few distinct ones.
             for round_number in range(_ROUNDS):
                 _search(trial, _points(case, free), examples, seed * _ROUNDS + round_number, deadline)
-                if 4 * trial.passed >= 3 * examples or trial.failure:
+                if 4 * trial.passed >= 3 * examples or trial.failure or trial.counterexample:
                     break
     except Exception as error:
         trial.failure = trial.failure or f"drawing an example failed: {type(error).__name__}: {error}"
     return trial
-
-
-class _Counterexample(Exception):
-    """Tells Hypothesis to shrink."""
 
 
 class _Late(BaseException):
@@ -111,50 +105,28 @@ class _Late(BaseException):
 
 
 def _search(trial: Trial, points: st.SearchStrategy[Point], examples: int, seed: int, deadline: float) -> None:
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(points)
     def holds(point: Point) -> None:
         if time.monotonic() > deadline:
             trial.unsettled = "time ran out"
             raise _Late
         judgement = trial.examine(point)
         if judgement and judgement.standing is Standing.FALSE:
-            raise _Counterexample
+            raise Found
         if judgement is None:
             hypothesis.reject()
         hypothesis.target(-judgement.slack)
 
-    holds()
+    search(points, holds, examples, seed)
 
 
 @st.composite
 def _points(draw: st.DrawFn, case: Point, free: dict[str, Any]) -> Point:
     point = dict(case)
     for name, domain in free.items():
-        if isinstance(domain, Sampled):
-            ready = isinstance(domain.strategy, st.SearchStrategy)
-            point[name] = draw(domain.strategy if ready else call_by_name(domain.strategy, point))  # type: ignore[arg-type]
-        else:
-            point[name] = draw(domain.strategy)
+        point[name] = draw(strategy_of(domain, point))
     return point
 
 
-@contextmanager
-def _hypothesis_home() -> Iterator[None]:
-    """Keep Hypothesis's caches out of the user's working directory."""
-    with tempfile.TemporaryDirectory() as scratch:
-        configuration.set_hypothesis_home_dir(scratch)
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(None)
+def strategy_of(domain: Interval | Sampled, earlier: Point) -> st.SearchStrategy[Any]:
+    strategy = domain.strategy
+    return strategy if isinstance(strategy, st.SearchStrategy) else call_by_name(strategy, earlier)

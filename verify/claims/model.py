@@ -2,12 +2,14 @@
 
 import inspect
 import itertools
+import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from verify.claims.domains import Domain, Each, Interval
 from verify.errors import InputError
+from verify.exact import caveats
 from verify.exact.functions import named, number
 from verify.exact.terms import Junction, Statement
 from verify.limits import DEFAULT_EXAMPLES
@@ -55,13 +57,12 @@ class Claim:
         if not isinstance(result, (Statement, list, tuple, Iterator)):
             kind = type(result).__name__
             raise InputError(f"a claim must return a relation between terms, not {kind}; wrap a side in verify.number")
-        return result if isinstance(result, Statement) else Junction("and", tuple(result))
+        return _vetted(result if isinstance(result, Statement) else Junction("and", tuple(result)))
 
     def hypotheses(self, point: Point) -> Iterable[Statement | bool]:
         if self.where is None:
             return []
-        result = call_by_name(self.where, self._arguments(point))
-        return result if isinstance(result, (list, tuple, Iterator)) else [result]
+        return map(_hypothesis, flattened(call_by_name(self.where, self._arguments(point))))
 
     def _arguments(self, point: Point) -> dict[str, Any]:
         # A real example prints as its variable, so that the statement reads the same at every example.
@@ -103,6 +104,32 @@ def claim(
         )
 
     return decorate
+
+
+def flattened(nested: object) -> Iterator[object]:
+    """The items of lists or generators within one another, lazily: an earlier hypothesis may guard a later one."""
+    if isinstance(nested, Iterable) and not isinstance(nested, (str, bytes, Mapping)):
+        for item in nested:
+            yield from flattened(item)
+    else:
+        yield nested
+
+
+def _hypothesis(item: object) -> Statement | bool:
+    if isinstance(item, Statement):
+        return _vetted(item)
+    if isinstance(item, numbers.Integral) or getattr(item, "dtype", None) == "bool":
+        return bool(item)
+    raise InputError(f"where must return relations such as x > 0, or truth values, not {type(item).__name__}")
+
+
+def _vetted(statement: Statement) -> Statement:
+    """The statement, with its assumptions put on record. One that holds a rounded float is refused."""
+    for side in statement.terms():
+        caveats.record(side.caveats)
+        if rounded := [caveat.complaint for caveat in side.caveats if isinstance(caveat, caveats.RoundedFloat)]:
+            raise InputError(min(rounded))
+    return statement
 
 
 def call_by_name(function: Callable[..., Any], arguments: Point) -> Any:

@@ -51,6 +51,7 @@ class Outcome:
     statement: str
     latex: str
     hypotheses: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -79,12 +80,13 @@ class Outcome:
             ("scope", self.scope),
             ("witness", self.witness_text),
             ("evidence" if self.verdict == "refuted" else "why", self.reason),
+            *(("note", note) for note in self.notes),
         ]
         return [(label, value) for label, value in fields if value]
 
     def to_json(self) -> dict[str, Any]:
         names = "id covers origin verdict expected ok scope witness reason summary statement latex hypotheses steps"
-        return {name: getattr(self, name) for name in names.split()}
+        return {name: getattr(self, name) for name in (*names.split(), "notes")}
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}; {self.witness_text or self.scope}>"

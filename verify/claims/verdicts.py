@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from verify.claims.domains import Interval, value_text
 from verify.claims.fuzzing import Trial, admissible, failure_text, fuzz, point_text
 from verify.claims.judging import Judgement, Standing, judge
+from verify.claims.membership import why_outside
 from verify.claims.model import Claim, Point
 from verify.claims.outcomes import Finding
 from verify.claims.proving import on_symbols
 from verify.errors import InputError, Undecided
+from verify.exact.caveats import Caveat, assumed
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, MAX_EXTRA_BITS, checked_digits
 
 MAX_EXAMPLES = 1_000_000
@@ -40,8 +42,8 @@ class Settings:
 
 def at_pinned_witness(claim: Claim, point: Point, settings: Settings) -> Finding:
     try:
-        if outside := [name for name, domain in claim.domains.items() if not domain.admits(point[name])]:
-            return Finding("undecided", f"the pinned witness is outside the domain of {outside[0]}")
+        if outside := why_outside(claim, point):
+            return Finding("undecided", outside)
         if not admissible(claim, point):
             return Finding("undecided", "the pinned witness does not satisfy the hypotheses")
         judgement = judge(claim.statement(point), settings.digits, MAX_EXTRA_BITS, prove_equalities=True)
@@ -109,6 +111,16 @@ def on_open_case(claim: Claim, case: Point, settings: Settings, examples: int, d
         if not decision.defined and not trial.unsettled:
             return Finding("undecided", "it held on the examples, but was not shown to be defined on its whole domain")
     return _tested(trial, examples, f"no proof was found: {decision.reason or 'no method applies'}")
+
+
+def under_assumptions(finding: Finding, caveats: set[Caveat]) -> Finding:
+    """No verdict stands on what was only assumed: from a false assumption, a statement and its opposite both follow."""
+    if not (assumption := assumed(caveats)):
+        return finding
+    if finding.verdict == "undecided":
+        return Finding("undecided", f"{finding.reason}; {assumption}")
+    outcome = "fails" if finding.verdict == "refuted" else "held"
+    return Finding("undecided", f"it {outcome} {assumption}, which could be neither shown nor ruled out")
 
 
 def _tested(trial: Trial, wanted: int, why_no_proof: str) -> Finding:

@@ -24,14 +24,19 @@ def wording_of(claim: Claim) -> Wording:
     with suppress(Exception):
         if claim.witness is not None:
             return _in_case(claim, claim.witness) if claim.closed else _general(claim, claim.witness)
-        cases = list(claim.cases())
-        first, last = (
-            _in_case(claim, next(case for case in order if not claim.closed or admissible(claim, case)))
-            for order in (cases, cases[::-1])
-        )
-        statement = first if first.text == last.text else Wording()
-        return Wording(statement.text, statement.latex, first.hypotheses if first.hypotheses == last.hypotheses else ())
+        cases = (case for case in claim.cases() if not claim.closed or admissible(claim, case))
+        shared = _in_case(claim, next(cases))
+        for case in cases:
+            if shared == Wording():
+                break
+            shared = _in_common(shared, _in_case(claim, case))
+        return shared
     return Wording()
+
+
+def _in_common(one: Wording, other: Wording) -> Wording:
+    statement = one if one.text == other.text else Wording()
+    return Wording(statement.text, statement.latex, one.hypotheses if one.hypotheses == other.hypotheses else ())
 
 
 def _general(claim: Claim, witness: Point) -> Wording:

@@ -4,6 +4,9 @@ A result that is not finite says nothing: the value may be huge or undefined. Wo
 """
 
 import math
+import os
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -12,14 +15,30 @@ from flint import arb, ctx, fmpq
 
 NAN = arb("nan")
 
+# Arb's precision, like that of mpmath under sympy, is one setting for the whole process. So threads take turns.
+PRECISION_LOCK = threading.RLock()
+
+
+def _free_lock_in_child() -> None:
+    if PRECISION_LOCK.acquire(blocking=False):
+        PRECISION_LOCK.release()
+    else:  # its holder is a thread that the child does not have
+        PRECISION_LOCK._at_fork_reinit()  # type: ignore[attr-defined]
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_free_lock_in_child)
+
 
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
-    previous, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = previous
+    with PRECISION_LOCK:
+        previous = ctx.prec
+        try:
+            ctx.prec = bits
+            yield
+        finally:
+            ctx.prec = previous
 
 
 def bits_for(digits: int) -> int:

@@ -5,17 +5,27 @@ from fractions import Fraction
 
 from flint import arb
 
-from verify.exact.numbers import extended
-from verify.exact.terms import Name, Operand, Relation, Statement, Term, as_term
+from verify.exact.caveats import RoundedFloat
+from verify.exact.numbers import extended, looks_rounded
+from verify.exact.terms import Name, Operand, Relation, Statement, Term, as_term, refuse_rounded
 
 PI = Term("pi")
 
 
 def number(value: object) -> Term:
     """An exact constant: `number("1/3")`, `number(0.1)` or `number("inf")`. A term is returned as it is."""
+    refuse_rounded(value)
+    return measured(value)
+
+
+def measured(value: object) -> Term:
+    """As `number`, for a calculation: a rounded float is the decimal that it prints as, and only a claim refuses it."""
     if isinstance(value, Term):
         return value
-    return value.term() if hasattr(value, "term") else Term("number", exact=extended(value))
+    if hasattr(value, "term"):
+        return value.term()
+    caveats = frozenset([RoundedFloat(str(value))] if looks_rounded(value) else [])
+    return Term("number", exact=extended(value), caveats=caveats)
 
 
 def variable(name: str) -> Term:
@@ -91,7 +101,7 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
             return values.get(node.data, node)
         if node.op == "named":
             name = Name(node.data.text, node.data.latex, tuple(map(visit, node.data.arguments)))
-            return Term("named", (visit(node.args[0]),), name)
+            return Term("named", (visit(node.args[0]),), name, caveats=node.caveats)
         if node.op == "cases":
             *thunks, last = ((lambda arg=arg: visit(arg)) for arg in node.args)
             return cases(*zip((test.map(in_relation) for test in node.data), thunks, strict=True), otherwise=last)

@@ -3,8 +3,9 @@
 import math
 import numbers
 import re
+import sys
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from gmpy2 import mpz, remove
 
@@ -13,6 +14,9 @@ from verify.limits import MAX_EXPONENT, MAX_NUMBER_LENGTH
 
 # The only floats in an `Extended` are the two infinities.
 Extended: TypeAlias = Fraction | float
+
+_TYPED_DIGITS = 14
+_NOISY_DIGITS = 2
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?", re.ASCII)
 _INFINITY = re.compile(r"([+-]?)(?:inf|infinity|∞)")
@@ -36,6 +40,22 @@ def rational(value: object, what: str = "") -> Fraction:
     if isinstance(number, float):
         raise InputError(f"{what or 'the number'} must be finite")
     return number
+
+
+def float_epsilon(value: object) -> float:
+    """The relative spacing of the floats of this one's type, or 0 if it is no float."""
+    if isinstance(value, float):
+        return sys.float_info.epsilon
+    numpy = sys.modules.get("numpy")
+    return float(numpy.finfo(value.dtype).eps) if numpy and isinstance(value, numpy.floating) else 0.0
+
+
+def looks_rounded(value: Any) -> bool:
+    """Whether it is a float with more digits than anyone would type, as 1/3 and 0.1 + 0.2 are."""
+    if isinstance(value, numbers.Rational) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+        return False
+    digits = round(-math.log10(float_epsilon(value) or sys.float_info.epsilon)) - _NOISY_DIGITS
+    return extended(value) != extended(f"{float(value):.{min(max(digits, 2), _TYPED_DIGITS)}g}")
 
 
 def exact_text(number: Extended | int) -> str:
@@ -64,12 +84,18 @@ def quoted(text: str, width: int = 40) -> str:
     return repr(text if len(text) <= width else text[: width - 1] + "…")
 
 
-def _printed(value: object) -> str:
+def _printed(value: Any) -> str:
     # An mpmath number prints at the global precision, which may be far below its own.
     if hasattr(value, "_mpf_"):
         from mpmath.libmp import prec_to_dps, to_str
 
         return to_str(value._mpf_, max(15, prec_to_dps(value._mpf_[3]) + 1))
+    # And a numpy number prints by the host's print options.
+    if numpy := sys.modules.get("numpy"):
+        if isinstance(value, numpy.ndarray) and value.shape == () and not numpy.ma.is_masked(value):
+            value = value[()]
+        if isinstance(value, numpy.floating):
+            return numpy.format_float_scientific(value, trim="-")
     return str(value)
 
 

@@ -4,8 +4,8 @@ import ast
 import itertools
 import operator
 import re
-import warnings
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
 
 from verify.errors import InputError, Undecided
 from verify.exact import balls, functions
@@ -16,30 +16,39 @@ from verify.limits import MAX_EXPONENT, MAX_EXPRESSION_LENGTH, MAX_NESTING
 _FUNCTIONS: dict[str, Callable[..., Term]] = {
     "log": functions.log,
     "ln": functions.log,
+    "log2": lambda x: functions.log(x) / functions.log(2),
+    "log10": lambda x: functions.log(x) / functions.log(10),
     "exp": functions.exp,
     "sqrt": functions.sqrt,
     "abs": abs,
     "min": functions.minimum,
     "max": functions.maximum,
 }
+_ALSO_VARIABLES = ("log2", "log10")
 _CONSTANTS = {"pi": functions.PI, "π": functions.PI, "inf": functions.number("inf")}
 _OPERATORS = {ast.Mult: operator.mul, ast.Div: operator.truediv, ast.Pow: operator.pow}
 _RELATIONS = {ast.Eq: "==", ast.NotEq: "!=", ast.LtE: "<=", ast.Lt: "<", ast.GtE: ">=", ast.Gt: ">"}
-_SPELLINGS = str.maketrans(
-    {"^": "**", "−": "-", "·": "*", "×": "*", "≤": "<=", "≥": ">=", "≠": "!=", "²": "**2 ", "³": "**3 ", "∞": "inf"}
-)
+_SPELLINGS = str.maketrans({"^": "**", "−": "-", "·": "*", "×": "*", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf"})
 _WORD = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[^\W\d]\w*")
-_ALLOWED = "numbers, variables, + - * / ^, log, ln, exp, sqrt, abs, min, max and pi"
+_ALLOWED = "numbers, variables, + - * / ^, log, ln, log2, log10, exp, sqrt, abs, min, max and pi"
 
 
-def parse_expression(text: str) -> Term:
-    reader = _Reader(text)
+def parse_expression(text: str, euler: Collection[str] = ()) -> Term:
+    """The names in `euler` stand for Euler's number."""
+    reader = _Reader(text, euler)
     return reader.term(reader.tree, 0)
 
 
-def parse_statement(text: str) -> Statement:
+def used_as_euler(terms: Iterable[Term]) -> set[str]:
+    """Which of the variables e and E is raised to a variable power."""
+    powers = [node.args for term in terms for node in term.nodes() if node.op == "pow"]
+    bases = {base.data for base, power in powers if base.op == "variable" and set(power.variables()) - {base.data}}
+    return bases & {"e", "E"}
+
+
+def parse_statement(text: str, euler: Collection[str] = ()) -> Statement:
     """A comparison such as `x <= y`, or a chain such as `0 < p < 1`."""
-    reader = _Reader(text)
+    reader = _Reader(text, euler)
     tree = reader.tree
     if not isinstance(tree, ast.Compare) or not all(type(op) in _RELATIONS for op in tree.ops):
         raise reader.error("a statement compares expressions with ==, <=, <, >= or >")
@@ -50,26 +59,52 @@ def parse_statement(text: str) -> Statement:
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, euler: Collection[str]) -> None:
+        self.text, self.euler = text, euler
         if len(text) > MAX_EXPRESSION_LENGTH:
             raise self.error(f"an expression may have at most {MAX_EXPRESSION_LENGTH:,} characters")
+        text = self.without_bars(self.without_superscripts(text))
         if max(itertools.accumulate((c == "(") - (c == ")") for c in text), default=0) > MAX_NESTING:
             raise self.too_deep()
-        if re.search(r"[²³]\s*([²³^]|\*\*)", text):
-            raise self.error("write this power with ^ and brackets, as in x^23 or (x^2)^3")
         # Python sees only placeholders, so `lambda` is a plain variable and 0.1 never becomes a float.
         self.words: list[str] = []
         source = " ".join(_WORD.sub(self.placeholder, text.translate(_SPELLINGS)).split())
         if stray := re.search(r"[^w0-9+\-*/(),<>=! ]", source):
             raise self.error(f"{stray[0]!r} is not allowed; use {_ALLOWED}")
         try:
-            with warnings.catch_warnings(action="ignore"):
-                self.tree = ast.parse(source, mode="eval").body
+            self.tree = ast.parse(source, mode="eval").body
         except SyntaxError:
             raise self.error(_syntax_hint(source)) from None
         except (RecursionError, MemoryError):
             raise self.too_deep() from None
+
+    def without_superscripts(self, text: str) -> str:
+        """eˣ as e^(x)."""
+        marks = "".join("↑" if unicodedata.decomposition(c).startswith("<super>") else c for c in text)
+        if re.search(r"↑\s*(\^|\*\*)|↑\s+↑", marks) or re.search("[²³]{2}", text):
+            raise self.error("write this power with ^ and brackets, as in x^23 or (x^2)^3")
+        for run in reversed(list(re.finditer("↑+", marks))):
+            exponent = unicodedata.normalize("NFKC", text[run.start() : run.end()])
+            text = f"{text[: run.start()]}^({exponent}){text[run.end() :]}"
+        return text
+
+    def without_bars(self, text: str) -> str:
+        """|x| as abs(x). A bar closes if it follows an operand, and otherwise opens."""
+        spelt: list[str] = []
+        opened: list[str] = []
+        after_operand = False
+        for character in text:
+            closes = character == ")" or (character == "|" and after_operand)
+            if closes and (opened[-1:] == ["|"]) != (character == "|"):
+                raise self.error("its bars | | do not match; write a product with *, as in 2*|x|")
+            if closes:
+                del opened[-1:]
+            elif character in "(|":
+                opened.append(character)
+            spelt.append(character if character != "|" else ")" if closes else " abs(")
+            if not character.isspace():
+                after_operand = closes or character.isalnum() or character in "._∞"
+        return "".join(spelt)
 
     def placeholder(self, match: re.Match[str]) -> str:
         self.words.append(match[0])
@@ -93,6 +128,8 @@ class _Reader:
                 return self.term(operand, depth + 1)
             case ast.BinOp(op=ast.Add() | ast.Sub()):
                 return self.sum(node, depth)
+            case ast.BinOp(left=ast.Name(id=name), op=ast.Pow()) if self.words[int(name[1:])] in self.euler:
+                return self.applied(functions.exp, [node.right], depth)
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 return self.applied(_OPERATORS[type(op)], [left, right], depth)
             case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
@@ -106,7 +143,9 @@ class _Reader:
     def leaf(self, word: str) -> Term:
         if word[0] in "0123456789.":
             return functions.number(word)
-        if word in _FUNCTIONS:
+        if word in self.euler:
+            return functions.exp(1)
+        if word in _FUNCTIONS and word not in _ALSO_VARIABLES:
             raise self.error(f"{word} needs an argument in brackets")
         if not word.isidentifier():
             raise self.error(f"{quoted(word)} is not a name")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -14,7 +14,8 @@ from gmpy2 import mpz
 from mpmath import libmp
 
 from verify.exact import balls
-from verify.exact.functions import computed, number
+from verify.exact.caveats import Caveat, assumed
+from verify.exact.functions import computed, measured, number
 from verify.exact.numbers import Extended, exact_text
 from verify.exact.terms import Term
 from verify.limits import DEFAULT_DIGITS, MAX_EXTRA_BITS, checked_digits
@@ -29,13 +30,14 @@ class Quantity:
     """A real number or an infinity, between the mpmath numbers `lower` and `upper`.
 
     `exact` is the value if it is known to be rational. `reached` says whether the enclosure is as narrow as `digits`
-    asked: 10⁻ᴰ·|value|, or 10⁻ᴰ for a value that cannot be told from zero.
+    asked: 10⁻ᴰ·|value|, or 10⁻ᴰ for a value that cannot be told from zero. It prints with any assumption in `caveats`.
     """
 
     lower: mpmath.mpf
     upper: mpmath.mpf
     digits: int
     exact: Fraction | None = None
+    caveats: frozenset[Caveat] = field(default=frozenset(), compare=False)
 
     @classmethod
     def of_exact(cls, value: Extended | int, digits: int = DEFAULT_DIGITS) -> Quantity:
@@ -66,7 +68,7 @@ class Quantity:
     def reached(self) -> bool:
         if self.lower == self.upper:
             return True
-        with mpmath.workprec(64):
+        with balls.PRECISION_LOCK, mpmath.workprec(64):
             size = 1 if self.lower <= 0 <= self.upper else min(abs(self.lower), abs(self.upper))
             return bool(self.upper - self.lower <= size * mpmath.mpf(10) ** -self.digits / 2)
 
@@ -76,16 +78,20 @@ class Quantity:
     def term(self) -> Term:
         """The quantity as a term, for use in a claim."""
         if self.exact is not None:
-            return number(self.exact)
-        if self.lower == self.upper and mpmath.isinf(self.lower):
-            return number(float(self.lower))
-        return computed(self.ball)
+            value = number(self.exact)
+        elif self.lower == self.upper and mpmath.isinf(self.lower):
+            value = number(float(self.lower))
+        else:
+            value = computed(self.ball)
+        return value.with_caveats(self.caveats)
 
     def to_json(self) -> dict[str, str]:
         digits = self.digits + _GUARD_DIGITS
         ends = [self.lower, self.upper] if self.exact is None else [self.exact, self.exact]
         lower, upper = decimal_text(ends[0], digits, "down"), decimal_text(ends[1], digits, "up")
         fields = {"value": self.text(digits), "lower": lower, "upper": upper}
+        if assumption := assumed(self.caveats):
+            fields["note"] = assumption
         return fields if self.exact is None else fields | {"exact": exact_text(self.exact)}
 
     def text(self, digits: int | None = None) -> str:
@@ -95,6 +101,10 @@ class Quantity:
         return decimal_text(self.value if self.exact is None else self.exact, digits or self.digits)
 
     def __str__(self) -> str:
+        assumption = assumed(self.caveats)
+        return f"{self._known_digits()} ({assumption})" if assumption else self._known_digits()
+
+    def _known_digits(self) -> str:
         """Only digits that are known: the enclosure itself if it is wider than asked."""
         if not self.reached:
             return f"[{decimal_text(self.lower, self.digits, 'down')}, {decimal_text(self.upper, self.digits, 'up')}]"
@@ -114,7 +124,7 @@ class Quantity:
         """Whether the enclosure holds an mpmath number, or a number read exactly."""
         if isinstance(value, mpmath.mpf):
             return bool(self.lower <= value <= self.upper)
-        point = number(value)
+        point = measured(value)
         return bool((_end_term(self.lower) <= point) & (point <= _end_term(self.upper)))
 
     def _mpmath_(self, *_: Any) -> mpmath.mpf:
@@ -123,7 +133,12 @@ class Quantity:
 
 def enclose(value: object, digits: int = DEFAULT_DIGITS) -> Quantity:
     """Enclose a closed term or a number to so many significant digits, however small it is. Check `reached`."""
-    digits, term = checked_digits(digits), number(value)
+    digits, term = checked_digits(digits), measured(value)
+    found = _enclosure(term, digits)
+    return replace(found, caveats=term.caveats) if term.caveats else found
+
+
+def _enclosure(term: Term, digits: int) -> Quantity:
     if term.exact is not None:
         return Quantity.of_exact(term.exact, digits)
     first_bits, tie_tried = balls.bits_for(digits), False

@@ -7,7 +7,6 @@ exactly if that is plainly rational or infinite, and it can be enclosed at any p
 
 from __future__ import annotations
 
-import math
 import numbers
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,8 @@ from flint import arb, ctx
 
 from verify.errors import InputError, Undecided
 from verify.exact import balls, folding
-from verify.exact.numbers import Extended, extended
+from verify.exact.caveats import Caveat, RoundedFloat
+from verify.exact.numbers import Extended, extended, looks_rounded
 from verify.limits import MAX_EXTRA_BITS
 
 Operand: TypeAlias = "Term | Fraction | int | float | str"
@@ -27,7 +27,6 @@ T = TypeVar("T")
 _FIRST_BITS = 256
 _TIE_BITS = 1024
 _VETO_BITS = 1 << 14
-_TYPED_FLOAT_DIGITS = 14
 
 
 class Term:
@@ -35,14 +34,27 @@ class Term:
 
     `op` is one of number, variable, pi, computed, named, cases, add, neg, mul, div, pow, log, exp, abs, min, max and
     lambertw. `data` is a variable's name, a computed value's callable, a named term's `Name`, or the conditions of
-    cases. `exact` is the value where it is known to be rational or infinite.
+    cases. `exact` is the value where it is known to be rational or infinite. `caveats` are its own and its parts'.
     """
 
-    __slots__ = ("_ball", "_bits", "args", "closed", "data", "exact", "op")
+    __slots__ = ("_ball", "_bits", "args", "caveats", "closed", "data", "exact", "op")
     __array_ufunc__ = None  # so that a numpy scalar on the left defers to our operators
 
-    def __init__(self, op: str, args: tuple[Term, ...] = (), data: Any = None, exact: Extended | None = None) -> None:
+    def __init__(
+        self,
+        op: str,
+        args: tuple[Term, ...] = (),
+        data: Any = None,
+        exact: Extended | None = None,
+        caveats: frozenset[Caveat] = frozenset(),
+    ) -> None:
         self.op, self.args, self.data = op, args, data
+        for part in (*args, *data.arguments) if op == "named" else args:
+            if part.caveats:
+                caveats |= part.caveats
+        if op == "cases":
+            caveats = caveats.union(*(side.caveats for test in data for side in test.terms()))
+        self.caveats: frozenset[Caveat] = caveats
         self.closed: bool = op not in ("variable", "cases") and all(arg.closed for arg in args)
         self.exact: Extended | None = folding.fold(op, args) if args and self.closed else exact
         self._ball, self._bits = balls.NAN, 0
@@ -50,6 +62,9 @@ class Term:
     @property
     def infinite(self) -> bool:
         return isinstance(self.exact, float)
+
+    def with_caveats(self, caveats: frozenset[Caveat]) -> Term:
+        return Term(self.op, self.args, self.data, self.exact, self.caveats | caveats) if caveats else self
 
     def ball(self) -> arb:
         """An enclosure of a closed term, at the working precision or better."""
@@ -101,7 +116,8 @@ class Term:
             with balls.precision(_VETO_BITS):
                 if balls.sign(self.ball()):
                     return False
-        return term_vanishes(self)
+        with balls.PRECISION_LOCK:
+            return term_vanishes(self)
 
     def nodes(self, *, inside_names: bool = True) -> Iterator[Term]:
         """Each distinct node once, arguments first, the conditions of cases included."""
@@ -199,7 +215,8 @@ class Term:
         raise InputError("a float would lose exactness: use log, exp and sqrt from verify, or enclose(term)")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Term, (self.op, self.args, self.data, self.exact)  # without the cached ball, which does not pickle
+        # Without the cached ball, which does not pickle.
+        return Term, (self.op, self.args, self.data, self.exact, self.caveats)
 
     def __repr__(self) -> str:
         from verify.exact.printing import text
@@ -230,10 +247,13 @@ def as_term(value: Operand) -> Term:
         return value.term()
     if isinstance(value, bool) or not isinstance(value, (numbers.Real, str)):
         raise InputError(f"expected a number or a term, not {type(value).__name__}")
-    inexact = not isinstance(value, (numbers.Rational, str))
-    if inexact and math.isfinite(near := float(value)) and float(f"{near:.{_TYPED_FLOAT_DIGITS}g}") != value:
-        raise InputError(f"{value} looks like a rounded float: write a Fraction, or a string such as '1/3'")
+    refuse_rounded(value)
     return Term("number", exact=extended(value))
+
+
+def refuse_rounded(value: object) -> None:
+    if looks_rounded(value):
+        raise InputError(RoundedFloat(str(value)).complaint)
 
 
 # The signs of left − right at which each relation holds.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from verify.errors import Undecided
+from verify.timing import OutOfTime, time_limit
 
 T = TypeVar("T")
 
@@ -15,8 +16,6 @@ def within_limit(work: Callable[[], T], limited: bool) -> T:
     """Raises `Undecided` if the work is limited and takes too long."""
     if not limited:
         return work()
-    from verify.prover import OutOfTime, time_limit
-
     deadline = time.monotonic() + MAX_SECONDS
     try:
         with time_limit(MAX_SECONDS):

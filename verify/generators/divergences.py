@@ -1,9 +1,11 @@
 """The divergence between two distributions, as an enclosure."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from verify.errors import InputError
 from verify.exact.functions import number, total
+from verify.exact.masses import without_rounding
 from verify.exact.numbers import extended
 from verify.exact.quantity import Quantity, enclose
 from verify.exact.terms import Term
@@ -17,7 +19,7 @@ MAX_OUTCOMES = 100_000
 def divergence(
     generator: str | Generator, p: Iterable[object], q: Iterable[object], digits: int = DEFAULT_DIGITS
 ) -> Quantity:
-    """D_f(p‖q) = Σ q·f(p/q), in nats. Each distribution must sum to exactly 1: none is rescaled."""
+    """D_f(p‖q) = Σ q·f(p/q). Each distribution must sum to 1: exactly or, if it holds floats, within their rounding."""
     masses = distribution(p, "p"), distribution(q, "q")
     return enclose(reading.for_result(generator).divergence(*masses), digits)
 
@@ -27,7 +29,7 @@ def distribution(given: Iterable[object], name: str) -> list[Term]:
     if isinstance(given, (str, dict, set)) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list of probabilities")
     masses = []
-    for index, value in enumerate(given, 1):
+    for index, value in enumerate(without_rounding(islice(given, MAX_OUTCOMES + 1)), 1):
         if index > MAX_OUTCOMES:
             raise InputError(f"{name} may have at most {MAX_OUTCOMES:,} entries")
         mass = value if isinstance(value, Term) else number(extended(value, f"entry {index} of {name}"))

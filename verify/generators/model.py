@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
-from typing import Any, Literal, TypeAlias, TypeVar
+from functools import cached_property, partial, wraps
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import sympy
 
 from verify.errors import InputError, Undecided, Undefined
-from verify.exact.functions import cases, computed, named, number, total
+from verify.exact.caveats import Assumption, Caveat, record
+from verify.exact.functions import cases, computed, measured, named, number, total
+from verify.exact.numbers import quoted
 from verify.exact.terms import Operand, Statement, Term
 from verify.generators import algebra
 from verify.generators.algebra import ZERO, R, Y, term_of
@@ -27,8 +29,21 @@ from verify.generators.tail_formulas import INFO, P, Q, TailFormula, derive_bina
 from verify.generators.units import unit_of
 
 T = TypeVar("T")
+Method = TypeVar("Method", bound=Callable[..., Term | None])
 Side: TypeAlias = Literal["left", "right"] | None
 Case: TypeAlias = tuple[Statement, Callable[[], Operand]]
+
+
+def _with_assumptions(method: Method) -> Method:
+    """Mark what a method returns with what was assumed of the generator."""
+
+    @wraps(method)
+    def marked(self: Generator, *arguments: Any, **options: Any) -> Term | None:
+        record(self._assumptions)
+        value = method(self, *arguments, **options)
+        return None if value is None else value.with_caveats(self._assumptions)
+
+    return cast(Method, marked)
 
 
 class Generator:
@@ -39,6 +54,9 @@ class Generator:
 
     def __init__(self, name: str, derivation: Derivation, typed: bool = False) -> None:
         self.name, self.derivation, self._typed = name, derivation, typed
+        self._assumptions: frozenset[Caveat] = frozenset(
+            [Assumption(f"the generator {quoted(name)} is convex")] * derivation.assumed_convex
+        )
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
@@ -78,15 +96,18 @@ class Generator:
         return Balls(self.derivation, lambda: self.branches)
 
     @property
+    @_with_assumptions
     def at_zero(self) -> Term:
         """f(0), which may be infinite."""
         return named("f", term_of(self.derivation.at_zero), 0)
 
     @property
+    @_with_assumptions
     def slope_at_zero(self) -> Term:
         return named("f'", term_of(self.pieces[0].low_slope), 0, latex="f'")
 
     @property
+    @_with_assumptions
     def slope_at_infinity(self) -> Term:
         return named("f'", term_of(self.derivation.slope_at_infinity), "inf", latex="f'")
 
@@ -123,79 +144,92 @@ class Generator:
         """What a reader of any result must be told."""
         return self.derivation.notes
 
+    @_with_assumptions
     def f(self, r: Operand) -> Term:
         """f(r) for r ≥ 0. At 0 it is the limit."""
         value = self._on_pieces(r, lambda it: it.f, self.derivation.at_zero, lambda it, _: _top_value(it))
-        return named("f", value, number(r))
+        return named("f", value, measured(r))
 
+    @_with_assumptions
     def derivative(self, r: Operand, side: Side = None) -> Term:
         """f′(r). At a kink, `side` picks the left or the right derivative; the default is the subgradient nearest 0."""
         value = self._on_pieces(r, lambda it: it.derivative, self.pieces[0].low_slope, _slope_between(side))
         mark = {None: "", "left": "-", "right": "+"}[side]
-        return named(f"f'{mark}", value, number(r), latex=f"f'_{{{mark}}}" if mark else "f'")
+        return named(f"f'{mark}", value, measured(r), latex=f"f'_{{{mark}}}" if mark else "f'")
 
+    @_with_assumptions
     def psi(self, r: Operand, side: Side = None) -> Term:
         """ψ(r) = f(r) − r·f′(r), with f′ as `derivative` gives it. At 0 it is f(0)."""
         slope = _slope_between(side)
         value = self._on_pieces(
             r, lambda it: it.psi, self.derivation.at_zero, lambda it, after: _top_value(it) - it.high * slope(it, after)
         )
-        return named("ψ", value, number(r))
+        return named("ψ", value, measured(r))
 
+    @_with_assumptions
     def conjugate(self, y: Operand) -> Term:
         """f*(y), the supremum over r ≥ 0 of ry − f(r). It may be infinite."""
-        y = number(y)
+        y = measured(y)
         if y.infinite:
             value = y if y > 0 else -self.at_zero
         else:
             value = _on_branches(self.branches, y, lambda it: it.value, self._conjugate_by_root)
         return named("f*", value, y, latex="f^{*}")
 
+    @_with_assumptions
     def curvature(self, r: Operand) -> Term:
         """f″(r) for r > 0. Where two pieces meet, it is the left one's."""
-        if number(r).closed and not (number(r) > 0) & (number(r) < "inf"):
+        if measured(r).closed and not (measured(r) > 0) & (measured(r) < "inf"):
             raise Undefined("f″ takes a finite ratio r > 0")
-        *bounded, last = ((piece, partial(term_of, piece.curvature, {R: number(r)})) for piece in self.pieces)
-        value = cases(*((number(r) <= term_of(piece.high), it) for piece, it in bounded), otherwise=last[1])
-        return named("f''", requiring(value, number(r), strictly=True), number(r), latex="f''")
+        *bounded, last = ((piece, partial(term_of, piece.curvature, {R: measured(r)})) for piece in self.pieces)
+        value = cases(*((measured(r) <= term_of(piece.high), it) for piece, it in bounded), otherwise=last[1])
+        return named("f''", requiring(value, measured(r), strictly=True), measured(r), latex="f''")
 
+    @_with_assumptions
     def ratio(self, y: Operand) -> Term:
         """(f*)′(y), the least r that attains the supremum, for y below f′(∞)."""
-        value = _on_branches(self.branches, number(y), lambda it: it.ratio, self._ratio_by_root)
-        return named("r*", value, number(y), latex="r^{*}")
+        value = _on_branches(self.branches, measured(y), lambda it: it.ratio, self._ratio_by_root)
+        return named("r*", value, measured(y), latex="r^{*}")
 
+    @_with_assumptions
     def correction_formula(self, prior: Sequence[Operand], ratios: Sequence[Operand]) -> Term | None:
         """G(a) by its closed form, for an action's positive ratios, whose mean is 1. None if there is no such form."""
         if (formula := self.correction_expression) is None:
             return None
         means = {mean: sympy.Dummy() for mean in formula.atoms(PRIOR_MEAN)}
         values = {
-            symbol: total(number(p) * term_of(mean.args[0], {R: number(r)}) for p, r in zip(prior, ratios, strict=True))
+            symbol: total(
+                measured(p) * term_of(mean.args[0], {R: measured(r)}) for p, r in zip(prior, ratios, strict=True)
+            )
             for mean, symbol in means.items()
         }
         return term_of(formula.xreplace(means), values)
 
+    @_with_assumptions
     def divergence(self, p: Sequence[Operand], q: Sequence[Operand]) -> Term:
         """D_f(p‖q) = Σ q·f(p/q), where 0·f(0/0) = 0 and 0·f(x/0) = x·f′(∞). The masses need not sum to 1."""
         if len(p) != len(q):
             raise InputError(f"p has {len(p)} masses and q has {len(q)}; they must have as many")
-        return named("D_f", requiring(total(map(self.perspective, p, q)), *map(number, (*p, *q))))
+        return named("D_f", requiring(total(map(self.perspective, p, q)), *map(measured, (*p, *q))))
 
+    @_with_assumptions
     def binary(self, p: Operand, q: Operand) -> Term:
         """d_f(p‖q), the divergence between coins of these biases."""
-        p, q = number(p), number(q)
+        p, q = measured(p), measured(q)
         return named(
             "d_f", requiring(self.perspective(p, q) + self.perspective(1 - p, 1 - q), p, q, 1 - p, 1 - q), p, q
         )
 
+    @_with_assumptions
     def binary_formula(self, p: Operand, q: Operand) -> Term | None:
         """d_f(p‖q) by its closed form, for 0 < p, q < 1. None if there is no such form."""
         formula = self.binary_expression
-        return None if formula is None else term_of(formula, {P: number(p), Q: number(q)})
+        return None if formula is None else term_of(formula, {P: measured(p), Q: measured(q)})
 
+    @_with_assumptions
     def perspective(self, p: Operand, q: Operand) -> Term:
         """q·f(p/q), one term of a divergence."""
-        p, q = number(p), number(q)
+        p, q = measured(p), measured(q)
         if any(mass.closed and mass.sign() < 0 for mass in (p, q)):
             raise Undefined("a mass must not be negative")
 
@@ -205,20 +239,23 @@ class Generator:
 
         return cases((q == 0, unmatched), otherwise=lambda: q * self.f(p / q))
 
+    @_with_assumptions
     def tail(self, q: Operand, info: Operand, lower: bool = False) -> Term:
         """The largest P with d_f(P‖q) ≤ info, or with `lower` the smallest."""
         from verify.generators.tails import tail_term
 
-        return tail_term(self, number(q), number(info), lower)
+        return tail_term(self, measured(q), measured(info), lower)
 
+    @_with_assumptions
     def tail_formula(self, q: Operand, info: Operand, lower: bool = False) -> Term | None:
         """The tail's bare closed form, which is right only below saturation. None if no closed form was found."""
         formula = self.tails[bool(lower)].value
-        return None if formula is None else term_of(formula, {Q: number(q), INFO: number(info)})
+        return None if formula is None else term_of(formula, {Q: measured(q), INFO: measured(info)})
 
+    @_with_assumptions
     def saturation(self, q: Operand, lower: bool = False) -> Term:
         """The least information at which the upper tail is 1, or the lower tail 0. It may be infinite."""
-        q, formula = number(q), self.tails[bool(lower)].saturation
+        q, formula = measured(q), self.tails[bool(lower)].saturation
         if formula is None:
             return named("I_sat", self.binary(0 if lower else 1, q), q)
         if q.closed and not (q >= 0) & (q <= 1):
@@ -226,11 +263,12 @@ class Generator:
         ends = [(q == end, partial(self.binary, 0 if lower else 1, end)) for end in (0, 1)]
         return named("I_sat", requiring(cases(*ends, otherwise=partial(term_of, formula, {Q: q})), q, 1 - q), q)
 
+    @_with_assumptions
     def product_tail(self, penalty: Operand, level: Operand) -> Term:
         """The bound (Φ + f(0))/(f*(βu) + f(0)) on Pr⊗(C ≥ u), for the penalty Φ = E⊗ f*(βC) and the level βu > 0."""
         if self.at_zero.infinite:
             raise Undefined(f"the product-law step needs a finite f(0), which {self.name} does not have")
-        penalty, level = number(penalty), number(level)
+        penalty, level = measured(penalty), measured(level)
         if penalty.infinite or (level.closed and not (level > 0) & (level < "inf")):
             raise Undefined("the product-law step needs a finite penalty and a finite level above 0")
 
@@ -253,7 +291,7 @@ class Generator:
         at_zero: sympy.Expr,
         at_seam: Callable[[Piece, Piece], sympy.Expr],
     ) -> Term:
-        r = number(ratio)
+        r = measured(ratio)
         if r.closed and (r.infinite or r.sign() < 0):
             raise Undefined("a generator takes a finite ratio r ≥ 0")
         branches: list[Case] = []

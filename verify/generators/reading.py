@@ -6,6 +6,7 @@ import warnings
 from functools import lru_cache
 
 from verify.errors import InputError, Undecided
+from verify.exact.caveats import record
 from verify.exact.functions import log, number, substitute
 from verify.exact.numbers import quoted, rational, short_text
 from verify.exact.parsing import parse_expression
@@ -35,13 +36,13 @@ _PLAIN_PARAMETER_LENGTH = 4
 
 def generator(spec: "str | Generator") -> Generator:
     """The generator with this name (`"kl"`, `"alpha:3/2"`) or formula (`"(r-1)*log(r)"`), derived once a process."""
-    if isinstance(spec, Generator):
-        return spec
-    if not isinstance(spec, str):
+    if not isinstance(spec, (str, Generator)):
         raise InputError(f"a generator is a name or an expression in r, as a string, not {type(spec).__name__}")
-    if spec.endswith(IN_BITS) and spec.count(IN_BITS) == 1:
+    if isinstance(spec, str) and spec.endswith(IN_BITS) and spec.count(IN_BITS) == 1:
         return in_unit(spec.removesuffix(IN_BITS), "bits")
-    return _derived(_canonical_name(spec))
+    found = spec if isinstance(spec, Generator) else _derived(_canonical_name(spec))
+    record(found._assumptions)
+    return found
 
 
 def for_result(spec: "str | Generator") -> Generator:

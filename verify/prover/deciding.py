@@ -13,10 +13,11 @@ from verify.errors import Undecided
 from verify.exact.functions import number
 from verify.exact.terms import Statement
 from verify.prover.boxes import prove_by_boxes
-from verify.prover.budget import DEFAULT_EFFORT, Budget, OutOfSteps, OutOfTime, time_limit
+from verify.prover.budget import DEFAULT_EFFORT, Budget, OutOfSteps
 from verify.prover.cells.proof import prove_by_cells, search_lines, show_defined
 from verify.prover.question import Point, Proof, Question, conjuncts, point_text
 from verify.prover.sampling import try_plain_points
+from verify.timing import OutOfTime, time_limit
 
 Verdict: TypeAlias = Literal["proved", "certified", "refuted", "undecided"]
 Method: TypeAlias = Callable[[Question, Budget], Proof | None]

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from verify.prover.budget import Budget, OutOfSteps, OutOfTime
+from verify.prover.budget import Budget, OutOfSteps
+from verify.timing import OutOfTime
 
 T = TypeVar("T")
 
