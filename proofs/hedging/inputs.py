@@ -36,6 +36,7 @@ class AnyChannel(Channel):
     """A channel of any size with positive entries, seen through one cell. All that is known of it is Eₛ r = 1."""
 
     def __init__(self, unknowns: Any) -> None:
+        self.stimuli = self.actions = None
         self._over_stimuli, self._over_actions = unknowns.mean_over("s"), unknowns.mean_over("a")
         self.ratios = unknowns.array("r", POSITIVE, over=("s", "a"))
         unknowns.assume_mean("s", self.ratios[0][0], 1)
