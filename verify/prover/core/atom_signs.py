@@ -1,0 +1,66 @@
+"""The sign that an atom has by its nature, given the signs of its arguments."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from verify.kernel.algebra import ANY_SIGN
+from verify.kernel.syntax import ONE, Node, applied, le, lt, make
+from verify.kernel.theorem import Theorem
+from verify.prover.core import logic, sums
+from verify.prover.core.atoms.step import by_law
+from verify.prover.core.evidence import Evidence
+
+if TYPE_CHECKING:
+    from verify.prover.core.context import Context
+
+
+def of_atom(context: Context, atom: Node) -> Evidence:
+    match atom.op:
+        case "abs" | "pow":
+            base = context.sign(atom.args[0])
+            return Evidence(atom, () if base.signs == ANY_SIGN else (context.signing(atom.args[0], base),))
+        case "log":
+            return _of_logarithm(context, atom)
+        case "sum":
+            return _of_sum(context, atom)
+        case "lambertw" if facts := by_law(context, "lambertw", *atom.args):
+            return Evidence.of(logic.parts(facts)[0])
+    return Evidence.plain(atom)
+
+
+def logarithm_tangent(argument: Node, positive: Theorem) -> Theorem:
+    """log x ≤ x − 1."""
+    tangent = logic.law("exp_tangent", make("log", argument))
+    undone = logic.apply(logic.law("exp_of_log", argument), positive)
+    return logic.algebra(le(make("log", argument), argument - 1), logic.gap(tangent), [tangent], [undone])
+
+
+def logarithm_chord(argument: Node, positive: Theorem) -> Theorem:
+    """1 − 1/x ≤ log x."""
+    logarithm = make("log", argument)
+    tangent = logic.law("exp_tangent", -1 * logarithm)
+    undone = logic.symmetric(logic.apply(logic.law("power", argument, -1), positive))
+    return logic.algebra(le(1 - 1 / argument, logarithm), logic.gap(tangent), [tangent, positive], [undone])
+
+
+def _of_logarithm(context: Context, atom: Node) -> Evidence:
+    argument = atom.args[0]
+    excess = context.sign(argument - ONE)
+    if not excess.direction or (positive := context.check(lt(0, argument))) is None:
+        return Evidence.plain(atom)
+    if excess.direction < 0:
+        return excess + -Evidence.of(logarithm_tangent(argument, positive))
+    return excess / Evidence.of(positive) + Evidence.of(logarithm_chord(argument, positive))
+
+
+def _of_sum(context: Context, atom: Node) -> Evidence:
+    low, high, summand = atom.args
+    index, inside = context.inside(low, high, atom)
+    entry = applied(summand, index)
+    evidence = inside.sign(entry)
+    if inside.contradiction or not evidence.direction:
+        return Evidence.plain(atom)
+    total = sums.summed(sums.for_all_indices(index, low, high, inside.signing(entry, evidence)), context.check)
+    found = Evidence.of(total)
+    return -found if total.conclusion.args[0] is atom else found

@@ -1,0 +1,34 @@
+"""The laws by which atoms are simplified, by operation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from verify.kernel.syntax import Node
+from verify.prover.core.atoms import choices, others, powers
+from verify.prover.core.atoms.step import Step
+
+if TYPE_CHECKING:
+    from verify.prover.core.context import Context
+
+_BY_OPERATION: dict[str, Callable[[Context, Node], Step]] = {
+    "if": choices.choice,
+    "abs": choices.extreme,
+    "min": choices.extreme,
+    "max": choices.extreme,
+    "log": powers.logarithm,
+    "exp": powers.exponential,
+    "pow": powers.power,
+    "sum": others.finite_sum,
+    "sin": others.at_a_number,
+    "cos": others.at_a_number,
+    "atan": others.at_a_number,
+    "lambertw": others.at_a_number,
+    "floor": others.at_a_number,
+    "factorial": others.at_a_number,
+}
+
+
+def simplified(context: Context, node: Node) -> Step:
+    return _BY_OPERATION[node.op](context, node) if node.op in _BY_OPERATION else Step()

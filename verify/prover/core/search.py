@@ -1,0 +1,66 @@
+"""What one search shares: its methods, its lemmas, and its budget."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from flint import fmpq
+
+from verify.kernel.syntax import Node
+from verify.kernel.theorem import Theorem
+from verify.prover.budget import OutOfTime
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """A proved statement that may be cited. `claim` is "assumption → goal", with its symbols free.
+
+    The theorem is only worked out when it is asked for, and it is None if its proof fails.
+    """
+
+    name: str
+    claim: Node
+    theorem: Callable[[], Theorem | None]
+
+
+@dataclass
+class Search:
+    """A step is about a tenth of a millisecond of work, and the count is the same on every machine."""
+
+    methods: Sequence[Any] = ()  # of `goals.Method`
+    lemmas: Sequence[Lemma] = ()
+    limit: float = math.inf
+    deadline: float = math.inf  # on the clock of `time.monotonic`
+    steps: float = 0
+    cut_short: int = 0  # how often a goal was given up for want of steps; if never, more effort is no use
+    suspects: list[Any] = field(default_factory=list)  # the contexts in which a goal seemed false
+    # For each argument m, the c for which exp(c·m) is an atom. Other multiples are powers of those.
+    exponent_units: dict[Node, list[fmpq]] = field(default_factory=dict)
+
+    def spend(self, steps: float = 1) -> None:
+        """Count work. It never stops the work, except at the deadline: ask `exhausted` where it is safe to stop."""
+        self.steps += steps
+        if self.deadline < math.inf and time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    @property
+    def exhausted(self) -> bool:
+        self.cut_short += self.steps > self.limit
+        return self.steps > self.limit
+
+    def share(self, fraction: float = 1, at_most: float = math.inf) -> AbstractContextManager[None]:
+        """Within the block, only this part of the steps that are left may be spent."""
+        return self.allowing(min(fraction * (self.limit - self.steps), at_most))
+
+    @contextmanager
+    def allowing(self, steps: float) -> Iterator[None]:
+        outer, self.limit = self.limit, self.steps + steps
+        try:
+            yield
+        finally:
+            self.limit = outer

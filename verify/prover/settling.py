@@ -1,0 +1,117 @@
+"""From a statement to the kernel's verdict: the searches for a witness and for a proof take turns."""
+
+import functools
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from verify.kernel.guards import Rejected
+from verify.kernel.meaning import holds
+from verify.kernel.syntax import FALSE
+from verify.kernel.theorem import Theorem
+from verify.kernel.verdict import Point, Statement, Verdict
+from verify.prover import strategy
+from verify.prover.budget import DEFAULT_EFFORT, OutOfTime, time_limit
+from verify.prover.core import logic
+from verify.prover.core.context import Context
+from verify.prover.core.polynomials import TooLarge
+from verify.prover.core.search import Lemma, Search
+from verify.prover.witnesses.trial import Trial
+
+# The methods watch the clock themselves. The alarm is for a long call into a library.
+_GRACE_SECONDS = 0.25
+
+# Given the context of the hypotheses, it returns a larger one, from which the goal is then to be proved.
+Preparation = Callable[[Context], Context]
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """Without a verdict, `reason` says why. `proof` is kept if only an example of the hypotheses is missing."""
+
+    verdict: Verdict | None
+    reason: str = ""
+    proof: Theorem | None = None
+    undefined_at: Point | None = None
+    empty: bool = False  # whether the hypotheses were shown to contradict each other
+    timed_out: bool = False
+    steps: float = 0
+
+
+def settle(
+    statement: Statement,
+    *,
+    effort: float = DEFAULT_EFFORT,
+    seconds: float | None = None,
+    lemmas: Sequence[Lemma] = (),
+    prepare: Preparation | None = None,
+    points: Sequence[Point] = (),
+) -> Settlement:
+    """`effort` is in steps, the same on every machine. The `points` are tried first, as witnesses and as examples."""
+    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    attempt = _Attempt(statement, Search(strategy.METHODS, lemmas, effort, deadline))
+    try:
+        with time_limit(None if seconds is None else seconds + _GRACE_SECONDS):
+            attempt.run(prepare, points)
+    except OutOfTime:
+        if time.monotonic() < deadline:
+            raise  # the limit is the caller's
+        return attempt.settlement(f"the time limit of {seconds:g} s ran out")
+    return attempt.settlement()
+
+
+class _Attempt:
+    def __init__(self, statement: Statement, search: Search) -> None:
+        self.statement, self.search, self.trial = statement, search, Trial(statement, search)
+        self.proof: Theorem | None = None
+        self.empty = False
+
+    @functools.cached_property
+    def domain(self) -> Context:
+        return Context(self.search).assuming(self.statement.assumption())
+
+    def run(self, prepare: Preparation | None, points: Sequence[Point]) -> None:
+        search, trial, effort = self.search, self.trial, self.search.limit
+        for point in points:
+            trial.examine(dict(point))
+        context = None
+        for finders, proof_steps in strategy.rounds(effort):
+            self._look(finders)
+            if trial.refutation or (self.proof and trial.example):
+                return
+            if self.proof is None and trial.undefined_at is None and not self.empty:
+                with suppress(Rejected, TooLarge, RecursionError):
+                    context = context or (prepare(self.domain) if prepare else self.domain)
+                    self._prove(context, min(proof_steps, search.limit - search.steps))
+            if self.empty or (self.proof and trial.example):
+                return
+
+    def _look(self, finders: Sequence[tuple[strategy.Finder, float]]) -> None:
+        for find, steps in finders:
+            if not self.trial.refutation and not (self.proof and self.trial.example):
+                with self.search.allowing(steps), suppress(Rejected, TooLarge, RecursionError):
+                    find(self.trial)
+
+    def _prove(self, context: Context, steps: float) -> None:
+        if found := strategy.within(context, holds(self.statement.goal), steps):
+            self.proof = logic.discharge(self.statement.assumption(), found)
+        if self.trial.example is None:
+            self.empty = strategy.within(self.domain, FALSE, steps / 10) is not None
+
+    def settlement(self, timed_out: str = "") -> Settlement:
+        trial, steps = self.trial, self.search.steps
+        if trial.refutation:
+            return Settlement(trial.refutation, undefined_at=trial.undefined_at, steps=steps)
+        if self.proof and trial.example:
+            return Settlement(Verdict(self.statement, self.proof, *trial.example), proof=self.proof, steps=steps)
+        if trial.undefined_at is not None:
+            reason = "the statement is undefined at a point where the hypotheses hold"
+        elif self.empty:
+            reason = "no point satisfies the hypotheses"
+        elif trial.example is None and not timed_out:
+            reason = "no point could be shown to satisfy the hypotheses"
+        else:
+            reason = timed_out or "neither a proof nor a counterexample was found"
+        return Settlement(None, reason, self.proof, trial.undefined_at, self.empty, bool(timed_out), steps)
