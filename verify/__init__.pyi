@@ -1,6 +1,5 @@
 from . import asf as asf
 from . import learning as learning
-from .channels.certificate.free_energy import recheck as recheck
 from .channels.certify.solving import solve as solve
 from .channels.fast import solve_fast as solve_fast
 from .channels.frontier.tracing import frontier as frontier
@@ -41,3 +40,4 @@ from .generators.fast_tails import tail_fast as tail_fast
 from .generators.model import Generator as Generator
 from .generators.reading import generator as generator
 from .generators.tails import tail as tail
+from .rechecking import recheck as recheck

@@ -1,6 +1,7 @@
 """Remove each `require` from the kernel, and each premise from its laws, in turn: a test in tests/kernel must fail.
 
 Run it from the project's root after a change to the kernel. Each mutant is made in memory, in a forked process.
+Arguments, such as `laws.py`, select files of the kernel.
 """
 
 import ast
@@ -25,6 +26,12 @@ GUARD_TESTS = [
     "test_verdict.py",
     "test_evaluation.py::test_long_loops_are_cut_short",
 ]
+# Without one of these, the law is still true, but only because a negative number to a fractional power is taken as 0.
+REDUNDANT = {
+    "the law power_of_product without le(0, x)",
+    "the law power_of_product without le(0, y)",
+    "the law next_power without integer(y)",
+}
 
 
 def is_call(node, name):
@@ -71,17 +78,20 @@ def exit_code(path, tree, tests):
 
     loader.get_code = mutated_code
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    options = ["-xq", "--tb=no", "--noconftest", "--assert=plain", "-p", "no:cacheprovider"]
+    options = ["-xq", "--tb=no", "--noconftest", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
     os._exit(pytest.main([*options, *(str(TESTS / test) for test in tests)]))
 
 
 def main():
-    everything = [path.name for path in sorted(TESTS.glob("test_*.py"))]
+    everything = [path.name for path in sorted(TESTS.glob("test_*.py")) if path.name != "test_certificate.py"]
     if exit_code(None, None, everything) != pytest.ExitCode.OK:
         sys.exit("the tests fail with nothing removed")
     caught = []
-    for path in sorted(KERNEL.glob("*.py")):
+    for path in [KERNEL / name for name in sys.argv[1:]] or sorted(KERNEL.glob("*.py")):
         for description, tree, first in mutants(path):
+            if description in REDUNDANT:
+                print(f"redundant  {description}", flush=True)
+                continue
             code = exit_code(path, tree, first) or exit_code(path, tree, everything)
             # A process that the limits killed never finished its test.
             caught.append(code == pytest.ExitCode.TESTS_FAILED or code < 0)

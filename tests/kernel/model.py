@@ -41,8 +41,8 @@ class Total:
     "For all" runs over a grid, which is exact for the ranges and the piecewise linear functions that the tests draw.
     """
 
-    def __init__(self, symbols):
-        self.symbols, self.level = symbols, 0
+    def __init__(self, symbols, missing_slope=Fraction(5)):
+        self.symbols, self.missing_slope, self.level = symbols, missing_slope, 0
 
     def __call__(self, node, bound=()):
         if node.op in ("var", "bound"):
@@ -132,7 +132,7 @@ class Total:
 
     def on_slope(self, node, bound):
         slope = self.derivative(node, bound)
-        return Fraction(5) if slope is None else slope
+        return self.missing_slope if slope is None else slope
 
     def on_differentiable(self, node, bound):
         return self.derivative(node, bound) is not None

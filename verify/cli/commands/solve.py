@@ -76,14 +76,20 @@ def solve(
 
 @commands.command()
 def recheck(
-    certificate: Annotated[Path, typer.Argument(metavar="CERTIFICATE", help="From `verify solve --certificate`.")],
+    certificate: Annotated[Path, typer.Argument(metavar="CERTIFICATE", help="A file that `--certificate` wrote.")],
     as_json: Json = False,
 ) -> None:
     """Check a certificate, with no solver."""
-    from verify.channels.certificate import free_energy as checker
+    from verify.cli.proofs import recheck_and_print
     from verify.files.exact_json import read_json
+    from verify.notation.certificate import is_proof
 
     content = read_json(certificate)
+    if is_proof(content):
+        recheck_and_print(certificate, content, as_json)
+        return
+    from verify.channels.certificate import free_energy as checker
+
     try:
         result = checker.recheck(content)
     except InputError as error:
