@@ -168,6 +168,6 @@ def test_pi_in_a_hypothesis_is_said_to_be_the_constant(cli):
     assert "3.14" not in cli("prove", "p < 4", "--where", "p < 3").out
 
 
-@pytest.mark.parametrize("statement", ["2|x| >= 0", "|x >= 0", "(|x)| >= 0", "xʸ^2 >= 0"])
+@pytest.mark.parametrize("statement", ["|2|x|-1| >= 0", "|x >= 0", "(|x)| >= 0", "xʸ^2 >= 0"])
 def test_unclear_bars_and_powers_are_refused(cli, statement):
     assert cli("prove", statement).code == 2

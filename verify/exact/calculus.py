@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable
 
-from verify.exact import printing
 from verify.exact.functions import log, named, number, substitute, total, variable
 from verify.exact.terms import Operand, Term, as_term
 from verify.exact.trees import DERIVATIVE
@@ -21,12 +20,7 @@ def derivative(function: Callable[[Term], Operand], at: Operand) -> Term:
     slope = formula.reduce(lambda node, slope_of: _slope(node, name, slope_of))
     # The zero multiple keeps the function's own domain, which that of its derivative's formula may exceed.
     value = substitute((number(0) if slope is None else slope) + 0 * formula, {name: point})
-    value = named(DERIVATIVE, value, formula, variable(name), point)
-    shown = substitute(formula, {name: variable("t")})
-    label = f"[d/dt {printing.text(shown)} at t = {printing.text(point)}]"
-    return named(
-        label, value, latex=rf"\left.\tfrac{{d}}{{dt}} {printing.latex(shown)}\right|_{{t={printing.latex(point)}}}"
-    )
+    return named(DERIVATIVE, value, formula, variable(name), point)
 
 
 def _slope(node: Term, name: str, slope_of: Slope) -> Term | None:

@@ -7,10 +7,12 @@ import sys
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from gmpy2 import mpz, remove
-
 from verify.errors import InputError
-from verify.limits import MAX_EXPONENT, MAX_NUMBER_LENGTH
+from verify.limits import MAX_NUMBER_LENGTH
+from verify.notation.literals import decimal
+from verify.notation.literals import exact_text as exact_text
+from verify.notation.literals import quoted as quoted
+from verify.notation.literals import short_text as short_text
 
 # The only floats in an `Extended` are the two infinities.
 Extended: TypeAlias = Fraction | float
@@ -18,7 +20,6 @@ Extended: TypeAlias = Fraction | float
 _TYPED_DIGITS = 14
 _NOISY_DIGITS = 2
 
-_DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?", re.ASCII)
 _INFINITY = re.compile(r"([+-]?)(?:inf|infinity|∞)")
 
 
@@ -58,32 +59,6 @@ def looks_rounded(value: Any) -> bool:
     return extended(value) != extended(f"{float(value):.{min(max(digits, 2), _TYPED_DIGITS)}g}")
 
 
-def exact_text(number: Extended | int) -> str:
-    """`7/16`, `3` or `inf`, at any length: `str` refuses integers of more than 4,300 digits."""
-    if isinstance(number, float):
-        return str(number)
-    numerator = str(mpz(number.numerator))
-    return numerator if number.denominator == 1 else f"{numerator}/{mpz(number.denominator)}"
-
-
-def short_text(number: Extended | int) -> str:
-    """As `exact_text`, but `1e-300` where that is much shorter. It is still exact."""
-    plain = exact_text(number)
-    if isinstance(number, float) or len(plain) < 10:
-        return plain
-    places = max(remove(number.denominator, prime)[1] for prime in (2, 5))
-    scaled = Fraction(number) * 10**places
-    if scaled.denominator != 1:
-        return plain
-    significand, zeros = remove(scaled.numerator, 10)
-    return min(plain, f"{significand}e{zeros - places}", key=len)
-
-
-def quoted(text: str, width: int = 40) -> str:
-    """A user's text, cut short and escaped for a message."""
-    return repr(text if len(text) <= width else text[: width - 1] + "…")
-
-
 def _printed(value: Any) -> str:
     # An mpmath number prints at the global precision, which may be far below its own.
     if hasattr(value, "_mpf_"):
@@ -106,22 +81,10 @@ def _read(text: str) -> Extended:
     if match := _INFINITY.fullmatch(cleaned):
         return -math.inf if match[1] == "-" else math.inf
     numerator, slash, denominator = cleaned.partition("/")
-    number = _decimal(numerator, text)
+    number = decimal(numerator, text)
     if not slash:
         return number
-    divisor = _decimal(denominator, text)
+    divisor = decimal(denominator, text)
     if divisor == 0:
         raise InputError(f"{quoted(text)} divides by zero")
     return number / divisor
-
-
-def _decimal(part: str, whole: str) -> Fraction:
-    match = _DECIMAL.fullmatch(part.strip())
-    if not match:
-        raise InputError(f"{quoted(whole)} is not a number; write it as 0.3, 3/10, 1e-40 or inf")
-    sign, units, decimals, exponent = match.groups("")
-    power = int(mpz(exponent.lstrip("+") or 0))
-    if abs(power) > MAX_EXPONENT:
-        raise InputError(f"the exponent of {quoted(whole)} is past the limit of ±{MAX_EXPONENT:,}")
-    magnitude = int(mpz(units + decimals)) * Fraction(10) ** (power - len(decimals))
-    return -magnitude if sign == "-" else magnitude

@@ -72,6 +72,13 @@ def to_sympy(term: Term, symbols: Mapping[str, sympy.Expr] | None = None) -> sym
     return term.reduce(build)
 
 
+def sympified(term: Term) -> sympy.Expr:
+    """What `sympy.sympify` gives for a term."""
+    if term.rests_on_computed():
+        raise sympy.SympifyError("a value that is known only by its enclosures")
+    return to_sympy(term)
+
+
 def from_sympy(expression: sympy.Expr, values: Mapping[sympy.Symbol, Term] | None = None) -> Term:
     """The expression as a term, at `values`. Other symbols become variables."""
     if expression in (sympy.oo, -sympy.oo):

@@ -223,6 +223,11 @@ class Term:
 
         return text(self)
 
+    def _sympy_(self) -> Any:
+        from verify.exact.symbolic import sympified
+
+        return sympified(self)
+
     def _repr_latex_(self) -> str:
         from verify.exact.printing import latex
 

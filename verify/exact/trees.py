@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from verify.errors import InputError, Undecided, Undefined
 from verify.exact import functions
 from verify.exact.terms import Junction, Name, Relation, Statement, Term
-from verify.kernel.meaning import value
-from verify.kernel.syntax import FALSE, INF, TRUE, Node, Rejected, eq, function, make, number, var
-from verify.notation.definitions import label_of, named, provided
+from verify.kernel.syntax import FALSE, INF, Node, Rejected, function, make, number, var
+from verify.notation.definitions import label_of, named, provided, strict_in
 from verify.notation.literals import quoted
 from verify.notation.printing import text
 from verify.notation.shapes import fraction, joined
@@ -89,14 +88,11 @@ class Translation:
             slope = make("derivative", function(moving, formula), point)
             # A substitution passes over a closed term, and leaves the variables in its arguments.
             return expansion if item.closed and slope.free else slope
-        if expansion.op == "derivative" and not arguments and name.text.startswith("[d/d"):
-            return expansion
         pending = [node for node, it in zip(arguments, name.arguments, strict=True) if not it.closed]
         if not name.text:
             guards = [make("gt" if guard.op == "log" else "ge", guard.args[0], 0) for guard in pending]
             return provided(expansion, *guards) if guards else expansion
-        guards = [eq(node, node) for node in pending if value(node).defined is not TRUE]
-        return named(name.text, provided(expansion, *guards) if guards else expansion, *arguments, latex=name.latex)
+        return named(name.text, strict_in(expansion, *pending), *arguments, latex=name.latex)
 
 
 def _operands(root: Term) -> Iterator[Term]:
@@ -111,20 +107,26 @@ def _operands(root: Term) -> Iterator[Term]:
             yield part
 
 
-def term(node: Node) -> Term:
-    """The term for a tree. Raises `NoTerm` if there is none, and `Undefined` if it is closed and has no value."""
-    return _terms()(node)
+def term(node: Node, check: Callable[[Term], None] | None = None) -> Term:
+    """The term for a tree. Raises `NoTerm` if there is none, and `Undefined` if a closed part has no value.
+
+    `check` sees each part before anything is built on it.
+    """
+    return _terms(check)(node)
 
 
-def statement(formula: Node) -> Statement:
+def statement(formula: Node, check: Callable[[Term], None] | None = None) -> Statement:
     """The same for relations joined by `and` and `or`."""
-    return _statement(formula, _terms())
+    return _statement(formula, _terms(check))
 
 
-def _terms() -> Callable[[Node], Term]:
+def _terms(check: Callable[[Term], None] | None) -> Callable[[Node], Term]:
     @functools.cache
     def visit(node: Node) -> Term:
-        return _term(node, visit)
+        built = _term(node, visit)
+        if check:
+            check(built)
+        return built
 
     return visit
 

@@ -10,6 +10,7 @@ from verify.exact.caveats import record
 from verify.exact.functions import log, number, substitute
 from verify.exact.numbers import quoted, rational, short_text
 from verify.exact.parsing import parse_expression
+from verify.exact.sympy_input import is_sympy, typed_function
 from verify.exact.terms import Term
 from verify.generators.budget import within_limit
 from verify.generators.derivation import ASSUMED_NOTE, derive
@@ -36,6 +37,8 @@ _PLAIN_PARAMETER_LENGTH = 4
 
 def generator(spec: "str | Generator") -> Generator:
     """The generator with this name (`"kl"`, `"alpha:3/2"`) or formula (`"(r-1)*log(r)"`), derived once a process."""
+    if is_sympy(spec):
+        spec = typed_function(spec, "r")
     if not isinstance(spec, (str, Generator)):
         raise InputError(f"a generator is a name or an expression in r, as a string, not {type(spec).__name__}")
     if isinstance(spec, str) and spec.endswith(IN_BITS) and spec.count(IN_BITS) == 1:

@@ -1,17 +1,18 @@
 """Reading an expression into a written tree, by recursive descent. Nothing is ever executed."""
 
+import itertools
 import math
 
 from verify.errors import InputError, Undecided
-from verify.kernel.syntax import ONE, Node, function, make, number, subtrees, symbol, total, var
+from verify.kernel.syntax import ONE, Node, function, make, number, substituted, subtrees, symbol, total, var
 from verify.notation import definitions
 from verify.notation.cursor import Cursor
-from verify.notation.definitions import SIZE, in_bits, is_genuine, named, symbol_name
+from verify.notation.definitions import SIZE, in_bits, is_genuine, named, strict_in, symbol_name
 from verify.notation.information import RandomVariables
 from verify.notation.literals import decimal, quoted
 from verify.notation.shapes import joined
 from verify.notation.tokens import Token
-from verify.notation.vocabulary import CONSTANTS, ENTRY, FUNCTION_NAMES, FUNCTIONS, NEVER_VARIABLES, Scope
+from verify.notation.vocabulary import CONSTANTS, ENTRY, FUNCTION_NAMES, FUNCTIONS, NEVER_VARIABLES, Definition, Scope
 
 MAX_EXPANSIONS = 2_000
 
@@ -60,24 +61,26 @@ class ExpressionReader:
     def _check_juxtaposition(self, before: list[Token], divided: bool) -> None:
         """Refuse a product with no sign wherever a reader might take it for something else."""
         error, after = self.cursor.error, self.cursor.peek()
+        before = list(itertools.dropwhile(lambda token: token.kind in ("+", "-"), before))
         first, is_power = before[0], len(before) > 1 and before[1].kind == "^"
-        if after.kind == "number":
+        if after.kind == "number" or (before[-1].kind == "number" and after.text.startswith("_")):
             raise error("an operator is missing; write a product with *, as in r*2")
         if divided:
             raise error("this is ambiguous: write (1/2)*x or 1/(2*x)")
-        if (
-            first.kind == "name"
-            and first.text in FUNCTION_NAMES
-            and len(first.text) > 1
-            and (len(before) == 1 or is_power)
-        ):
+        if len(first.text) > 1:
+            is_function = first.text in (*FUNCTION_NAMES, *_OTHER_NAMES) and (len(before) == 1 or is_power)
+        else:
+            is_function = first.text in FUNCTION_NAMES and is_power and after.kind == "("
+        if is_function:
             raise error(f"write {first.text}(x), or {first.text}(x)^2 for its square", first)
         if first.kind == "name" and len(before) == 1 and after.kind == "name" and not self._at_series():
             raise error("an operator is missing; write a product with *, as in x*y, or a function with brackets")
         has_constant_base = first.kind == "number" or first.text in ("e", "E")
         if is_power and has_constant_base and before[-1].kind == "number" and after.kind == "name":
             raise error("this is ambiguous: write e^(2*x) or e^2*x")
-        if after.kind == "|" and (self._bar_then_factor or (self._bar_closed and self.cursor.peek(1).kind in "+-")):
+        if after.kind == "|" and (
+            self._bar_then_factor or (self._bar_closed and self.cursor.peek(1).kind in ("+", "-"))
+        ):
             raise error("these bars pair up in two ways; write abs(x), or a product with *")
         self._bar_then_factor |= after.kind != "|" and any(token.kind == "|" for token in (first, before[-1]))
 
@@ -86,7 +89,7 @@ class ExpressionReader:
         if sign := cursor.accept("+", "-"):
             with cursor.nested():
                 return -self.power() if sign.kind == "-" else self.power()
-        is_euler = cursor.peek().text in self.scope.euler and cursor.peek(1).kind == "^"
+        is_euler = cursor.peek().text in self.scope.euler - set(self.parameters) and cursor.peek(1).kind == "^"
         base = self.atom()
         if cursor.accept("!"):
             if cursor.peek().kind == "!":
@@ -238,23 +241,33 @@ class ExpressionReader:
 
     def _expanded(self, token: Token, arguments: list[Node]) -> Node:
         """A definition is read anew at each use, so that its sums run over the vectors that it is given."""
-        scope, key = self.scope, (token.text, *arguments)
+        scope, key = self.scope, (token.text, tuple(arguments))
         if key not in scope.expansions:
             if token.text in scope.expanding:
                 raise self.cursor.error(f"{token.text} is defined in terms of itself", token)
             if len(scope.expansions) >= MAX_EXPANSIONS:
                 raise self.cursor.error(f"definitions may be used at most {MAX_EXPANSIONS:,} times in all", token)
-            definition = scope.defined[token.text]
-            reader = ExpressionReader(definition.text, scope)
-            reader.cursor.place, reader.cursor.depth = definition.start, self.cursor.depth
-            reader.parameters = dict(zip(definition.parameters, arguments, strict=True))
             scope.expanding.add(token.text)
-            with reader.cursor.nested():
-                body = reader.sum()
-            reader.cursor.close("end")
+            scope.expansions[key] = self._body(scope.defined[token.text], arguments)
             scope.expanding.remove(token.text)
-            scope.expansions[key] = body
-        return _use_of_definition(token.text, scope.expansions[key], arguments)
+        body = scope.expansions[key]
+        used = set(subtrees(body))
+        if (ENTRY.data, 0) not in body.free:
+            arguments = [function(ENTRY, it) if (ENTRY.data, 0) in it.free else it for it in arguments]
+        return named(token.text, strict_in(body, *(it for it in arguments if it not in used)), *arguments)
+
+    def _body(self, definition: Definition, arguments: list[Node]) -> Node:
+        # The arguments' variables go under other names, so that no sum in the body takes one for its index.
+        names = {name for it in arguments for name, arity in it.free if not arity and "#" not in name}
+        aliases = {name: f"{name}#{len(self.scope.expanding)}" for name in names}
+        hidden = (substituted(it, {(name, 0): var(alias) for name, alias in aliases.items()}) for it in arguments)
+        reader = ExpressionReader(definition.text, self.scope)
+        reader.cursor.place, reader.cursor.depth = definition.start, self.cursor.depth
+        reader.parameters = dict(zip(definition.parameters, hidden, strict=True))
+        with reader.cursor.nested():
+            body = reader.sum()
+        reader.cursor.close("end")
+        return substituted(body, {(alias, 0): var(name) for name, alias in aliases.items()})
 
     def _series(self, token: Token) -> Node:
         cursor = self.cursor
@@ -273,8 +286,6 @@ class ExpressionReader:
         low = self.sum()
         cursor.expect(",", usage)
         high, index = self.sum(), var(name.text)
-        if any((name.text, 0) in it.free for it in self.parameters.values()):
-            raise cursor.error(f"{name.text} is also in an argument; give the index a name of its own", name)
         if (name.text, 0) in low.free | high.free:
             raise cursor.error(f"{name.text} is both the index and in a limit; give the index a name of its own", name)
         if low is ONE and is_genuine(high, "size"):
@@ -350,12 +361,6 @@ class ExpressionReader:
 
 
 ENTRY_ADVICE = "an entry p[i] needs an index that runs over the alphabet, as in sum(p[i], i, 1, size(p))"
-
-
-def _use_of_definition(name: str, body: Node, arguments: list[Node]) -> Node:
-    if (ENTRY.data, 0) not in body.free:
-        arguments = [function(ENTRY, it) if (ENTRY.data, 0) in it.free else it for it in arguments]
-    return named(name, body, *arguments)
 
 
 def _quotient(top: Node, bottom: Node) -> Node:

@@ -113,6 +113,9 @@ class FormulaReader(ExpressionReader):
         last = sides[-1][0]
         if self._at_predicate(1) or self._at_bracketed_formula(1):
             return
+        before, after = cursor.peek(-1), cursor.peek(1)
+        if before.kind == after.kind == "number" and before.end + 1 == after.start and after.text != "0":
+            raise cursor.error("this comma is ambiguous: decimals take a point, and relations are joined by and")
         cursor.advance()
         more = [] if self.random.at_chain() else cursor.separated(self.sum)
         following = _RELATIONS.get(cursor.peek().kind)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
-from verify.kernel.syntax import FALSE, ONE, Node, applied, range_of, subtrees, symbol, var
+from verify.kernel.syntax import FALSE, ONE, Node, applied, opened, range_of, subtrees, symbol, var
 from verify.notation.definitions import OUTCOMES, SIZE, is_genuine, label_of, symbol_name
 from verify.notation.layouts import layout
 from verify.notation.pieces import (
@@ -29,6 +29,7 @@ from verify.notation.pieces import (
 )
 from verify.notation.shapes import fraction, is_chain, operands
 from verify.notation.tokens import is_name
+from verify.notation.vocabulary import FUNCTION_NAMES
 
 MAX_PRINTED_LENGTH = 50_000
 
@@ -41,7 +42,6 @@ _RELATIONS = {
     "gt": Piece(">", ">"),
 }
 _OPERATORS = {"lambertw": "W", "atan": r"\arctan", "integer": r"\mathrm{integer}"}
-_OF_VECTORS = ("vector", "distribution", "size", "H", "KL", "TV")
 _RAISED = {2: "²", 3: "³"}
 _HIDDEN = {
     "law": Piece("Pr", r"\Pr"),
@@ -174,10 +174,13 @@ class _Printer:
         if node is SIZE:
             return called(Piece("size", r"\mathrm{size}"), self.some_vector())
         head = self.name(node.data) if node.op == "var" else name_piece(f"#{node.data}")
+        if node.args and not self.labels and node.data in FUNCTION_NAMES and node.args[0] is not self.silent:
+            head = name_piece(repr(node.data))
         if len(node.args) == 1 and node.args[0] in self.entries:
             index = self.piece(node.args[0])
             typeset = f"{{{head.latex}}}" if "_" in head.latex else head.latex
-            plain = head.text if node.args[0] is self.silent else f"{head.text}[{index.text}]"
+            is_bare = node.args[0] is self.silent and (node.data, 0) not in self.root.free
+            plain = head.text if is_bare else f"{head.text}[{index.text}]"
             return Piece(plain, f"{typeset}_{{{index.latex}}}")
         return called(head, *map(self.piece, node.args)) if node.args else head
 
@@ -193,9 +196,10 @@ class _Printer:
         return name_piece(name if is_name(name) and name not in ("pi", "inf") else repr(name))
 
     def some_vector(self) -> Piece:
-        holders = (it for it in subtrees(self.root) if it.op == "named" and it.data in _OF_VECTORS)
-        names = (symbol_name(argument) for it in holders for argument in it.args[1:])
-        return self.name(next(filter(None, names), "alphabet"))
+        """Any function that is summed over the alphabet, or declared on it."""
+        holders = (it for it in subtrees(self.root) if SIZE in it.args or (it.op, it.data) == ("named", "vector"))
+        entries = (it for it in subtrees(*holders) if it.op == "var" and [arg.op for arg in it.args] == ["bound"])
+        return self.name(next((it.data for it in entries), "alphabet"))
 
     def named(self, node: Node) -> Piece:
         genuine = not node.loose and is_genuine(node)
@@ -223,7 +227,7 @@ class _Printer:
             self.entries, self.silent = before
 
     def falls_silent(self, index: Node, body: Node) -> bool:
-        """Let vectors stand for their entries at this index, if it has no other use, and none in an inner sum."""
+        """Let vectors stand for their entries at this index, if it has no other use, and none in a sum of entries."""
         wanted = (index.data, 0)
         pending, seen, silent = [body], set(), True
         while pending and silent:
@@ -231,7 +235,10 @@ class _Printer:
             if wanted in node.free and node not in seen and not (node.op == "var" and node.args == (index,)):
                 seen.add(node)
                 silent = node is not index and node.op not in ("lambda", "forall")
-                pending += node.args[1:] if is_genuine(node) else node.args
+                if node.op == "sum" and node.args[:2] != (ONE, SIZE):
+                    pending += [*node.args[:2], opened(node.args[2])[1]]
+                else:
+                    pending += node.args[1:] if is_genuine(node) else node.args
         self.silent = index if silent else self.silent
         return silent
 

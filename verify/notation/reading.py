@@ -32,6 +32,7 @@ from verify.notation.vocabulary import (
 
 MAX_HYPOTHESES = 1_000
 
+_VECTORS = ("vector", "distribution")
 _EULER = ("e", "E")
 
 
@@ -72,7 +73,9 @@ def read_statement(
     bare = bare_names([tokens(statement), *assumed, *map(tokens, define)])
     declared = _declared(where, assumed)
     defined = _defined(define, declared)
-    if misplaced := next((it for kind, it in declarations(tokens(statement)) if it.text not in declared), None):
+    if misplaced := next(
+        (it for _, it in declarations(tokens(statement)) if declared.get(it.text) not in _VECTORS), None
+    ):
         raise complaint(statement, misplaced.start, "a declaration is a hypothesis; give it with --where")
 
     def read(euler: frozenset[str]) -> tuple[Scope, list[Node]]:

@@ -57,7 +57,7 @@ class Scope:
     bits: bool = False
     generators: Generators | None = None
     random_variables: dict[str, None] = field(default_factory=dict)  # in the order in which they were met
-    expansions: dict[tuple[str | Node, ...], Node] = field(default_factory=dict)  # by definition and arguments
+    expansions: dict[tuple[str, tuple[Node, ...]], Node] = field(default_factory=dict)  # by definition and arguments
     expanding: set[str] = field(default_factory=set)
     notes: dict[str, None] = field(default_factory=dict)
 

@@ -65,7 +65,15 @@ from verify.notation.definitions.random_variables import (
     sample_space,
     union,
 )
-from verify.notation.definitions.registry import NOTATIONS, is_genuine, label_of, named, provided, symbol_name
+from verify.notation.definitions.registry import (
+    NOTATIONS,
+    is_genuine,
+    label_of,
+    named,
+    provided,
+    strict_in,
+    symbol_name,
+)
 
 __all__ = [
     "LAW",
@@ -120,6 +128,7 @@ __all__ = [
     "slope_limit",
     "slope_of",
     "sqrt",
+    "strict_in",
     "symbol_name",
     "symbolic_divergence",
     "symbolic_perspective",

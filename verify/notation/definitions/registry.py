@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from verify.kernel.syntax import Node, Operand, Rejected, make, term
+from verify.kernel import meaning
+from verify.kernel.syntax import TRUE, Node, Operand, Rejected, eq, make, term
 
 Builder = TypeVar("Builder", bound=Callable[..., Node])
 
@@ -47,6 +48,12 @@ def is_genuine(node: Node, *labels: str) -> bool:
 def provided(value: Operand, *conditions: Node) -> Node:
     """The value, which is undefined unless the conditions hold."""
     return make("provided", value, conditions[0] if len(conditions) == 1 else make("and", *conditions))
+
+
+def strict_in(expansion: Node, *arguments: Node) -> Node:
+    """The same value, but undefined wherever one of these terms is."""
+    guards = [eq(it, it) for it in arguments if it.sort == "t" and meaning.value(it).defined is not TRUE]
+    return provided(expansion, *guards) if guards else expansion
 
 
 def symbol_name(function: Node) -> str | None:
