@@ -85,6 +85,12 @@ def test_an_error_names_the_sheet_and_the_cell(workbook, last, cell):
         read_problem(workbook(Weather=[*WEATHER[:4], [None, "dry", *last]]))
 
 
+def test_a_cover_sheet_is_passed_over_and_text_keeps_its_two_readings(workbook):
+    path = workbook(About=[["Read me"]], Weather=[["state", "a", "b"], ["x", "0,5", "2.500"]])
+    with pytest.raises(InputError, match=r"sheet 'Weather', cell C2.* a decimal or thousands"):
+        read_problem(path)
+
+
 def test_runs_and_data_come_from_workbooks_too(workbook):
     runs = [["setting", "scale", "loss"], [0.1, 0, 1], [0.1, 1, 0.25]]
     path = workbook(Runs=runs, Data=[["x", "y"], *([row, row**2 / 4] for row in range(12))])

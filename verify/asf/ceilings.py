@@ -84,6 +84,6 @@ def _least_entropy(space: Satisfactions, budget: arb) -> arb:
     masses = list(space.law_balls().values())
 
     def at(theta: arb) -> arb:
-        return -(budget + sum(mass ** (1 + theta) for mass in masses).log()) / theta - budget
+        return -(budget + sum((mass ** (1 + theta) for mass in masses), arb(0)).log()) / theta - budget
 
     return balls.maximum(*(at(arb(4) ** power) for power in (-20, *range(-6, 3))))

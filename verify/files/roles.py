@@ -90,7 +90,7 @@ class Roles:
 
     def _find_names_in_words(self) -> None:
         if self.names is None:
-            worded = [column for column in (*self._open[:2], *self._open[-1:]) if self._holds_words(column)]
+            worded = [column for column in self._open if self._holds_words(column)]
             worded.sort(key=lambda column: headings.suggests_index(self.sheet.headings[column]))
             self.names = self._take(next(iter(worded), None))
 
@@ -108,6 +108,7 @@ class Roles:
         for column in weights:
             if self._is_headed_like_weights(column):
                 if column not in fractions and self._values(column).sum() != 100:
+                    self.sheet.numbers(column)  # a slip in a cell is the likelier cause, and this names it
                     raise self._refusal(column, "is headed like a prior", "--prior")
                 self.prior = self._take(column)
                 return
@@ -115,6 +116,9 @@ class Roles:
             raise self._refusal(fractions[0], "sums to 1, and may be the prior", "--prior")
         if fractions:
             self._doubt(fractions[0], "sums to 1", "--prior")
+        for column in self._open:
+            if self._is_headed_like_weights(column):
+                self._doubt(column, "is headed like a prior but holds no weights", "--prior")
         self.notes.append("there is no prior column, so the prior is uniform")
 
     def _may_be_weights(self, column: int) -> bool:
@@ -158,13 +162,15 @@ class Roles:
 
     def _ignore_indices(self) -> None:
         """Leave out row numbers and ids, where another column names the stimuli."""
+        last = max((it for it in self.actions if not self._is_headed_like_index(it)), default=0)
         for column in self._open:
             heading, texts = self.sheet.headings[column], list(filter(None, self.sheet.texts(column)))
             if self.names is None:
                 next_names = self.prior == column + 2 and column == self.actions[0]
                 is_index = next_names and headings.suggests_index(heading) and self._counts_rows(column)
-            elif column < self.names < self.actions[-1]:
-                is_index = headings.suggests_index(heading) or self._counts_rows(column)
+            elif column < self.names < last:
+                leads = column == self.actions[0] and not self._in_series(column)
+                is_index = headings.suggests_index(heading) or (leads and self._counts_rows(column))
             else:
                 is_index = self._is_headed_like_index(column) and len(set(texts)) == len(texts)
             if is_index:

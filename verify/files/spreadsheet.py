@@ -139,7 +139,10 @@ class Spreadsheet:
                 try:
                     self._estimates[column] = self.floats(column)
                 except InputError:
-                    self._estimates[column] = np.array([self._estimate(row, column) for row in range(len(self.rows))])
+                    texts = self.texts(column)
+                    rows = {text: row for row, text in enumerate(texts)}
+                    values = {text: self._estimate(row, column) for text, row in rows.items()}
+                    self._estimates[column] = np.array([values[text] for text in texts])
         return np.column_stack([self._estimates[column] for column in columns])
 
     def _estimate(self, row: int, column: int) -> float:
@@ -166,7 +169,8 @@ def read_spreadsheet(path: Path, expected: Collection[str] = (), sheet: str | No
     from verify.files.workbooks import read_sheet
 
     name, rows, others = read_sheet(path, sheet)
-    table = _table(rows, f"{path}, sheet {quoted(name)}", expected, ",", name)
+    # Numbers typed as text may have either decimal mark, as they may between tabs.
+    table = _table(rows, f"{path}, sheet {quoted(name)}", expected, "\t", name)
     note = f"the sheet {quoted(name)} was read, and not {listed(others)}; --sheet chooses another"
     return replace(table, notes=(note, *table.notes)) if others else table
 

@@ -62,7 +62,7 @@ def check_rows(sheet: Spreadsheet, names: int | None, prior: int | None, columns
         elif summary == "sums":
             by_design = sums_by_design(above)
         else:
-            by_design = row >= 3 and summary == "means" and np.count_nonzero(np.ptp(above, axis=0)) >= 2
+            by_design = row >= 3 and summary == "means" and int(np.count_nonzero(np.ptp(above, axis=0))) >= 2
         if announced or (by_design and row == len(values) - 1):
             raise _refusal(sheet, row, label, f"looks like a row of totals: it holds the {summary} of those above it")
         if row == len(values) - 1 and summary in ("sums", "means", "expected values") and values[row].any():

@@ -11,6 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from verify.errors import InputError
 from verify.exact.numbers import quoted
+from verify.files.cells import looks_numeric
 from verify.files.layout import MAX_CELLS, Row, filled, heading_key, listed
 from verify.files.text import MAX_FILE_BYTES, read_bytes
 
@@ -18,7 +19,7 @@ _DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, EOF
 
 
 def read_sheet(path: Path, name: str | None) -> tuple[str, list[Row], list[str]]:
-    """The name and the filled rows of the sheet asked for, or of the first that has any; and the other sheets."""
+    """The name and the filled rows of the sheet asked for, or of the first with numbers; and the other sheets."""
     content = read_bytes(path)
     try:
         _check_size(content)
@@ -31,12 +32,21 @@ def read_sheet(path: Path, name: str | None) -> tuple[str, list[Row], list[str]]
             names = [_named([it.name for it in sheets], name)]
         if not names:
             raise InputError("every sheet is empty")
-        values = book.get_sheet_by_name(names[0]).to_python(skip_empty_area=False)
+        chosen = next((it for it in names[:-1] if _has_numbers(_rows(book, it))), names[-1])
+        return chosen, _rows(book, chosen), [it for it in names if it != chosen]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except _DAMAGED:
         raise InputError(f"{path} is not a workbook, or is damaged or has a password; save it again") from None
-    return names[0], list(filled(map(_text, row) for row in values)), names[1:]
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
+    values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    return list(filled(map(_text, row) for row in values))
+
+
+def _has_numbers(rows: list[Row]) -> bool:
+    return any(looks_numeric(cell) for row in rows for cell in row.cells)
 
 
 def _named(names: list[str], name: str) -> str:

@@ -132,7 +132,7 @@ def _latex_unit(unit: str) -> str:
 
 def _accented_letter(unit: str) -> str | None:
     """A Latin letter with its accents, such as ő or ễ."""
-    letter, *marks = unicodedata.normalize("NFD", unit)
+    letter, *marks = list(unicodedata.normalize("NFD", unit))
     accents = _ACCENTS_ABOVE | _ACCENTS_BELOW
     if len(unit) > 1 or not (marks and letter.isascii() and letter.isalpha() and set(marks) <= accents.keys()):
         return None
