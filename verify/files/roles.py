@@ -31,7 +31,8 @@ class Roles:
         said = [column for column in (self.names, self.prior, *self.ignored, *self._declared) if column is not None]
         if twice := [column for column in said if said.count(column) > 1]:
             raise InputError(f"{sheet.source}: the column {sheet.title(twice[0])} is given two parts")
-        self.actions = [column for column in range(len(sheet.headings)) if column not in set(said) - self._declared]
+        spoken_for = set(said) - self._declared
+        self.actions = [column for column in range(len(sheet.headings)) if column not in spoken_for]
         self._read_headings()
         self._find_names_in_words()
         self._find_prior_in_cells()
@@ -65,7 +66,7 @@ class Roles:
             self.notes.append(f"the column {self.sheet.title(column)} was ignored")
 
     def _values(self, column: int) -> np.ndarray:
-        return self.sheet.estimates([column])[:, 0]
+        return self.sheet.estimate(column)
 
     def _refusal(self, column: int, cause: str, flag: str) -> InputError:
         name = self.sheet.title(column).removeprefix("column ")
@@ -96,9 +97,9 @@ class Roles:
 
     def _holds_words(self, column: int) -> bool:
         """Whether a column holds labels, and not losses in a form that we do not read, such as $5."""
-        texts = self.sheet.texts(column)
-        worded = (any(map(str.isalpha, text)) and not looks_numeric(text) for text in texts if text)
-        return bool(texts[0]) and all(worded)
+        texts = filter(None, (cells[column] for cells in self.sheet.rows))
+        worded = (any(map(str.isalpha, text)) and not looks_numeric(text) for text in texts)
+        return bool(self.sheet.rows[0][column]) and all(worded)
 
     def _find_prior_in_cells(self) -> None:
         if self.prior is not None:
@@ -132,14 +133,14 @@ class Roles:
 
     def _is_distribution(self, column: int) -> bool:
         """Whether it holds fractions that sum to 1 within their rounding, perhaps above a row of totals."""
-        values, texts = self._values(column), self.sheet.texts(column)
+        values = self._values(column)
         if "%" in self.sheet.headings[column] and np.nanmax(values) > 1:
             values = values / 100
         if values[-1] == 1 or np.isnan(values[-1]):
-            values, texts = values[:-1], texts[:-1]
+            values = values[:-1]
         if not len(values) or not values.max() < 1 or abs(values.sum() - 1) > 0.02:
             return False
-        return bool(abs(values.sum() - 1) <= totals.rounding(texts).sum() + 1e-9)
+        return bool(abs(values.sum() - 1) <= totals.rounding(self.sheet.texts(column)[: len(values)]).sum() + 1e-9)
 
     def _sums_to_one_by_chance(self, column: int) -> bool:
         others = [other for other in self.actions if other != column]
@@ -164,7 +165,7 @@ class Roles:
         """Leave out row numbers and ids, where another column names the stimuli."""
         last = max((it for it in self.actions if not self._is_headed_like_index(it)), default=0)
         for column in self._open:
-            heading, texts = self.sheet.headings[column], list(filter(None, self.sheet.texts(column)))
+            heading = self.sheet.headings[column]
             if self.names is None:
                 next_names = self.prior == column + 2 and column == self.actions[0]
                 is_index = next_names and headings.suggests_index(heading) and self._counts_rows(column)
@@ -172,7 +173,7 @@ class Roles:
                 leads = column == self.actions[0] and not self._in_series(column)
                 is_index = headings.suggests_index(heading) or (leads and self._counts_rows(column))
             else:
-                is_index = self._is_headed_like_index(column) and len(set(texts)) == len(texts)
+                is_index = self._is_headed_like_index(column) and self._is_distinct(column)
             if is_index:
                 self._ignore(column)
 
@@ -181,8 +182,13 @@ class Roles:
         heading = self.sheet.headings[column]
         if heading_key(heading) == "id":
             return True
-        beside_yes = "yes" in map(heading_key, self.sheet.headings)
-        return not column and headings.suggests_index(heading) and not beside_yes and self._counts_rows(column)
+        if column or not headings.suggests_index(heading):
+            return False
+        return self._counts_rows(column) and "yes" not in map(heading_key, self.sheet.headings)
+
+    def _is_distinct(self, column: int) -> bool:
+        texts = list(filter(None, self.sheet.texts(column)))
+        return len(set(texts)) == len(texts)
 
     def _counts_rows(self, column: int) -> bool:
         values = self._values(column)
@@ -214,12 +220,13 @@ class Roles:
         patterns = {headings.pattern(self.sheet.headings[other]) for other in others}
         if len(patterns) == 1 or headings.suggests_index(self.sheet.headings[column]):
             return True
-        steps, is_best = np.diff(values), values <= losses.min(axis=1)
-        if not ((steps > 0).all() or (steps < 0).all()):
-            return False
+        steps, is_best = np.diff(values), values < losses.min(axis=1)
         is_distance = values[0] == 0 and not losses[1:].diagonal().any()
         evenly_spaced = np.allclose(steps, steps[0]) and not is_distance
-        return bool(is_best.all() or (len(values) > 2 and (evenly_spaced or not is_best.any())))
+        never_best = (values > losses.min(axis=1)).all()
+        if len(values) > 2 and evenly_spaced:
+            return True
+        return bool((steps > 0).all() and (is_best.all() or (len(values) > 2 and never_best)))
 
     def _check_actions(self) -> None:
         sheet = self.sheet

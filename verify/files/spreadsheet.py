@@ -118,38 +118,45 @@ class Spreadsheet:
 
     def floats(self, column: int) -> NDArray[np.float64]:
         """The column as finite floats: the values of `numbers`, rounded, and read many times faster."""
+        if (values := self._plain_floats(column)) is not None and np.isfinite(values).all():
+            return values
+        exact = self.numbers(column)
+        for row, value in enumerate(exact):
+            if not -1e308 <= value <= 1e308:
+                raise InputError(
+                    f"{self.place(row, column)}: {quoted(self.rows[row][column])} must be finite, and below 1e308"
+                )
+        return np.array(exact, dtype=float)
+
+    def estimate(self, column: int) -> NDArray[np.float64]:
+        """The column as floats, with nan for each cell that is not a number."""
+        if column not in self._estimates:
+            if (values := self._plain_floats(column)) is None:
+                texts = self.texts(column)
+                rows = {text: row for row, text in enumerate(texts)}
+                known = {text: self._float_or_nan(row, column) for text, row in rows.items()}
+                values = np.array([known[text] for text in texts])
+            self._estimates[column] = values
+        return self._estimates[column]
+
+    def estimates(self, columns: Sequence[int]) -> NDArray[np.float64]:
+        return np.column_stack([self.estimate(column) for column in columns])
+
+    def _float_or_nan(self, row: int, column: int) -> float:
+        with suppress(InputError, OverflowError):
+            if looks_numeric(self.rows[row][column]):
+                return float(self.number(row, column))
+        return np.nan
+
+    def _plain_floats(self, column: int) -> NDArray[np.float64] | None:
+        """The column by Python's quick `float`, if that reads every cell as `number` would."""
         texts = self.texts(column)
         joined = " ".join(texts)
         mark = "." if self.delimiter == "," else "," if "," in joined else "."
         if not _only_python_reads(joined) and (self.delimiter == "," or self._only_mark(mark, joined)):
             with suppress(ValueError):
-                values = np.array([float(text.replace(mark, ".")) for text in texts])
-                if np.isfinite(values).all():
-                    return values
-        exact = self.numbers(column)
-        for row, value in enumerate(exact):
-            if not -1e308 <= value <= 1e308:
-                raise InputError(f"{self.place(row, column)}: {quoted(texts[row])} must be finite, and below 1e308")
-        return np.array(exact, dtype=float)
-
-    def estimates(self, columns: Sequence[int]) -> NDArray[np.float64]:
-        """The columns as a matrix of floats, with nan for each cell that is not a number."""
-        for column in columns:
-            if column not in self._estimates:
-                try:
-                    self._estimates[column] = self.floats(column)
-                except InputError:
-                    texts = self.texts(column)
-                    rows = {text: row for row, text in enumerate(texts)}
-                    values = {text: self._estimate(row, column) for text, row in rows.items()}
-                    self._estimates[column] = np.array([values[text] for text in texts])
-        return np.column_stack([self._estimates[column] for column in columns])
-
-    def _estimate(self, row: int, column: int) -> float:
-        with suppress(InputError, OverflowError):
-            if looks_numeric(self.rows[row][column]):
-                return float(self.number(row, column))
-        return np.nan
+                return np.array([float(text.replace(mark, ".")) for text in texts])
+        return None
 
     def _only_mark(self, mark: str, text: str) -> bool:
         return not ("." in text or "," in text) or self._decimal_marks == {mark}

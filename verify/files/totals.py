@@ -46,12 +46,12 @@ def check_rows(sheet: Spreadsheet, names: int | None, prior: int | None, columns
         if is_one_of(label, TOTAL):
             raise _refusal(sheet, row, label, "is named like a row of totals")
     values = sheet.estimates(columns)
-    weights = None if prior is None else sheet.estimates([prior])[:, 0]
+    weights = None if prior is None else sheet.estimate(prior)
     notes = []
     for row in range(max(2, len(values) - _LAST_ROWS), len(values)):
         label = labels[row] if labels else ""
-        above, slack = values[:row], rounding([sheet.rows[row][column] for column in columns])
-        summary = _summary(values[row], above, None if weights is None else weights[:row], slack)
+        above, cells = values[:row], [sheet.rows[row][column] for column in columns]
+        summary = _summary(values[row], above, None if weights is None else weights[:row], cells)
         announced = bool(labels) and (suggests_summary(label) or (not label and all(labels[:row])))
         if weights is not None and _ends_a_distribution(weights[: row + 1]):
             raise _refusal(sheet, row, label, "looks like a row of totals: its prior is the sum of those above it")
@@ -97,14 +97,17 @@ def check_observations(sheet: Spreadsheet, columns: Sequence[int]) -> None:
             raise _refusal(sheet, row, label, "looks like a row of totals: it holds the means of those above it")
 
 
-def _summary(line: np.ndarray, above: np.ndarray, weights: np.ndarray | None, slack: np.ndarray) -> str | None:
+def _summary(line: np.ndarray, above: np.ndarray, weights: np.ndarray | None, cells: Sequence[str]) -> str | None:
     summaries = {"sums": above.sum(axis=0), "means": above.mean(axis=0)}
     if weights is not None:
         summaries |= {"expected values": weights @ above / weights.sum(), "weighted sums": weights @ above}
     summaries |= {"least values": above.min(axis=0), "greatest values": above.max(axis=0)}
     filled = ~np.isnan(line)
-    matches = (name for name, values in summaries.items() if agree(line, values, slack)[filled].all())
-    return next(matches, None) if filled.any() else None
+    for name, values in summaries.items():
+        roughly = filled.any() and agree(line, values, np.inf)[filled].all()
+        if roughly and agree(line, values, rounding(cells))[filled].all():
+            return name
+    return None
 
 
 def _ends_a_distribution(weights: np.ndarray) -> bool:
@@ -133,5 +136,5 @@ def column_summary(sheet: Spreadsheet, column: int, others: Sequence[int]) -> st
     """What this column holds of the others, row by row, if it sums them up."""
     if len(others) < 2:
         return None
-    line, terms = sheet.estimates([column])[:, 0], sheet.estimates(others).T
-    return _summary(line, terms, None, rounding(sheet.texts(column)))
+    line, terms = sheet.estimate(column), sheet.estimates(others).T
+    return _summary(line, terms, None, sheet.texts(column))
