@@ -182,3 +182,4 @@ def test_the_fast_tail_keeps_a_mask():
     ]
     assert verify.tail_fast("kl", [q, q], 0).mask.tolist() == [[False, True, False]] * 2
     assert verify.tail_fast("kl", np.ma.masked, 0).mask
+    assert verify.generator("pearson").floats.f(q).mask.tolist() == [False, True, False]

@@ -9,6 +9,7 @@ import sympy
 from numpy.typing import ArrayLike, NDArray
 
 from verify.exact.evaluators import NUMPY
+from verify.exact.masks import has_mask, keeping_mask
 from verify.exact.quantity import enclose
 from verify.exact.terms import Term
 from verify.generators import algebra
@@ -53,6 +54,8 @@ class _Piecewise:
         self.functions = [function for _, function in parts]
 
     def __call__(self, x: ArrayLike) -> Array:
+        if has_mask(x):
+            return keeping_mask(self, x)
         x = np.asarray(x, dtype=np.float64)
         with np.errstate(all="ignore"):
             least, most = np.searchsorted(self.tops, [x.min(initial=np.inf), x.max(initial=-np.inf)])
