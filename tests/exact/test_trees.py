@@ -85,3 +85,9 @@ def test_sympy_takes_terms_and_gives_generators():
     t = sympy.Symbol("x", real=True)
     assert sympy.sympify(log(x) / 2) == sympy.log(t) / 2
     assert verify.generator((t - 1) ** 2 / t).f(Fraction(1, 2)).exact == Fraction(1, 2)
+
+
+def test_a_generator_may_be_typed_with_notations():
+    assert verify.generator("r*log2(r)").divergence([1, 0], ["1/4", "3/4"]) == 2
+    with pytest.raises(InputError, match="by cases"):
+        verify.generator("h(r)")

@@ -97,6 +97,10 @@ class Splitter:
             return to_sympy(node, self.values)
         args = [formula_of(arg) for arg in node.args]
         match node.op:
+            case "named":
+                return args[0]
+            case "cases":
+                raise InputError("f may not hold h or another function that is defined by cases")
             case "abs":
                 return self.one_sign(args[0]) * args[0]
             case "min" | "max":
