@@ -1,12 +1,15 @@
 """Running independent tasks on worker processes or a Dask cluster, and showing progress."""
 
+import multiprocessing
+import os
 import signal
 import sys
 import threading
-import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from multiprocessing import resource_tracker
+from typing import Any, TypeVar
 
 from verify.errors import InputError
 
@@ -14,6 +17,12 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _FEEDER_SECONDS = 0.5  # one that was sending a large task to a killed worker never ends
+_IDLE_SECONDS = 60  # after which a worker exits
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+# Our own pools, by their number of workers. Joblib's shared pool and its settings belong to the host program.
+_idle_pools: dict[int, Any] = {}
+_one_task_at_a_time = threading.Lock()
 
 
 def progress(items: Iterable[Task], description: str, total: int | None = None) -> Iterable[Task]:
@@ -47,23 +56,37 @@ def _on_this_machine(function: Callable[[Task], Result], tasks: Sequence[Task], 
     import joblib
 
     workers = max(1, min(jobs or joblib.cpu_count(), len(tasks)))
-    if workers == 1:
+    if workers == 1 or multiprocessing.current_process().daemon:  # a daemon may not have children
         yield from map(function, tasks)
         return
-    with _interrupts_ignored():
-        results = joblib.Parallel(workers, return_as="generator", batch_size=1)(map(joblib.delayed(function), tasks))
+    pool = _idle_pools.pop(workers, None) or _new_pool(workers)
     try:
-        for result in results:  # noqa: UP028 (`yield from` would close them before `_stop_quietly` can)
-            yield result
+        with _interrupts_held():
+            pending = deque(pool.submit(function, task) for task in tasks)
+        while pending:
+            yield pending.popleft().result()
     except BaseException:
-        _stop_quietly(results)
+        _stop_quietly(pool)
         raise
+    _idle_pools[workers] = pool
 
 
-def _stop_quietly(results: Generator[Result, None, None]) -> None:
-    """Kill the workers, with no warning of cancelled tasks now or of a leaked semaphore at exit."""
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        results.close()
+def _new_pool(workers: int) -> Any:
+    from joblib.externals import loky
+
+    threads = str(max(1, loky.cpu_count() // workers))
+    return loky.ProcessPoolExecutor(
+        workers,
+        timeout=_IDLE_SECONDS,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+        env={name: os.environ.get(name, threads) for name in _THREAD_LIMITS},
+    )
+
+
+def _stop_quietly(pool: Any) -> None:
+    """Kill the workers, with no warning of a leaked semaphore at exit."""
+    pool.shutdown(kill_workers=True)
     # The pool leaves its semaphores for this daemon thread to free, and an exit could cut it off halfway.
     for thread in threading.enumerate():
         if thread.name == "QueueFeederThread":
@@ -71,16 +94,17 @@ def _stop_quietly(results: Generator[Result, None, None]) -> None:
 
 
 @contextmanager
-def _interrupts_ignored() -> Iterator[None]:
-    """Workers started in here ignore Ctrl-C for good, so they print no traceback. The parent stops them."""
-    if threading.current_thread() is not threading.main_thread():
+def _interrupts_held() -> Iterator[None]:
+    """Workers started in here never see Ctrl-C, so they print no traceback. This process gets it, and stops them."""
+    if sys.platform == "win32":
         yield
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    resource_tracker.ensure_running()  # starting it would lift the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _on_cluster(function: Callable[[Task], Result], tasks: Sequence[Task], address: str) -> Iterator[Result]:
@@ -93,5 +117,11 @@ def _on_cluster(function: Callable[[Task], Result], tasks: Sequence[Task], addre
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
-        for future in [client.submit(function, task, pure=False) for task in tasks]:
+        for future in [client.submit(_in_turn, function, task, pure=False) for task in tasks]:
             yield future.result()
+
+
+def _in_turn(function: Callable[[Task], Result], task: Task) -> Result:
+    """A Dask worker's threads share Arb's precision. They queue here, before a task's time limit starts to run."""
+    with _one_task_at_a_time:
+        return function(task)

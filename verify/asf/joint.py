@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, TypeVar
 
 from verify.asf.bounds import ENTROPY_CAVEAT, Bounds, bound
@@ -15,6 +14,7 @@ from verify.asf.results import Result, distribution
 from verify.asf.searches import Search
 from verify.asf.space import Satisfactions
 from verify.asf.units import nats_per
+from verify.caching import cached_property
 from verify.errors import InputError
 from verify.exact.functions import log, named, number, total
 from verify.exact.numbers import rational, short_text

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 
 from flint import arb, ctx
 from gmpy2 import mpq
 
 from verify.asf.counts import Oversized, count_at_most, count_each, count_vectors
 from verify.asf.units import exact_number, exact_or_infinite, log_in, nats_per
+from verify.caching import cached_property
 from verify.errors import InputError, Undefined
 from verify.exact.functions import computed, log, named, number
 from verify.exact.numbers import rational, short_text

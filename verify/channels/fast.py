@@ -6,11 +6,11 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from verify.caching import cached_property
 from verify.channels.arguments import (
     KINK_NOTE,
     NO_CHANNEL_NOTE,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeAlias
 
+from verify.caching import cached_property
 from verify.channels.labels import aligned, aligned_table, column_labels, frame_rows, is_labelled, row_labels
 from verify.errors import InputError, Undefined
 from verify.exact.display import html_table

@@ -7,12 +7,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import gmpy2
 import numpy as np
 
+from verify.caching import cached_property
 from verify.channels.labels import (
     Names,
     aligned,

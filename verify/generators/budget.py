@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from verify.errors import Undecided
+from verify.exact.balls import PRECISION_LOCK
 from verify.timing import OutOfTime, time_limit
 
 T = TypeVar("T")
@@ -14,8 +15,11 @@ MAX_SECONDS = 20
 
 def within_limit(work: Callable[[], T], limited: bool) -> T:
     """Raises `Undecided` if the work is limited and takes too long."""
-    if not limited:
-        return work()
+    with PRECISION_LOCK:  # sympy changes mpmath's precision as it goes
+        return _in_time(work) if limited else work()
+
+
+def _in_time(work: Callable[[], T]) -> T:
     deadline = time.monotonic() + MAX_SECONDS
     try:
         with time_limit(MAX_SECONDS):

@@ -1,7 +1,7 @@
 """Deciding whether f is convex: f″ ≥ 0 inside each piece, and no fall in slope where two pieces meet."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 import sympy
@@ -17,12 +17,16 @@ from verify.generators import algebra
 from verify.generators.algebra import INFINITY, R, Root, compare, inside, sign_at, term_of
 from verify.generators.pieces import Piece
 from verify.generators.printing import point_text
+from verify.generators.rewriting import degree, size
 from verify.generators.zeros import zeros
 
 # Where no proof is found, f″ is tried at these ratios before convexity is assumed.
 _TRIAL_POINTS = [Fraction(k, 64) for k in range(1, 1025)] + [
     Fraction(k, 4) * Fraction(2) ** power for power in range(-128, 129) for k in (4, 5, 6, 7)
 ]
+_LONG_CURVATURE = 40
+_FEATURE_DEGREE = 8
+_FEATURE_BITS = 200
 _PROVER_SECONDS = 5
 _WITNESS_BITS = [*range(1, 64), *(1 << power for power in range(6, 17))]
 
@@ -50,6 +54,10 @@ def prove_convex(pieces: Sequence[Piece], f: Callable[[Term], Term]) -> bool:
 def _concave_point(piece: Piece) -> sympy.Expr | None:
     if piece.linear:
         return None
+    # The zeros of a long f″ take seconds to find, and trial points much less.
+    long = size(piece.curvature) > _LONG_CURVATURE and algebra.parameters(piece.f) == {R}
+    if long and (point := _concave_trial_point(piece)) is not None:
+        return point
     ends = [piece.low, *zeros(piece.curvature, piece.low, piece.high), piece.high]
     points = (inside(low, high) for low, high in itertools.pairwise(ends))
     return next((point for point in points if sign_at(piece.curvature, point) < 0), None)
@@ -59,10 +67,22 @@ def _concave_trial_point(piece: Piece) -> sympy.Expr | None:
     curvature = algebra.compiled(piece.curvature, (R,), ARB, Term.ball)
     with balls.precision(512):
         low, high = term_of(piece.low).ball(), term_of(piece.high).ball()
-        for point in _TRIAL_POINTS:
+        for point in itertools.chain(_TRIAL_POINTS, _near_features(piece.f)):
             if low < (r := balls.ball(point)) < high and curvature(r) < 0:
                 return sympy.Rational(point)
     return None
+
+
+def _near_features(f: sympy.Expr) -> Iterator[Fraction]:
+    """Points ever nearer to where a polynomial inside f vanishes or turns. A narrow dent is there, if anywhere."""
+    centres: dict[Fraction, None] = {}
+    for part in sympy.ordered(f.atoms(sympy.Add)):
+        polynomial = part.as_poly(R) if degree(part) <= _FEATURE_DEGREE and part.is_polynomial(R) else None
+        if polynomial is not None and (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
+            roots = (polynomial * polynomial.diff()).intervals(inf=0, eps=sympy.Rational(1, 2**_FEATURE_BITS))
+            centres |= {Fraction(int(low.p), int(low.q)): None for (low, _), _ in roots}
+    for bits, centre, side in itertools.product(range(1, _FEATURE_BITS), centres, (-1, 1)):
+        yield centre + Fraction(side, 2**bits)
 
 
 def _prover_agrees(piece: Piece) -> bool:

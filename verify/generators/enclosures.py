@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import sympy
 from flint import arb
 
+from verify.caching import cached_property
 from verify.exact import balls
 from verify.exact.evaluators import ARB
 from verify.exact.terms import Term

@@ -1,13 +1,13 @@
 """A generator on numpy arrays: quick, and not rigorous."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 import sympy
 from numpy.typing import ArrayLike, NDArray
 
+from verify.caching import cached_property
 from verify.exact.evaluators import NUMPY
 from verify.exact.masks import has_mask, keeping_mask
 from verify.exact.quantity import enclose

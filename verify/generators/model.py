@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial, wraps
+from functools import partial, wraps
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import sympy
 
+from verify.caching import cached_property
 from verify.errors import InputError, Undecided, Undefined
 from verify.exact.caveats import Assumption, Caveat, record
 from verify.exact.functions import cases, computed, measured, named, number, total

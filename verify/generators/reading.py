@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from verify.errors import InputError, Undecided
 from verify.exact.caveats import record
-from verify.exact.functions import log, number, substitute
+from verify.exact.functions import log, number, substitute, variable
 from verify.exact.numbers import quoted, rational, short_text
-from verify.exact.parsing import parse_expression
+from verify.exact.parsing import parse_expression, used_as_euler
 from verify.exact.sympy_input import is_sympy, typed_function
 from verify.exact.terms import Term
 from verify.generators.budget import within_limit
@@ -27,6 +27,16 @@ NAMED = {
     "total-variation": "abs(r - 1)/2",
     "jensen-shannon": "(r*log(r) - (r + 1)*log((r + 1)/2))/2",
     "triangular": "(r - 1)^2/(r + 1)",
+}
+
+# Names that the tables do not list.
+_UNLISTED = {"jeffreys": "(r - 1)*log(r)"}
+_FORMULAS = NAMED | _UNLISTED
+_ALIASES = {
+    **dict.fromkeys(["chi2", "chi-2", "chi^2", "chi-square", "chi-squared", "χ2", "χ²"], "pearson"),
+    **dict.fromkeys(["tv", "tvd"], "total-variation"),
+    **dict.fromkeys(["js", "jsd"], "jensen-shannon"),
+    **dict.fromkeys(["kullback-leibler", "relative-entropy"], "kl"),
 }
 
 IN_BITS = " in bits"
@@ -74,8 +84,8 @@ def as_name(spec: str) -> str:
 
 def _canonical_name(spec: str) -> str:
     head, colon, tail = spec.partition(":")
-    name = as_name(head)
-    if name in NAMED:
+    name = _ALIASES.get(as_name(head), as_name(head))
+    if name in _FORMULAS:
         if colon:
             raise InputError(f"the generator {name} takes no parameter")
         return name
@@ -86,11 +96,11 @@ def _canonical_name(spec: str) -> str:
             raise InputError(f"{name} needs {family.requirement}; it was given {short_text(value)}")
         return f"{name}:{short_text(value)}"
     if colon or (re.fullmatch(r"[^\W\d][\w-]*", name) and not re.fullmatch(r"(r|pi|\d+|-)+", name)):
-        close = difflib.get_close_matches(name, [*NAMED, *FAMILIES], n=1)
+        close = difflib.get_close_matches(name, [*_FORMULAS, *FAMILIES], n=1)
         hint = f"did you mean {close[0]}? " if close else ""
         raise InputError(
             f"unknown generator {quoted(head.strip())}; {hint}"
-            f"use {', '.join(NAMED)}, hockey-stick:GAMMA, alpha:ALPHA, or an expression in r"
+            f"use {', '.join(_FORMULAS)}, hockey-stick:GAMMA, alpha:ALPHA, or an expression in r"
         )
     return " ".join(spec.split())
 
@@ -100,22 +110,30 @@ def formula(name: str) -> Term:
     plain = name.removesuffix(IN_BITS)
     head, _, value = plain.partition(":")
     family = FAMILIES.get(head)
-    term = parse_expression(family.f if family else NAMED.get(plain, plain))
+    term = parse_expression(family.f) if family else _in_r(_FORMULAS.get(plain, plain))
     if plain != name:
         term = term / log(2)
     if family:
         term = substitute(term, {family.parameter: number(value)})
-    if strangers := [other for other in term.variables() if other != "r"]:
-        hint = "; write exp(x) for e^x" if strangers[0] == "e" else ""
-        raise InputError(f"generator {quoted(name)}: the only variable may be r, not {quoted(strangers[0])}{hint}")
     return term
+
+
+def _in_r(text: str) -> Term:
+    """The expression as a term in r, whatever it calls its one variable."""
+    term = parse_expression(text, used_as_euler([parse_expression(text)]))
+    names = term.variables()
+    own = "r" if "r" in names else next((name for name in names if name not in ("e", "E")), "r")
+    if strangers := [name for name in names if name != own]:
+        hint = "; write exp(1) for Euler's number" if strangers[0] in ("e", "E") else ""
+        raise InputError(f"generator {quoted(text)}: the only variable may be {own}, not {quoted(strangers[0])}{hint}")
+    return term if own == "r" else substitute(term, {own: variable("r")})
 
 
 @lru_cache(maxsize=256)
 def _derived(name: str) -> Generator:
     term, plain = formula(name), name.removesuffix(IN_BITS)
     head, _, value = plain.partition(":")
-    typed = plain not in NAMED and not (head in FAMILIES and len(value) <= _PLAIN_PARAMETER_LENGTH)
+    typed = plain not in _FORMULAS and not (head in FAMILIES and len(value) <= _PLAIN_PARAMETER_LENGTH)
     try:
         return Generator(name, within_limit(lambda: derive(term), typed), typed)
     except (InputError, Undecided) as error:

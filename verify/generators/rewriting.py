@@ -50,7 +50,12 @@ def _by_powers(expression: sympy.Expr) -> sympy.Expr:
         weight, power = term.as_independent(*(term.free_symbols - term.atoms(Parameter)), ONE, as_Add=False)
         power = sympy.powsimp(power, combine="exp")
         weights[power] = weights.get(power, ZERO) + weight
-    return sympy.factor_terms(sympy.Add(*(sympy.factor(weight) * power for power, weight in weights.items())))
+    return sympy.factor_terms(sympy.Add(*(factored(weight) * power for power, weight in weights.items())))
+
+
+def factored(expression: sympy.Expr) -> sympy.Expr:
+    """Sympy takes exp(−10⁶) for a polynomial of that degree in 1/e, and factors it in a call that nothing stops."""
+    return sympy.factor(expression) if degree(expression) <= _MAX_DEGREE else expression
 
 
 def multiplied_out(node: sympy.Expr) -> sympy.Expr:
@@ -65,11 +70,11 @@ def spellings(expression: sympy.Expr) -> Iterator[sympy.Expr]:
     yield expression
     if manageable(expression):
         yield (expanded := sympy.expand(expression, power_exp=False))
-        yield (factored := sympy.factor(expression, deep=False))
+        yield (product := sympy.factor(expression, deep=False))
         if expanded != expression and expanded.is_Add and not expanded.is_rational_function():
             yield sympy.factor(expanded)
-        if len(symbols := list(factored.free_symbols)) == 1 and is_proper_ratio(factored, symbols[0]):
-            yield sympy.apart(factored, symbols[0])
+        if len(symbols := list(product.free_symbols)) == 1 and is_proper_ratio(product, symbols[0]):
+            yield sympy.apart(product, symbols[0])
     elif sympy.count_ops(expression) <= _MAX_MULTIPLIED_OPERATIONS:
         yield _by_powers(expression)
 
@@ -95,8 +100,8 @@ def split_factors(expression: sympy.Expr, sign_of: Callable[[sympy.Expr], int]) 
     """Take logarithms and roots factor by factor, on a range where `sign_of` gives each factor's one sign."""
 
     def positive_factors(argument: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
-        factored = sympy.factor(argument) if manageable(argument) else argument
-        powers = [(part, ONE) if part.is_Rational else part.as_base_exp() for part in sympy.Mul.make_args(factored)]
+        product = sympy.factor(argument) if manageable(argument) else argument
+        powers = [(part, ONE) if part.is_Rational else part.as_base_exp() for part in sympy.Mul.make_args(product)]
         return [(base if base.is_positive else sign_of(base) * base, exponent) for base, exponent in powers]
 
     def split(node: sympy.Expr) -> sympy.Expr:

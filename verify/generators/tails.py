@@ -23,7 +23,7 @@ from verify.limits import DEFAULT_DIGITS
 def tail(
     generator: str | Generator, q: Operand, info: Operand, lower: bool = False, digits: int = DEFAULT_DIGITS
 ) -> Quantity:
-    """How likely an event of probability at most q can become for `info` nats: the largest P with d_f(P‖q) ≤ info.
+    """How likely an event of probability at most q can become for `info`: the largest P with d_f(P‖q) ≤ info.
 
     With `lower`, the smallest such P.
     """

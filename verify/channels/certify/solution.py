@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
 
+from verify.caching import cached_property
 from verify.channels.arguments import KINK_NOTE, NO_CHANNEL_NOTE, UNSEEN_NOTE
 from verify.channels.certificate.free_energy import certificate_of
 from verify.channels.certify.reduction import ExactPair, Optimum, Reduced

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
+from verify.caching import cached_property
 from verify.channels.fast import FastSolution, solve_fast
 from verify.channels.problem import Problem
 from verify.channels.program.dual import usable_actions

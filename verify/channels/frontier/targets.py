@@ -9,8 +9,8 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 
+from verify.caching import cached_property
 from verify.channels.certify.solving import solve_within_limits
 from verify.channels.display import negated, with_unit
 from verify.channels.frontier.ends import Ends

@@ -10,13 +10,14 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 import sympy
 from flint import arb
 
+from verify.caching import cached_property
 from verify.channels.program.arrays import Array, Scalar, elementwise, full, holds_balls
 from verify.exact import balls
 from verify.exact.evaluators import ARB, NUMPY

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from verify.caching import cached_property
 from verify.channels.program.arrays import Array, Scalar, finite, holds_balls, like, midpoints, roundoff, to_balls
 from verify.channels.program.conjugate import Conjugate, ConjugateValues, conjugate_of
 from verify.generators.model import Generator

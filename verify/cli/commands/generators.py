@@ -20,9 +20,12 @@ Spec = Annotated[
     str,
     typer.Argument(
         metavar="GENERATOR",
-        help="kl, pearson, hellinger, reverse-kl, neyman, total-variation, jensen-shannon, triangular, "
-        "hockey-stick:GAMMA, alpha:ALPHA, or a convex expression in r such as '(r-1)*log(r)'.",
+        help="kl, pearson (chi2), hellinger, reverse-kl, neyman, total-variation (tv), jensen-shannon (js), "
+        "triangular, jeffreys, hockey-stick:GAMMA, alpha:ALPHA, or a convex expression such as '(r-1)*log(r)'.",
     ),
+]
+Unit = Annotated[
+    str | None, typer.Option(metavar="bits|nats", help="The unit of information, for a generator measured in nats.")
 ]
 
 
@@ -61,21 +64,22 @@ def divergence(
     spec: Spec,
     p: Annotated[str, typer.Option("--p", metavar="P1,P2,…", help="A distribution, such as 1/2,1/2,0.")],
     q: Annotated[str, typer.Option("--q", metavar="Q1,Q2,…", help="The reference distribution.")],
+    unit: Unit = None,
     digits: Digits = DEFAULT_DIGITS,
     json: Json = False,
 ) -> None:
-    """Enclose the f-divergence D(P‖Q), in nats."""
+    """Enclose the f-divergence D(P‖Q)."""
     from verify.exact.quantity import enclose
     from verify.generators.divergences import distribution
-    from verify.generators.reading import generator
+    from verify.generators.reading import in_unit
 
     masses = [distribution(_entries(text), name) for text, name in ((p, "--p"), (q, "--q"))]
-    found = generator(spec)
+    found = in_unit(spec, unit)
     value = enclose(found.divergence(*masses), digits)
     if json:
-        print_json(_about(found) | {"divergence": value, "unit": "nats"})
+        print_json(_about(found) | {"divergence": value, "unit": found.unit})
     else:
-        print_fields([("generator", found.name), ("divergence", f"{value} nats"), *_note_rows(found)])
+        print_fields([("generator", found.name), ("divergence", _with_unit(value, found)), *_note_rows(found)])
     exit_unless_reached([value])
 
 
@@ -83,26 +87,34 @@ def divergence(
 def tail(
     spec: Spec,
     q: Annotated[str, typer.Option("--q", metavar="Q", help="The event's probability under the reference law.")],
-    info: Annotated[str, typer.Option(metavar="I", help="The information, in nats; it may be inf.")],
+    info: Annotated[str, typer.Option(metavar="I", help="The information; it may be inf.")],
     lower: Annotated[bool, typer.Option("--lower", help="Give the smallest P instead.")] = False,
+    unit: Unit = None,
     digits: Digits = DEFAULT_DIGITS,
     json: Json = False,
 ) -> None:
     """Enclose the largest probability P with d(P‖Q) ≤ I."""
     from verify.exact.quantity import enclose
-    from verify.generators.reading import generator
+    from verify.generators.reading import in_unit
     from verify.generators.tails import enclose_probability, tail_branch
 
     point = _number(q, "--q"), _number(info, "--info")
-    found = generator(spec)
+    found = in_unit(spec, unit)
     bound, branch = enclose_probability(found.tail(*point, lower), digits), tail_branch(found, *point, lower)
     saturation = enclose(found.saturation(point[0], lower), digits)
     if json:
-        print_json(_about(found) | {"bound": bound, "branch": branch, "saturation": saturation, "unit": "nats"})
+        print_json(_about(found) | {"bound": bound, "branch": branch, "saturation": saturation, "unit": found.unit})
     else:
         explained = "root (no closed form found)" if branch == "root" else branch
         rows = [("lower tail" if lower else "upper tail", str(bound)), ("branch", explained)]
-        print_fields([("generator", found.name), *rows, ("saturates at", f"I = {saturation} nats"), *_note_rows(found)])
+        print_fields(
+            [
+                ("generator", found.name),
+                *rows,
+                ("saturates at", f"I = {_with_unit(saturation, found)}"),
+                *_note_rows(found),
+            ]
+        )
     exit_unless_reached([bound])
 
 
@@ -122,6 +134,10 @@ def _number(text: str, option: str) -> "Term":
         raise InputError(f"expected a number, but it has the variable {term.variables()[0]}")
     except InputError as error:
         raise InputError(f"{option}: {error}") from None
+
+
+def _with_unit(amount: object, generator: "Generator") -> str:
+    return f"{amount} {generator.unit}" if generator.unit else str(amount)
 
 
 def _entries(text: str) -> list[str]:
@@ -154,7 +170,7 @@ def _print_description(description: "Description", at_rows: list[tuple[str, str]
             when = f"   if {case.when.text}" if case.when.text else ""
             rows.append((PARTS[key].text if index == 0 else "", case.value.text + when))
     legend = [
-        ("where", "E_s is the mean over the prior, Phi = E⊗ f*(βC), 0 < q < 1, and I is in nats"),
+        ("where", "E_s is the mean over the prior, Phi = E⊗ f*(βC), and 0 < q < 1"),
         ("source", "the hedging paper's formulas are reconstructed from its prose"),
     ]
     print_fields([*rows, *at_rows, *_note_rows(description), *legend])

@@ -17,7 +17,7 @@ from verify.exact.functions import log
 from verify.exact.numbers import short_text
 from verify.exact.quantity import enclose
 from verify.parallel import progress
-from verify.report.plots.style import GREY, colour, new_figure, plain
+from verify.report.plots.style import GREY, colour, new_figure, own_style, plain
 
 _POINTS = 41
 _DIGITS = 4
@@ -31,6 +31,7 @@ _LABELS = {
 }
 
 
+@own_style()
 def plot_bounds(
     space: Satisfactions, threshold: object = None, *, info: object = None, divergence: object = 0, unit: str = "bits"
 ) -> Figure:

@@ -10,11 +10,12 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from verify.channels.frontier.tracing import Frontier
-from verify.report.plots.style import GREY, colour, new_figure, plain
+from verify.report.plots.style import GREY, colour, new_figure, own_style, plain
 
 _RING: dict[str, Any] = {"marker": "o", "markersize": 4.5, "markerfacecolor": "white"}
 
 
+@own_style()
 def plot_frontiers(frontiers: Sequence[Frontier]) -> Figure:
     """The lower and certificate curves of each frontier, with a ring at each transition."""
     figure, (plane, path) = new_figure(1, 2, sharey=True)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from verify.errors import InputError
 from verify.generators.model import Generator
-from verify.report.plots.style import GREY, SEQUENTIAL, colour, new_figure, plain
+from verify.report.plots.style import GREY, SEQUENTIAL, colour, new_figure, own_style, plain
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, math.sqrt(3) / 2]])
 _SIMPLEX_STEPS = 180
@@ -20,6 +20,7 @@ _SIMPLEX_COLUMNS = 3
 _LEVELS = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8)
 
 
+@own_style()
 def plot_generators(generators: Sequence[Generator]) -> Figure:
     """f, its slope f′, which shapes the hedge, and its conjugate f*."""
     figure, (values, slopes, conjugates) = new_figure(1, 3, size=(11, 3.3))
@@ -28,13 +29,14 @@ def plot_generators(generators: Sequence[Generator]) -> Figure:
         values.plot(ratios, generator.floats.f(ratios), label=plain(generator.name))
         slopes.plot(ratios, generator.floats.derivative(ratios))
         conjugates.plot(levels, generator.floats.conjugate(levels))
-    values.set(xlabel="likelihood ratio $r$", ylabel="$f(r)$ (nats)", ylim=(-0.1, 3))
+    values.set(xlabel="likelihood ratio $r$", ylabel=f"$f(r)${_unit(generators)}", ylim=(-0.1, 3))
     slopes.set(xlabel="likelihood ratio $r$", ylabel="$f'(r)$", ylim=(-3, 3))
     conjugates.set(xlabel="$y$", ylabel="$f^*(y)$", ylim=(-2, 3))
     figure.legend(loc="outside right center", frameon=False, fontsize=9)
     return figure
 
 
+@own_style()
 def plot_simplex(generators: Sequence[Generator], reference: Sequence[Fraction]) -> Figure:
     """Contours of D_f(P‖Q) over all distributions P on three outcomes, for the reference Q."""
     if len(reference) != 3 or min(reference) < Fraction(1, 10**12) or sum(reference) != 1:
@@ -59,8 +61,16 @@ def plot_simplex(generators: Sequence[Generator], reference: Sequence[Fraction])
             extend="max",
         )
         _frame_simplex(axes, q, plain(generator.name))
-    figure.colorbar(filled, ax=panels, shrink=0.8 / rows**0.5, label=r"$D_f(P\,\Vert\,Q)$ (nats)", format="%g")
+    figure.colorbar(
+        filled, ax=panels, shrink=0.8 / rows**0.5, label=r"$D_f(P\,\Vert\,Q)$" + _unit(generators), format="%g"
+    )
     return figure
+
+
+def _unit(generators: Sequence[Generator]) -> str:
+    """For an axis, if all of them are measured in the same one."""
+    unit, *others = {generator.unit for generator in generators}
+    return f" ({unit})" if unit and not others else ""
 
 
 def _frame_simplex(axes: Axes, reference: np.ndarray, title: str) -> None:
@@ -71,6 +81,7 @@ def _frame_simplex(axes: Axes, reference: np.ndarray, title: str) -> None:
     axes.set_title(title, fontsize=10)
 
 
+@own_style()
 def plot_tails(generators: Sequence[Generator], q: Fraction, information: Fraction) -> Figure:
     """The upper and lower tails of (15): against the information at this q, and against q at this information."""
     from verify.generators.fast_tails import tail_fast
@@ -94,7 +105,9 @@ def plot_tails(generators: Sequence[Generator], q: Fraction, information: Fracti
     by_information.plot([], [], color=GREY, label="upper tail")
     by_information.plot([], [], color=GREY, linestyle="--", label="lower tail")
     by_probability.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=0.8)
-    by_information.set(xlabel=f"information $I$ (nats), at $q$ = {float(q):.4g}", ylabel="joint probability $P$")
-    by_probability.set(xlabel=f"product probability $q$, at $I$ = {float(information):.4g} nats")
+    by_information.set(
+        xlabel=f"information $I${_unit(generators)}, at $q$ = {float(q):.4g}", ylabel="joint probability $P$"
+    )
+    by_probability.set(xlabel=f"product probability $q$, at $I$ = {float(information):.4g}{_unit(generators)}")
     figure.legend(loc="outside right center", frameon=False, fontsize=9)
     return figure

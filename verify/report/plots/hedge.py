@@ -10,12 +10,13 @@ from matplotlib.figure import Figure
 
 from verify.channels.fast import FastSolution
 from verify.channels.problem import Problem
-from verify.report.plots.style import DIVERGING, SEQUENTIAL, new_figure, plain
+from verify.report.plots.style import DIVERGING, SEQUENTIAL, new_figure, own_style, plain
 
 _MOST_PRINTED = 8
 _MOST_TICKS = 12
 
 
+@own_style()
 def plot_hedge(problem: Problem, solution: FastSolution, title: str) -> Figure:
     """The loss, the optimal channel, its hedge and the effective loss. Grey cells are infinite or undefined."""
     figure, panels = new_figure(1, 4, size=(13, 3.6), sharey=True)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from verify.learning.faults import HEADLINES
 from verify.learning.recovery import Recovery, Setting
-from verify.report.plots.style import GREY, SEQUENTIAL, colour, new_figure, plain
+from verify.report.plots.style import GREY, SEQUENTIAL, colour, new_figure, own_style, plain
 
 if TYPE_CHECKING:  # these load scikit-learn, which would slow `recover`
     from verify.learning.experiment import Experiment
@@ -20,6 +20,7 @@ _LINES = {"loss": "training loss", "certificate": "certificate", "held_out_loss"
 _MOST_LABELS = 8
 
 
+@own_style()
 def recovery_figure(recovery: Recovery) -> Figure:
     figure, (curves, frontiers) = new_figure(1, 2)
     _scaling_curves(curves, recovery.settings)
@@ -27,6 +28,7 @@ def recovery_figure(recovery: Recovery) -> Figure:
     return figure
 
 
+@own_style()
 def audit_figure(audit: "Margins") -> Figure:
     figure, (curves, frontiers, margins, shannon) = new_figure(2, 2)
     figure.suptitle(plain(audit.learner))
@@ -37,6 +39,7 @@ def audit_figure(audit: "Margins") -> Figure:
     return figure
 
 
+@own_style()
 def experiment_figure(experiment: "Experiment") -> Figure:
     count = len(experiment.learners)
     figure, panels = new_figure(3, count, size=(4.0 * count, 9.0))

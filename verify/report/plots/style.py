@@ -2,10 +2,12 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -24,6 +26,14 @@ _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Creator": None, "Date": None},
 }
 _LONGEST_LABEL = 40
+
+
+@contextmanager
+def own_style() -> Iterator[None]:
+    """Draw as if there were no matplotlibrc, whose `text.usetex` would send labels to TeX. It decorates every plot."""
+    # Journals refuse Type 3 fonts, which are matplotlib's default in a PDF.
+    with matplotlib.style.context(["default", {"svg.hashsalt": "verify", "pdf.fonttype": 42}]):
+        yield
 
 
 def new_figure(
@@ -64,8 +74,7 @@ def image_format(path: Path) -> str:
 def render(figure: Figure, kind: str) -> bytes:
     """The figure as `png`, `pdf` or `svg`."""
     buffer = io.BytesIO()
-    # Journals refuse Type 3 fonts, which are matplotlib's default in a PDF.
-    with matplotlib.rc_context({"svg.hashsalt": "verify", "pdf.fonttype": 42}), warnings.catch_warnings():
+    with own_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure.savefig(buffer, format=kind, dpi=200, metadata=_METADATA[kind])
     return buffer.getvalue()

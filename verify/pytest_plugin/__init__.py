@@ -1,12 +1,15 @@
-"""Collects claims as tests. Every pytest run loads this module, so it imports the library only on meeting a claim."""
+"""Collects claims as tests.
 
-import sys
+Every pytest run loads this, even in a project with a `verify` of its own. So it is installed under the name
+`hedgeproof_pytest` too, and imports nothing from `verify` until it meets a claim.
+"""
+
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES
+from .recognising import defines_claims, is_claim
 
 _CLAIM_FILES = ("claims.py", "claims_*.py", "*_claims.py")
 _VERDICT = "verdict of the claim"
@@ -14,9 +17,9 @@ _VERDICT = "verdict of the claim"
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("claims", "checking of claims")
-    group.addoption("--claim-digits", type=int, default=DEFAULT_DIGITS, help="digits to which claims are tested")
-    group.addoption("--claim-examples", type=int, default=DEFAULT_EXAMPLES, help="random examples for each claim")
-    group.addoption("--claim-seed", type=int, default=0, help="seed of the random examples")
+    group.addoption("--claim-digits", type=int, help="digits to which claims are tested")
+    group.addoption("--claim-examples", type=int, help="random examples for each claim")
+    group.addoption("--claim-seed", type=int, help="seed of the random examples")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -29,15 +32,13 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Mod
         return None
     if any(map(file_path.match, parent.config.getini("python_files"))):
         return None
-    source = file_path.read_bytes()
-    ours = b"verify" in source and (b"@claim" in source or b"@verify.claim" in source)
+    ours = defines_claims(file_path, parent.config.rootpath)
     return pytest.Module.from_parent(parent, path=file_path) if ours else None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: object) -> pytest.Item | None:
-    model = sys.modules.get("verify.claims.model")
-    if model is None or not isinstance(obj, model.Claim):
+    if not is_claim(obj):
         return None
     item = ClaimItem.from_parent(collector, name=name, claim=obj)
     item.add_marker("claim")
@@ -47,7 +48,8 @@ def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     """A pass may be a proof, a test or an expected refutation, so say which."""
     reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
-    if lines := [line for report in reports for key, line in report.user_properties if key == _VERDICT]:
+    properties = [pair for report in reports for pair in getattr(report, "user_properties", ())]
+    if lines := [pair[1] for pair in properties if pair[0] == _VERDICT]:
         terminalreporter.section("verdicts")
         for line in lines:
             terminalreporter.line(line)
@@ -59,10 +61,10 @@ class ClaimItem(pytest.Item):
         self.claim = claim
 
     def runtest(self) -> None:
-        from verify.claims.checking import check
+        from verify import check
 
-        digits, examples, seed = (self.config.getoption(f"claim_{name}") for name in ("digits", "examples", "seed"))
-        outcome = check(self.claim, digits=digits, examples=examples, seed=seed)
+        options = {name: self.config.getoption(f"claim_{name}") for name in ("digits", "examples", "seed")}
+        outcome = check(self.claim, **{name: value for name, value in options.items() if value is not None})
         self.user_properties.append(
             (_VERDICT, f"{outcome.verdict:<9}  {self.name}  ({outcome.witness_text or outcome.scope})")
         )
