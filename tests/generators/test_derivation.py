@@ -186,7 +186,7 @@ def test_a_concave_stretch_is_refused_with_a_chord(text):
         ("1/abs(r-2) - 1", "undefined at r = 2"),
         ("sqrt(r-2)^4 - 1", "root of a negative"),
         ("r^2", r"f\(1\) must be 0, but it is 1"),
-        ("x^2 - 1", "only variable may be r"),
+        ("x^2 - r", "only variable may be r"),
         ("helinger", "did you mean hellinger"),
         ("kl:2", "takes no parameter"),
         ("alpha", "needs a value"),

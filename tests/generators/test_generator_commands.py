@@ -26,7 +26,8 @@ TINY = Fraction(1, 2**1070)
     ],
 )
 def test_divergence(cli, spec, p, q, expected):
-    assert f" {expected} nats" in cli("divergence", spec, "--p", p, "--q", q, "--digits", 20).out
+    unit = "" if spec == "total-variation" else " nats"
+    assert f" {expected}{unit}\n" in cli("divergence", spec, "--p", p, "--q", q, "--digits", 20).out
 
 
 def test_floats_are_read_as_decimals():

@@ -12,7 +12,8 @@ _RECONSTRUCTED = "Numbers cite Ortega, arXiv:2605.15340, whose formulas are reco
 _HEDGE = "The hedge is (9) and (10), for the ratio r = W(a|s)/m(a); G(a) is the mean of ψ(r) over the prior."
 _TAILS = (
     "The upper tail is the largest P with d(P‖q) ≤ I, as in (15), and the lower tail the smallest, for 0 < q < 1 and "
-    "I in the units of d. A closed form holds only below saturation. In the product-law step of A.5, Φ = E⊗ f*(βC) and u > 0."
+    "I in the units of d. A closed form holds only below saturation. In the product-law step of A.5, "
+    "Φ = E⊗ f*(βC) and u > 0."
 )
 
 
