@@ -1,0 +1,125 @@
+"""Cutting a display into its statements, their links, and the conditions that follow them."""
+
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from verify.notation.latex_in.atoms import BREAKS, Atom, Atoms, has, split
+from verify.notation.latex_in.formulas import is_formula
+from verify.notation.latex_in.names import lone_name
+from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
+
+
+class Display(NamedTuple):
+    claims: list[Atoms]
+    conditions: Atoms  # what follows "for all", "if" or the like
+    asides: list[Atoms]  # what follows a comma and looks like a condition, such as x > 0
+
+
+def cut(atoms: Atoms, place: Token) -> Display:
+    atoms = tidied(atoms)
+    if atoms and atoms[0].kind == "for":
+        raise Unreadable(atoms[0].place, "put this condition after the statement, or give it as a hypothesis")
+    start = next((index for index in range(len(atoms)) if _starts_conditions(atoms, index)), len(atoms))
+    conditions = [it for it in atoms[start:] if it.kind != "for"][has(atoms[start : start + 1], ",") :]
+    first, *others = _statements(_stripped(atoms[:start]))
+    claims = [first, *(it for it in others if not _is_aside(it))]
+    if not first:
+        raise Unreadable(place, "there is no statement here")
+    if conditions and (len(claims) > 1 or has(conditions, ";") or sum(it.kind == "for" for it in atoms) > 1):
+        advice = "give each statement its own display, or give the condition as a hypothesis"
+        raise two_readings(atoms[start].place, "a condition of all that is here", "a condition of a part", advice)
+    return Display(claims, conditions, [it for it in others if _is_aside(it)])
+
+
+def tidied(atoms: Atoms) -> Atoms:
+    """Without labels, remarks and closing punctuation, and with a separator for each break that parts two things."""
+    shown = [it for it in atoms if it.kind not in ("label", "remark")]
+    runs = [list(run) for _, run in groupby(shown, lambda atom: atom.kind in (*BREAKS, ",", ";", "."))]
+    done: list[Atom] = []
+    for index, run in enumerate(runs):
+        if run[0].kind not in (*BREAKS, ",", ";", "."):
+            done += run
+        elif done and index + 1 < len(runs):
+            done += _separator(done, run, [atom for later in runs[index + 1 : index + 4] for atom in later])
+    return done
+
+
+def _separator(before: Atoms, breaks: Atoms, after: Atoms) -> list[Atom]:
+    """What a run of breaks and punctuation amounts to: nothing, a comma, or a semicolon between two statements."""
+    first, is_broken = after[0], has(breaks, *BREAKS)
+    if has(breaks, ".") and not is_broken:
+        raise Unreadable(breaks[0].place, r"this point is out of place; write a product with \cdot")
+    if not is_broken:
+        return list(breaks)
+    separator = [replace(breaks[0], kind=";" if has(breaks, "row") else ",", text="break")]
+    if first.kind in ("relation", "for", "entries", "and", "or") or not before[-1].ends_operand:
+        return []
+    if first.starts_operand or has(breaks, ",", ";", "."):
+        return separator
+    if first.kind != "-" or not has(split(before, (",", ";"))[0][-1], "relation"):
+        return []
+    row = split(after, ("row",))[0][0]
+    if not has(row, "relation") or (has(breaks, "&") and has(breaks, "gap") and has(breaks, "row")):
+        return []
+    if has(breaks, "row") and not has(breaks, "&") and has(split(row, ("relation",))[0][0], "&"):
+        return separator
+    advice = "end the first with a comma, or move the minus to the row before"
+    raise two_readings(first.place, "a new statement that starts with a minus", "a subtraction", advice)
+
+
+def _stripped(atoms: Atoms) -> Atoms:
+    return atoms[:-1] if has(atoms[-1:], ",", ";") else atoms
+
+
+def _starts_conditions(atoms: Atoms, index: int) -> bool:
+    r"""Whether "for all" stands here, or a last bracket such as \qquad (x > 0)."""
+    atom, rest = atoms[index], atoms[index + 1 : index + 3]
+    is_last_bracket = atom.kind == "," and len(rest) == 1 and rest[0].is_bracket and is_formula(rest)
+    return atom.kind == "for" or is_last_bracket
+
+
+def _statements(atoms: Atoms) -> list[Atoms]:
+    """A comma parts two statements if each has a relation, unless it stands between two names, as in 0 < p, q < 1."""
+    if has(atoms, "or", "entries"):
+        return [atoms]
+    (first, *runs), separators = split(atoms, (",", ";", "and"))
+    found = [list(first)]
+    for index, (separator, run) in enumerate(zip(separators, runs, strict=True)):
+        ends = split(found[-1], ("relation", ","))[0][-1], split(run, ("relation",))[0][0]
+        is_list = all(map(lone_name, ends)) and separator.text != "break"
+        is_whole = is_formula(found[-1]) and any(map(is_formula, runs[index:]))
+        if separator.kind != "," or (is_whole and not is_list):
+            found.append(list(run))
+        else:
+            found[-1] += [separator, *run]
+    return list(found)
+
+
+def _is_aside(atoms: Atoms) -> bool:
+    """Whether it only bounds some variables by numbers or by each other."""
+    sides = split(atoms, ("relation", ","))[0]
+    is_plain = all(lone_name(side) or not any(map(_holds_name, side)) for side in sides)
+    return has(atoms, "in") or (has(atoms, "relation") and is_plain and any(map(lone_name, sides)))
+
+
+def _holds_name(atom: Atom) -> bool:
+    inner = (it for part in (*atom.parts, atom.sup or ()) for it in part)
+    return (atom.kind == "name" and atom.text != "pi") or any(map(_holds_name, inner))
+
+
+def links_of(claim: Atoms) -> list[tuple[Atom, Atoms]]:
+    """Each relation of a chain, with its two sides. Anything but a chain stays whole."""
+    sides, signs = split(claim, ("relation",))
+    if len(signs) < 2 or has(claim, ",", ";", "and", "or", "entries"):
+        return [((signs or claim)[0], claim)]
+    return [(sign, [*sides[index], sign, *sides[index + 1]]) for index, sign in enumerate(signs)]
+
+
+def label_at(atoms: Atoms, sign: Atom) -> str | None:
+    """The label of the row that holds a relation sign, or of a row next to it that has no relation of its own."""
+    rows = split([replace(it, kind="end") if (it.kind, it.text) == ("row", "outer") else it for it in atoms], ("end",))[0]
+    own = next((index for index, row in enumerate(rows) for atom in row if atom is sign), 0)
+    later = next((index for index in range(own + 1, len(rows)) if has(rows[index], "relation")), len(rows))
+    earlier = [] if any(has(row, "relation") for row in rows[:own]) else rows[:own]
+    return next((atom.text for row in (*rows[own:later], *earlier) for atom in row if atom.kind == "label"), None)

@@ -1,0 +1,126 @@
+"""From atoms to a formula of the text language: relations, memberships and declarations, with `and` and `or`."""
+
+import re
+from dataclasses import replace
+
+from verify.notation.latex_in.atoms import Atom, Atoms, has, split
+from verify.notation.latex_in.expressions import expression
+from verify.notation.latex_in.information import random_variables
+from verify.notation.latex_in.names import lone_name, subscript_text
+from verify.notation.latex_in.scope import Scope
+from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
+from verify.notation.latex_in.vocabulary import DECLARATIONS, RELATIONS
+
+_CONNECTIVES = ("and", "or", ";")
+
+
+def is_formula(atoms: Atoms) -> bool:
+    is_declaration = any(atom.kind == "function" and atom.text in DECLARATIONS for atom in atoms)
+    return is_declaration or has(atoms, "relation", "in", "->") or any(map(_is_bracketed_formula, atoms))
+
+
+def _is_bracketed_formula(atom: Atom) -> bool:
+    return atom.is_bracket and not atom.has_scripts and is_formula(atom.parts[0])
+
+
+def formula(atoms: Atoms, scope: Scope, place: Token) -> str:
+    r"""The text is empty if nothing is assumed, as by x \in \mathbb R."""
+    scope = replace(scope, free_indices=set())
+    (main, *quantified), quantifiers = split(atoms, ("for", "entries"))
+    clauses, connectives = split(main, _CONNECTIVES)
+    places = [place, *(atom.place for atom in connectives)]
+    texts = [_clause(clause, scope, at) for clause, at in zip(clauses, places, strict=True)]
+    words = ["", *(" or " if atom.kind == "or" else " and " for atom in connectives)]
+    if " or " in words and not all(texts):
+        raise Unreadable(place, "one side of this 'or' always holds")
+    text = "".join(word + it for word, it in zip(words, texts, strict=True) if it).removeprefix(" and ")
+    if not quantifiers:
+        return text
+    is_every_entry = quantifiers[0].kind == "entries" or lone_name(quantified[0]) in scope.free_indices
+    if len(quantifiers) > 1 or not is_every_entry:
+        raise Unreadable(quantifiers[0].place, "only the index of an entry can be quantified here, as in p_i > 0")
+    return f"{text} for every entry"
+
+
+def _clause(atoms: Atoms, scope: Scope, place: Token) -> str:
+    """Commas are left for the text language to read, but for those of a membership."""
+    if has(atoms, "->"):
+        return random_variables(atoms, scope)
+    parts: list[str] = []
+    waiting: list[Atoms] = []
+    for run in split(atoms, (",",))[0]:
+        if has(run, "in"):
+            parts.append(_membership(waiting, run, scope))
+        elif is_formula(run):
+            parts += [_chain(it, scope, place) for it in (*waiting, run)]
+        else:
+            waiting.append(run)
+            continue
+        waiting = []
+    if not parts:
+        raise Unreadable(atoms[0].place if atoms else place, r"a statement compares expressions, as with \le or =")
+    return ", ".join(filter(None, [*parts, *(_chain(it, scope, place) for it in waiting)]))
+
+
+def _chain(atoms: Atoms, scope: Scope, place: Token) -> str:
+    match atoms:
+        case [Atom(kind="function") as word, Atom(kind="fence", text="(") as bracket] if word.text in DECLARATIONS:
+            return f"{word.text}({_declared(word, bracket, scope)})"
+        case [atom] if _is_bracketed_formula(atom):
+            inner = formula(atom.parts[0], scope, atom.place)
+            return inner and f"({inner})"
+    sides, signs = split(atoms, ("relation",))
+    if marked := next((sign for sign in signs if sign.has_scripts), None):
+        raise Unreadable(marked.place, "a relation with a script is outside the statement language")
+    text = expression(sides[0], scope, signs[0].place if signs else place).text
+    for sign, side in zip(signs, sides[1:], strict=True):
+        text += f" {sign.text} {expression(side, scope, sign.place).text}"
+    return text
+
+
+def _declared(word: Atom, bracket: Atom, scope: Scope) -> str:
+    if word.text == "independent":
+        return random_variables(bracket.parts[0], scope)
+    items = split(bracket.parts[0], (",",))[0]
+    if word.text == "integer":
+        return ", ".join(expression(item, scope, bracket.place).text for item in items)
+    names = [lone_name(item) for item in items]
+    if not all(names):
+        raise Unreadable(bracket.place, f"{word.text} takes names, as in {word.text}(p)")
+    return ", ".join(scope.spelt(name) for name in names if name)
+
+
+def _membership(earlier: list[Atoms], atoms: Atoms, scope: Scope) -> str:
+    (last, *sets), (sign, *_) = split(atoms, ("in",))
+    if len(sets) != 1 or len(sets[0]) != 1:
+        raise Unreadable(sign.place, r"\in takes an interval, a list in braces, \mathbb{R} or \mathbb{Z}")
+    members = [expression(member, scope, sign.place).text for member in (*earlier, last)]
+    return " and ".join(filter(None, (_within(member, sets[0][0], scope) for member in members)))
+
+
+def _within(member: str, collection: Atom, scope: Scope) -> str:
+    if not collection.is_bracket or collection.has_scripts:
+        return _within_numbers(member, collection)
+    items = [expression(run, scope, collection.place).text for run in split(collection.parts[0], (",",))[0]]
+    if collection.text == "{":
+        return "(" + " or ".join(f"{member} == {item}" for item in items) + ")"
+    if len(items) != 2:
+        raise Unreadable(collection.place, "an interval has two ends, with a comma between them")
+    low = f"{items[0]} {'<=' if collection.text in ('[', '[)') else '<'} " * (items[0] != "-inf")
+    high = f" {'<=' if collection.text in ('[', '(]') else '<'} {items[1]}" * (items[1] != "inf")
+    return low + member + high if low or high else ""
+
+
+def _within_numbers(member: str, collection: Atom) -> str:
+    script = subscript_text(collection) + collection.marks + "".join(it.text or it.kind for it in collection.sup or ())
+    script = re.sub(r"\\[a-z]+", lambda command: RELATIONS.get(command[0], command[0]), script)
+    letter = collection.text.removesuffix("_bb") if collection.text.endswith("_bb") else ""
+    if letter == "N":
+        script = {"0": ">=0", "+": ">=1", "*": ">=1", "": ">=1" if member.startswith("size(") else "+"}.get(script, script)
+    if letter in ("N", "Z", "R") and script == "+":
+        raise two_readings(collection.place, f"{member} > 0", f"{member} >= 0", r"write _{>0} or _{\ge 0} on the set")
+    bound = re.fullmatch(r"([<>]=?)(\d+)", script)
+    if letter not in ("N", "Z", "R") or (script and not bound):
+        raise Unreadable(collection.place, "this set is not known; give inequalities, or distribution(p) or vector(x)")
+    whole = [f"integer({member})"] * (letter != "R")
+    return " and ".join([*whole, *([f"{member} {bound[1]} {bound[2]}"] if bound else [])])
