@@ -1,4 +1,4 @@
-"""Small decision problems to start from. Their numbers are invented."""
+"""Small decision problems to start from, whose numbers are invented, and a short paper to check."""
 
 from importlib.resources import files
 
@@ -9,6 +9,7 @@ DESCRIPTIONS = {
     "triage.csv": "four conditions and four treatments, with counts for a prior and a forbidden pair",
     "thermostat.csv": "squared error on a scale of five temperatures",
     "hamming.json": "guessing a biased bit, whose frontier has a closed form",
+    "paper.tex": "a short paper with one planted error, for `verify check`",
 }
 
 

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
 from verify.claims.model import Expectation
+from verify.errors import InputError
 from verify.files.tex import Display, Document
+from verify.generators.trees import generator_trees
 from verify.notation.latex_in import Translation
 from verify.notation.latex_in.macros import Macros
 from verify.notation.latex_in.survey import letters_in
 from verify.notation.latex_in.tokens import PARAGRAPH, SPACE, Token, Unreadable, spelling, tokenize
 from verify.notation.latex_in.translating import letters_of, read_definition, translate_display
+from verify.notation.reading import read_translation
 
 _COMMENT = re.compile(r"%+\s*verify(?P<all>\s+all)?\s*:", re.IGNORECASE)
 _BARE_COMMENT = re.compile(r"%+\s*verify\s*", re.IGNORECASE)
@@ -137,7 +140,16 @@ def _links(display: Display, own: Sequence[_Item], standing: Sequence[_Item], ma
     items = [*_relevant(formulas(standing), body, stated), *stated]
     hypotheses, definitions = ([it.tokens for it in items if it.kind == kind] for kind in ("hypothesis", "define"))
     links = translate_display(body, hypotheses, definitions, is_one_row=display.environment == "multline")
-    return [Link(_place(link.sign), link.label, expected, link.translation) for link in links]
+    return [Link(_place(sign), label, expected, text, _fault(sign, text)) for sign, label, text in links]
+
+
+def _fault(sign: Token, translation: Translation) -> str | None:
+    """What the text language finds wrong with a link, such as a vector that was not declared."""
+    try:
+        read_translation(translation, generators=generator_trees)
+    except InputError as error:
+        return f"{_place(sign)}: {error}"
+    return None
 
 
 def _expectation(items: Sequence[_Item]) -> Expectation | None:
@@ -164,7 +176,7 @@ def _reach(item: _Item) -> _Reach:
 
 
 def _relevant(standing: Sequence[_Item], body: Sequence[Token], own: Sequence[_Item]) -> list[_Item]:
-    """The standing items that bear on a display, directly or through each other. A later definition hides an earlier."""
+    """The standing items that bear on a display, directly or through each other. Later definitions hide earlier."""
     reaches = {index: _reach(item) for index, item in enumerate(standing)}
     defined = {name for item in own if item.kind == "define" for name in _reach(item).triggers}
     for index in reversed(range(len(standing))):

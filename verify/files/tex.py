@@ -103,7 +103,7 @@ class Document:
             return False
         expansion = self.macros.expansion(token, stream)
         self._expanded += len(expansion) + 1
-        if self._expanded > 10 * MAX_EXPANDED_TOKENS:
+        if self._expanded > 4 * MAX_EXPANDED_TOKENS:
             raise endless(token)
         stream.push(expansion)
         return True

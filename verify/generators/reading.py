@@ -17,6 +17,7 @@ from verify.generators.derivation import ASSUMED_NOTE, derive
 from verify.generators.families import FAMILIES
 from verify.generators.model import Generator
 from verify.generators.units import UNITS
+from verify.notation.latex_in import is_latex, translate_expression
 
 NAMED = {
     "kl": "r*log(r) - r + 1",
@@ -83,6 +84,8 @@ def as_name(spec: str) -> str:
 
 
 def _canonical_name(spec: str) -> str:
+    if is_latex(spec):
+        return translate_expression(spec)
     head, colon, tail = spec.partition(":")
     name = _ALIASES.get(as_name(head), as_name(head))
     if name in _FORMULAS:

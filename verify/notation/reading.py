@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from verify.errors import InputError
@@ -14,6 +14,7 @@ from verify.notation.cursor import Cursor
 from verify.notation.definitions import is_genuine
 from verify.notation.expressions import ExpressionReader
 from verify.notation.formulas import FormulaReader
+from verify.notation.latex_in import Translation, is_latex, translate
 from verify.notation.literals import quoted
 from verify.notation.points import shown_point
 from verify.notation.shapes import operands
@@ -68,6 +69,8 @@ def read_statement(
     if unit not in ("nats", "bits"):
         raise InputError(f"the unit must be nats or bits, not {quoted(str(unit))}")
     (statement,), where, define = _texts([statement]), _texts(where), _texts(define)
+    if is_latex(statement, *where, *define):
+        return read_translation(translate(statement, where, define), unit, generators)
     assumed = [tokens(text) for text in where]
     mentioned = {token.text for found in assumed for token in found if token.kind == "name"}
     bare = bare_names([tokens(statement), *assumed, *map(tokens, define)])
@@ -98,6 +101,13 @@ def read_statement(
         whole = Statement((*implicit, *dict.fromkeys(hypotheses)), goal)
     doubts = _notes_on_e(whole, formulas, mentioned)
     return Reading(whole, tuple(notes), doubts, tuple(scope.vectors), tuple(scope.random_variables))
+
+
+def read_translation(translation: Translation, unit: str = "nats", generators: Generators | None = None) -> Reading:
+    """A statement that was written in LaTeX."""
+    texts = translation.statement, translation.where, translation.define
+    reading = read_statement(*texts, unit, generators, variables=translation.variables)
+    return replace(reading, notes=(*translation.notes, *reading.notes))
 
 
 def read_expression(text: str, euler: Collection[str] = ()) -> Node:

@@ -21,7 +21,7 @@ def cut(atoms: Atoms, place: Token) -> Display:
     if atoms and atoms[0].kind == "for":
         raise Unreadable(atoms[0].place, "put this condition after the statement, or give it as a hypothesis")
     start = next((index for index in range(len(atoms)) if _starts_conditions(atoms, index)), len(atoms))
-    conditions = [it for it in atoms[start:] if it.kind != "for"][has(atoms[start : start + 1], ",") :]
+    conditions = [it for it in atoms[start:] if it.kind != "for"][has(atoms[start : start + 1], ",", ";") :]
     first, *others = _statements(_stripped(atoms[:start]))
     claims = [first, *(it for it in others if not _is_aside(it))]
     if not first:
@@ -52,7 +52,7 @@ def _separator(before: Atoms, breaks: Atoms, after: Atoms) -> list[Atom]:
         raise Unreadable(breaks[0].place, r"this point is out of place; write a product with \cdot")
     if not is_broken:
         return list(breaks)
-    separator = [replace(breaks[0], kind=";" if has(breaks, "row") else ",", text="break")]
+    separator = [replace(breaks[0], kind="," if has(breaks, ",") and not has(breaks, "row") else ";", text="break")]
     if first.kind in ("relation", "for", "entries", "and", "or") or not before[-1].ends_operand:
         return []
     if first.starts_operand or has(breaks, ",", ";", "."):
@@ -75,7 +75,7 @@ def _stripped(atoms: Atoms) -> Atoms:
 def _starts_conditions(atoms: Atoms, index: int) -> bool:
     r"""Whether "for all" stands here, or a last bracket such as \qquad (x > 0)."""
     atom, rest = atoms[index], atoms[index + 1 : index + 3]
-    is_last_bracket = atom.kind == "," and len(rest) == 1 and rest[0].is_bracket and is_formula(rest)
+    is_last_bracket = atom.kind in (",", ";") and len(rest) == 1 and rest[0].is_bracket and is_formula(rest)
     return atom.kind == "for" or is_last_bracket
 
 
@@ -118,7 +118,9 @@ def links_of(claim: Atoms) -> list[tuple[Atom, Atoms]]:
 
 def label_at(atoms: Atoms, sign: Atom) -> str | None:
     """The label of the row that holds a relation sign, or of a row next to it that has no relation of its own."""
-    rows = split([replace(it, kind="end") if (it.kind, it.text) == ("row", "outer") else it for it in atoms], ("end",))[0]
+    rows = split([replace(it, kind="end") if (it.kind, it.text) == ("row", "outer") else it for it in atoms], ("end",))[
+        0
+    ]
     own = next((index for index, row in enumerate(rows) for atom in row if atom is sign), 0)
     later = next((index for index in range(own + 1, len(rows)) if has(rows[index], "relation")), len(rows))
     earlier = [] if any(has(row, "relation") for row in rows[:own]) else rows[:own]

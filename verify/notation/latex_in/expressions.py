@@ -71,6 +71,13 @@ def _is_letter_like(atom: Atom) -> bool:
     return atom.kind == "name" or (atom.kind == "group" and _is_simple(atom.parts[0]))
 
 
+def _is_derivative(atom: Atom) -> bool:
+    match atom.kind, atom.parts:
+        case "frac", ([Atom(text="d"), *_], [Atom(text="d"), Atom(kind="name", spaced=False), *_]):
+            return True
+    return False
+
+
 def _looks_whole(atoms: Atoms) -> bool:
     """Whether a power or a factorial, set after these atoms with no bracket, would be seen to apply to them all."""
     if len(atoms) == 1:
@@ -197,9 +204,8 @@ class _Product:
             return self.fence(atom)
         if not atom.parts:
             raise _out_of_place(atom)
-        if atom.kind == "frac" and all(part and part[0].text == "d" for part in atom.parts) and atom.parts[1][1:]:
-            if atom.parts[1][1].kind == "name" and "d" not in self.scope.survey.hypothesised:
-                raise Unreadable(atom.place, "a derivative is outside the statement language")
+        if _is_derivative(atom) and "d" not in self.scope.survey.hypothesised:
+            raise Unreadable(atom.place, "a derivative is outside the statement language")
         first, *others = (self.read(part, atom.place) for part in atom.parts)
         if atom.kind == "root":
             return raised(first, over(Written("1"), others[0])) if others else call("sqrt", first)
@@ -239,7 +245,7 @@ class _Product:
         if bracket is not None and bracket.is_bracket and name not in (*scope.parameters, *scope.counters):
             if name in scope.survey.functions:
                 return self.applied(atom, call(scope.spelt(name_of(atom)), *self.arguments(bracket)))
-            if information.is_divergence(atom, bracket, scope):
+            if information.is_divergence(atom, bracket):
                 return self.divergence(atom, bracket)
             if name in ("h", "H", "I") and self.is_notation(atom, bracket):
                 if name == "h":
@@ -255,8 +261,11 @@ class _Product:
         if has(bracket.parts[0], ",", ";", "|", "mid"):
             return True
         if atom.text in self.scope.survey.factors and not bracket.spaced:
-            raise two_readings(atom.place, f"the function {atom.text}(…)", f"{atom.text}*(…)", r"write \cdot, or rename")
-        return not bracket.spaced or atom.text not in self.scope.survey.factors
+            raise two_readings(
+                atom.place, f"the function {atom.text}(…)", f"{atom.text}*(…)", r"write \cdot, or rename"
+            )
+        is_bracketed_for_itself = has(bracket.parts[0], "+", "-", "sum")
+        return not (bracket.spaced and (is_bracketed_for_itself or atom.text in self.scope.survey.factors))
 
     def is_factor(self, atom: Atom, bracket: Atom) -> bool:
         name, inside, survey = name_or_stem(atom), bracket.parts[0], self.scope.survey
@@ -276,7 +285,9 @@ class _Product:
 
     def power_of_function(self, head: Atom, value: Written) -> Written:
         if head.sup is not None and _is_number(head.sup, "-1"):
-            raise two_readings(head.place, f"1/{value.text}", "the inverse function", r"write \frac, or \arcsin or such")
+            raise two_readings(
+                head.place, f"1/{value.text}", "the inverse function", r"write \frac, or \arcsin or such"
+            )
         return self.with_power(value, head, is_named=True)
 
     def divergence(self, head: Atom, bracket: Atom) -> Written:
@@ -342,9 +353,9 @@ class _Product:
         if self.at("/") and not self.at("function", ahead=1):
             self.advance()
             raise self.unclear_end(head, argument, "/")
-        if (after := self.peek()) is not None and after.starts_operand and after.kind != "function":
-            if after.kind != "sum" or first.kind == "sum":
-                raise self.unclear_end(head, argument, "*")
+        ends_here = self.at("function") or (self.at("sum") and first.kind != "sum")
+        if (after := self.peek()) is not None and after.starts_operand and not ends_here:
+            raise self.unclear_end(head, argument, "*")
         return argument
 
     def continues_monomial(self) -> bool:

@@ -116,7 +116,9 @@ def _within_numbers(member: str, collection: Atom) -> str:
     script = re.sub(r"\\[a-z]+", lambda command: RELATIONS.get(command[0], command[0]), script)
     letter = collection.text.removesuffix("_bb") if collection.text.endswith("_bb") else ""
     if letter == "N":
-        script = {"0": ">=0", "+": ">=1", "*": ">=1", "": ">=1" if member.startswith("size(") else "+"}.get(script, script)
+        script = {"0": ">=0", "+": ">=1", "*": ">=1", "": ">=1" if member.startswith("size(") else "+"}.get(
+            script, script
+        )
     if letter in ("N", "Z", "R") and script == "+":
         raise two_readings(collection.place, f"{member} > 0", f"{member} >= 0", r"write _{>0} or _{\ge 0} on the set")
     bound = re.fullmatch(r"([<>]=?)(\d+)", script)

@@ -39,7 +39,7 @@ def entropy_or_information(head: Atom, bracket: Atom, scope: Scope, read_vector:
     return Written(f"{head.text}({random_variables(inside, scope)})")
 
 
-def is_divergence(head: Atom, bracket: Atom, scope: Scope) -> bool:
+def is_divergence(head: Atom, bracket: Atom) -> bool:
     has_two = has(bracket.parts[0], "||", ",")
     if head.kind == "function":
         return head.text in ("KL", "TV")
@@ -60,6 +60,8 @@ def divergence_name(head: Atom, bracket: Atom, scope: Scope, read: Read) -> str:
         return "KL"
     if subscript in ("KL", "TV"):
         return subscript
+    if "\\" in subscript:
+        return f"D[{read(lay_out(head.sub), place).text}]"
     if subscript in scope.survey.functions or subscript in ("f", "g") or not subscript_letters(head):
         return f"D[{subscript}]"
     order = lay_out(head.sub)

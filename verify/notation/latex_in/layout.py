@@ -153,7 +153,9 @@ class _Layout:
         if odd := re.match(r"\{,\}\d+|e[+-]?\d+", written[match.end() :]):
             if odd[0].startswith("e"):
                 product = f"{match[0]}*e{odd[0][1:] if odd[0][1] in '+-' else '*' + odd[0][1:]}"
-                raise two_readings(first, match[0] + odd[0], product, r"write \cdot 10^{…}, or put spaces around a sign")
+                raise two_readings(
+                    first, match[0] + odd[0], product, r"write \cdot 10^{…}, or put spaces around a sign"
+                )
             raise Unreadable(first, "decimals take a point, not a comma")
         self.stream.push(run[length:])
         self.add("number", first, re.sub(r"\{,\}|\\,", "", match[0]))
@@ -278,7 +280,9 @@ class _Layout:
             stream.push([token._replace(text="{"), *stream.argument(token), token._replace(text="}")])
         elif text in _SWITCHES:
             rest = list(stream)
-            stream.push([token._replace(text=_SWITCHES[text]), token._replace(text="{"), *rest, token._replace(text="}")])
+            stream.push(
+                [token._replace(text=_SWITCHES[text]), token._replace(text="{"), *rest, token._replace(text="}")]
+            )
         elif text in words.MIDDLE:
             stream.skip_spaces()
             if stream.take("|") or stream.take(r"\vert"):
@@ -324,10 +328,10 @@ class _Layout:
             self.group(token, inside)
 
     def prose(self, token: Token, inside: Sequence[Token]) -> None:
-        if dollar := next((index for index, it in enumerate(inside) if it.text == "$"), None):
-            if self.phrase(inside[:dollar]) == "for":
-                self.add("for", token)
-                return self.stream.push([it for it in inside[dollar:] if it.text != "$"])
+        dollar = next((index for index, it in enumerate(inside) if it.text == "$"), None)
+        if dollar and self.phrase(inside[:dollar]) == "for":
+            self.add("for", token)
+            return self.stream.push([it for it in inside[dollar:] if it.text != "$"])
         if kind := self.phrase(inside):
             return self.add(kind, token)
         word = spelling(inside)

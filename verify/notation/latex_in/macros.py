@@ -57,7 +57,9 @@ class Macros:
 
     def _definition(self, definer: Token, stream: Stream) -> Macro:
         def written(*parts: str | Iterable[Token]) -> tuple[Token, ...]:
-            return tuple(it for part in parts for it in ([definer._replace(text=part)] if isinstance(part, str) else part))
+            return tuple(
+                it for part in parts for it in ([definer._replace(text=part)] if isinstance(part, str) else part)
+            )
 
         unknown = Macro(fault=f"is defined on line {definer.line} in a way that only TeX can follow")
         if definer.text in _NEW:

@@ -61,9 +61,9 @@ class Scope:
 
     def variable(self, atom: Atom) -> str:
         survey, name, place = self.survey, name_of(atom), atom.place
-        if varying := subscript_letters(atom) & {*self.counters, *self.alphabet_indices, *self.parameters}:
-            if name not in self.parameters:
-                raise Unreadable(place, f"{name} varies with {varying.pop()}; define it as a function of that")
+        varying = subscript_letters(atom) & {*self.counters, *self.alphabet_indices, *self.parameters}
+        if varying and name not in self.parameters:
+            raise Unreadable(place, f"{name} varies with {min(varying)}; define it as a function of that")
         if name in (*self.parameters, *self.counters):
             return self.spelt(name)
         if name in self.alphabet_indices:

@@ -1,7 +1,7 @@
 """The range of a sum, and the entries of vectors within it."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, lists_in, split, term_from
 from verify.notation.latex_in.layout import lay_out
@@ -9,7 +9,8 @@ from verify.notation.latex_in.names import lone_name, name_or_stem, stem_of, sub
 from verify.notation.latex_in.tokens import Unreadable
 
 
-class Range(NamedTuple):
+@dataclass(frozen=True)
+class Range:
     """A sum's index, with its two ends, or with the name of the alphabet that it runs over, or with neither."""
 
     index: str

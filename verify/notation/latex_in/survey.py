@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from verify.notation.latex_in.atoms import Atom, Atoms, lists_in, split
@@ -50,7 +51,7 @@ def letters_in(atoms: Atoms) -> set[str]:
 
 
 def declared(hypotheses: Sequence[Atoms], *kinds: str) -> list[str]:
-    calls = (pair for hypothesis in hypotheses for pair in zip(hypothesis, hypothesis[1:], strict=False))
+    calls = (pair for hypothesis in hypotheses for pair in pairwise(hypothesis))
     lists = (bracket.parts[0] for word, bracket in calls if word.text in kinds and bracket.is_bracket)
     return [name for inside in lists for run in split(inside, (",",))[0] if (name := lone_name(run))]
 

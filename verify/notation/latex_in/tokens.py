@@ -133,7 +133,8 @@ class Stream:
         return self.until("]", next(self)) if self.peek() == "[" else None
 
     def until(self, closing: str, opening: Token) -> list[Token]:
-        found, depth = [], 0
+        found: list[Token] = []
+        depth = 0
         for token in self:
             if token.text == closing and not depth:
                 return found

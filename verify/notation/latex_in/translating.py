@@ -139,7 +139,9 @@ class _Whole:
         survey = self.survey
         notes = [f"{size} is read as the number of entries" for size in survey.sizes]
         if survey.e_is_variable:
-            notes.append(r"e is read as a variable, since it is in a hypothesis or defined; Euler's number is \mathrm{e}")
+            notes.append(
+                r"e is read as a variable, since it is in a hypothesis or defined; Euler's number is \mathrm{e}"
+            )
         return Translation(statement, self.where, self.define, ("e", "E", VARIABLE_PI), tuple(notes))
 
 

@@ -99,7 +99,10 @@ DISPLAYS = {"equation", "align", "gather", "multline", "eqnarray", "flalign", "a
 # Functions whose argument needs no brackets, with their names in the text language.
 PREFIX_FUNCTIONS = {
     **{name: name for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan")},
-    **{"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"},
+    "ln": "log",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
 }
 RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh", "sech": "cosh"}
 BRACKETED_FUNCTIONS = {"min", "max", "sqrt", "abs", "floor", "ceil", "factorial", "binomial", "size", "kl"}
