@@ -1,6 +1,7 @@
 """Any tree as plain text and as LaTeX, in the shape in which it was written."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -126,7 +127,9 @@ class _Printer:
             case "floor", [x]:
                 return filled("floor(%s)", r"\left\lfloor %s \right\rfloor", x)
             case "factorial", [x]:
-                return Piece(f"factorial({x.text})", f"{{{x.within(ATOM).latex}!}}")
+                # log(x)! would have two readings.
+                operand = replace(x, binding=POWER) if x.latex.endswith(r"\right)") else x
+                return Piece(f"factorial({x.text})", f"{{{operand.within(ATOM).latex}!}}")
             case "provided", [x, condition]:
                 return filled("(%s, provided %s)", r"\left(%s \text{, provided } %s\right)", x, condition)
         return called(Piece(op, _OPERATORS.get(op, "\\" + op)), *args)
@@ -278,7 +281,10 @@ class _Printer:
 
     def generator(self, f: Node, at_zero: Node, slope_at_infinity: Node) -> Piece:
         if self.labels and f.args[0].op == "named" and len(f.args[0].args) == 1:
-            return self.piece(f.args[0])
+            name = self.piece(f.args[0])
+            if "r" not in re.findall(r"[^\W\d]+", name.text):
+                return name
+            return replace(name, latex=latex(applied(f, var("r")).args[0]))
         parts = self.function(f, "r" + _REALS), self.piece(at_zero), self.piece(slope_at_infinity)
         return filled("%s, f(0) = %s, f′(∞) = %s", r"%s,\; f(0) = %s,\; f'(\infty) = %s", *parts)
 

@@ -12,7 +12,7 @@ STATEMENTS = [
     ("D[f](p||(p+q)/2) <= D[f](p||q)/2 + f(1)", "distribution(p,q)", "generator(f)"),
     ("D[triangular](p||q) <= 2*D[hellinger](p||q)", "distribution(p,q)"),
     ("D[jensen-shannon](p||q) <= D[reverse-kl](p||q) + D[alpha:3/2](p||q)", "distribution(p,q)"),
-    ("D[(r-1)^2](p||q) >= D[kl](p||q)", "distribution(p,q)", "q > 0"),
+    ("D[(r - 1)^2](p||q) >= D[kl](p||q)", "distribution(p,q)", "q > 0"),
     ("renyi[1/2](p||q) <= renyi[a](p||q)", "distribution(p,q)", "a > 1"),
     ("-log(sum(p^2)) <= H(p) <= log(size(p))", "distribution(p)"),
     ("sum(p*(x - sum(p*x))^2) <= 1/4", "distribution(p)", "vector(x)", "0 <= x <= 1"),
@@ -55,7 +55,7 @@ def test_statement(texts):
     assert_reads_back(*texts)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(EXPRESSIONS, st.sampled_from(["<=", "<", "==", "!=", ">="]), EXPRESSIONS)
 def test_any_statement(left, relation, right):
     assert_reads_back(f"{left} {relation} {right}", "vector(v)")

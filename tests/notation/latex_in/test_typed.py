@@ -49,7 +49,8 @@ def test_a_typed_generator():
 
 
 PIECES = r"""x p_i e H D I h 1 2 . , ; + - / ! ^ _ ' { } ( ) [ ] | \| = \le & \\ \quad \, \frac \sqrt \log \sum \sum_i
-\sum_{k=1}^n \left \right \hat \mathrm \text \in \to \forall \max \over \rm \label \mathbb{R} \begin \not KL renyi size"""
+\sum_{k=1}^n \left \right
+\hat \mathrm \text \in \to \forall \max \over \rm \label \mathbb{R} \begin \not KL renyi size"""
 
 
 @settings(max_examples=500)
