@@ -7,6 +7,7 @@ from verify.kernel.theorem import Theorem
 from verify.prover.core.context import Context
 from verify.prover.core.goals import Method, prove
 from verify.prover.methods import products, splitting, termwise
+from verify.prover.methods.analysis import monotone
 from verify.prover.witnesses import sampled
 from verify.prover.witnesses.trial import Trial
 
@@ -21,6 +22,7 @@ METHODS = (
     Method(products.by_products, 0.3),
     # Real analysis.
     Method(products.by_tangents),
+    Method(monotone.by_monotonicity, 0.7),
     # Sums, entropies and integers.
     Method(termwise.by_terms, 0.6, scalar=False),
     # More facts, at the price of more cases.

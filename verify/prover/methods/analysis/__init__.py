@@ -1,0 +1,1 @@
+"""Real analysis: monotonicity, changes of variable, roots of polynomials, and intervals."""
