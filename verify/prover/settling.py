@@ -13,12 +13,13 @@ from verify.kernel.syntax import FALSE
 from verify.kernel.theorem import Theorem
 from verify.kernel.verdict import Point, Statement, Verdict
 from verify.prover import strategy
-from verify.prover.budget import DEFAULT_EFFORT, OutOfTime, time_limit
+from verify.prover.budget import DEFAULT_EFFORT
 from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.polynomials import TooLarge
 from verify.prover.core.search import Lemma, Search
 from verify.prover.witnesses.trial import Trial
+from verify.timing import OutOfTime, time_limit
 
 # The methods watch the clock themselves. The alarm is for a long call into a library.
 _GRACE_SECONDS = 0.25

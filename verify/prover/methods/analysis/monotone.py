@@ -119,7 +119,9 @@ def from_anchor(goal: Goal, plan: Plan) -> Theorem | None:
     """On each side of the anchor that the variable may be."""
     leaf, anchor = plan.leaf, plan.anchor
     strictly, signed = goal.strict and plan.tie, Node(goal.formula.op, (ZERO, plan.form.value))
-    at_anchor = goal.prove((le if strictly or not goal.strict else lt)(0, solving.replaced(plan.form.value, leaf, anchor)))
+    at_anchor = goal.prove(
+        (le if strictly or not goal.strict else lt)(0, solving.replaced(plan.form.value, leaf, anchor))
+    )
     if at_anchor is None:
         return None
 
