@@ -1,4 +1,4 @@
-"""Terms as quick functions of their leaves, in ball arithmetic. Like samples, they steer the search and prove nothing."""
+"""Terms as quick functions of their leaves, in ball arithmetic. They steer the search, and prove nothing."""
 
 import functools
 import operator
