@@ -91,7 +91,8 @@ def _described(replay: Replay, lemmas: tuple[str, ...]) -> ProofRecheck:
 
 def _case(verdict: Verdict) -> Case:
     outcome = "undecided" if verdict.trusts else "refuted" if verdict.proof is None else "proved"
-    point = {name: text(value, labels=False) for name, value in verdict.point}
+    names = {name for name, _ in verdict.statement.free}
+    point = {name: text(value, labels=False) for name, value in verdict.point if name in names}
     return Case(outcome, _implication(list(verdict.statement.hypotheses), verdict.statement.goal), point)
 
 

@@ -222,7 +222,8 @@ def _times(x: fmpz_mpoly, y: fmpz_mpoly) -> fmpz_mpoly:
     if x.is_one() or y.is_one():
         return _copied(y if x.is_one() else x)
     require(x.total_degree() + y.total_degree() <= MAX_DEGREE, f"a polynomial's degree is above {MAX_DEGREE}")
-    spend(len(x) * len(y) * (_width(x) + _width(y)) // 2)
+    width = _width(x) + _width(y)
+    spend(len(x) * len(y) * width * (1 + math.isqrt(width) // 16) // 2)
     return x * y
 
 

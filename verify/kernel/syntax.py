@@ -99,7 +99,7 @@ class Node(Frozen):
     size: int
 
     def __new__(cls, op: str, args: tuple[Node, ...] = (), data: Any = None) -> Node:
-        spend(10 + len(args))
+        spend(10 + len(args) + (data.height_bits() // 256 if type(data) is fmpq else 0))
         # Numbers are keyed by their text, since integers with one hash are easy to write down.
         key = (op, args, f"{int(data.p):x}/{int(data.q):x}" if type(data) is fmpq else data, type(data))
         if (known := _nodes.get(key)) is not None:
@@ -156,8 +156,9 @@ def _fields(op: str, args: tuple[Node, ...], data: Any) -> dict[str, Any]:
     pattern, sort, data_type = _PATTERNS[op]
     require(type(args) is tuple and all(type(arg) is Node for arg in args), "arguments must be trees")
     require(pattern.fullmatch("".join(arg.sort for arg in args)), f"{op} has the wrong arguments")
+    arity: Any = data if op == "forall" else 0
     require(type(data) is data_type and (data_type is not int or data >= 0), f"{op} has the wrong data")
-    require(op != "forall" or data <= MAX_ARITY, f"a bound function takes at most {MAX_ARITY} arguments")
+    require(arity <= MAX_ARITY, f"a bound function takes at most {MAX_ARITY} arguments")
     if op == "lambda":
         sort = "1" if args[0].sort == "t" else str(int(args[0].sort) + 1)
     free = union([arg.free for arg in args] + [frozenset([(data, len(args))])] * (op == "var"))

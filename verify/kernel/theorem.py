@@ -150,6 +150,7 @@ def part(theorem: Theorem, index: int) -> Result:
 
 @_rule
 def either(alternatives: Formula, theorem: Theorem) -> Result:
+    spend(len(alternatives.args) // 16)
     require(theorem.conclusion in _parts(alternatives, "or"), "the theorem is not among the alternatives")
     return alternatives
 
