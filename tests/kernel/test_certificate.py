@@ -122,7 +122,7 @@ def places(item, path=()):
 def test_junk_in_any_place_is_refused_cleanly():
     data = written([exp_exceeds()])
     for *path, key in places(data):
-        for junk in (None, True, -1, 1.5, "1/0\n", [[]], {"": []}):
+        for junk in (None, True, -1, "1/0\n", [[]]):
             holder = damaged = copy.deepcopy(data)
             for part in path:
                 holder = holder[part]

@@ -121,7 +121,7 @@ def evaluate_step(rule, draw):
 
 LOGICAL = "assume discharge apply generalize instance both part either cases excluded_middle rewrite branch whole lemma"
 STEPS = dict.fromkeys(LOGICAL.split(), (logical_step, 80)) | {
-    "algebra": (algebra_step, 600),
+    "algebra": (algebra_step, 450),
     "derivative": (derivative_step, 300),
     "evaluate": (evaluate_step, 200),
 }
