@@ -35,6 +35,10 @@ def test_e_as_a_variable_is_told():
     assert read(r"\ln x \ge 1", r"x \ge \mathrm e") == read("log(x) >= 1", "x >= exp(1)")
 
 
+def test_a_cube_root_is_told_to_be_a_power():
+    assert "no value at a negative x" in read_statement(r"\sqrt[3]{x^3} = x").notes[0]
+
+
 def test_an_error_gives_the_place_and_both_readings():
     with pytest.raises(InputError) as error:
         read_statement(r"a/bc \le 1")

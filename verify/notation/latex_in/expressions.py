@@ -139,7 +139,10 @@ class _Product:
             if atom.kind == "frac" and all(map(_is_number, atom.parts)):
                 fraction = "/".join(part[0].text for part in atom.parts)
                 raise two_readings(atom.place, f"{before.text} + {fraction}", f"{before.text}*{fraction}", r"add \cdot")
-        is_delta = before.text == "Delta" and not before.has_scripts and "Delta" not in self.scope.survey.hypothesised
+        hypothesised = self.scope.survey.hypothesised
+        if before.kind == atom.kind == "name" and lone_name(before.sup or ()) == "T" and "T" not in hypothesised:
+            raise two_readings(before.place, "a power", "a transpose", r"write \cdot, or a \sum")
+        is_delta = before.text == "Delta" and not before.has_scripts and "Delta" not in hypothesised
         if is_delta and atom.kind == "name" and not atom.spaced:
             raise two_readings(before.place, f"Delta*{atom.text}", "one name", rf"write \cdot, or \Delta_{atom.text}")
 
@@ -208,6 +211,7 @@ class _Product:
             raise Unreadable(atom.place, "a derivative is outside the statement language")
         first, *others = (self.read(part, atom.place) for part in atom.parts)
         if atom.kind == "root":
+            self.scope.survey.has_higher_root |= bool(others)
             return raised(first, over(Written("1"), others[0])) if others else call("sqrt", first)
         if atom.kind == "binom":
             return call("binomial", first, *others)
@@ -397,7 +401,7 @@ def _series(sign: Atom, span: Range, body: Atoms, scope: Scope) -> Written:
         outer = tuple(it for it in scope.alphabet_indices if it != index)
         inner = replace(scope, counters=(*scope.counters, index), alphabet_indices=outer)
         ends = (expression(end, scope, sign.place) for end in (span.low, span.high))
-        return call("sum", expression(body, inner, sign.place), Written(index), *ends)
+        return call("sum", expression(body, inner, sign.place), Written(scope.spelt(index)), *ends)
     if span.alphabet and survey.alphabets - {span.alphabet}:
         raise Unreadable(sign.place, "all sums without ends run over one alphabet, but this one names another")
     is_number = bool(span.high) and any(lone_name([atom]) == index for inner in lists_in(body) for atom in inner)
@@ -415,4 +419,4 @@ def _series(sign: Atom, span: Range, body: Atoms, scope: Scope) -> Written:
         return call("sum", summand)
     if not survey.vectors:
         raise Unreadable(sign.place, "there is no alphabet to sum over; declare a vector or a distribution")
-    return call("sum", summand, Written(index), Written("1"), Written(scope.size()))
+    return call("sum", summand, Written(scope.spelt(index)), Written("1"), Written(scope.size()))

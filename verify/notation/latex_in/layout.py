@@ -23,7 +23,7 @@ _PHRASES = {
     "for": r"(for( (all|every|any|each))?( real)?|if|when(ever)?|where|provided( that)?)",
     "entries": r"for every entry",
     "remark": r"(?!.*\b(for|if|when|whenever|where|provided|unless|assuming)\b)"
-    r"(\(.*\)|\[.*\]|(by|since|because|using|from)\b.*)",
+    r"([(\[][^$]*[)\]]|[(\[]?(by|since|because|using|from)\b.*)",
     "gap": r"[.,;]?",
 }
 # Each level of brackets costs the reader several calls.
@@ -91,6 +91,8 @@ class _Layout:
             self.add("name", token, words.LETTERS[text])
         elif text in words.RELATIONS:
             self.add("relation", token, words.RELATIONS[text])
+        elif text in ("²", "³"):
+            self.stream.push([token._replace(text=it) for it in ("^", "2" if text == "²" else "3", SPACE)])
         elif text in ("^", "_", "'"):
             self.script(token)
         elif text == "{":
@@ -263,7 +265,9 @@ class _Layout:
         text, stream = token.text, self.stream
         if text in words.IGNORED_WITH_ARGUMENT or text == r"\hspace":
             stream.take("*")
-            stream.argument(token)
+            said = spelling(stream.argument(token))
+            if text == r"\tag" and re.match(r"(for|if|when)\b|\$.*([<>=]|\\[lg]e|\\in)", said):
+                raise Unreadable(token, r"this tag may be a condition; give it as a hypothesis, or after \text{for}")
             if text == r"\hspace":
                 self.add("gap", token)
         elif text in words.ANNOTATED or text == r"\textcolor":

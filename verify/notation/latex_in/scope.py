@@ -38,7 +38,7 @@ class Scope:
                 if self.takes_vectors:
                     raise Unreadable(atom.place, f"a whole distribution belongs here, not an entry of {found[0]}")
                 name = self.spelt(found[0])
-                return (name if index == self.silent_index else f"{name}[{index}]"), found[1]
+                return (name if index == self.silent_index else f"{name}[{self.spelt(index)}]"), found[1]
         return self._free_entry(atoms, place)
 
     def _free_entry(self, atoms: Atoms, place: int) -> tuple[str, int] | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, lists_in, split, term_from
 from verify.notation.latex_in.layout import lay_out
 from verify.notation.latex_in.names import lone_name, name_or_stem, stem_of, subscript_letters, subscript_text
-from verify.notation.latex_in.tokens import Unreadable
+from verify.notation.latex_in.tokens import Unreadable, two_readings
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,10 @@ def range_of(sign: Atom, body: Atoms) -> Range:
     match [it.text or it.kind for it in signs], names, sign.sup:
         case [], [str(index)], None:
             return Range(index)
-        case ["in"], [str(index), str(alphabet)], None if not alphabet.endswith("_bb"):
+        case ["in"], [str(index), str(alphabet)], None:
+            if not (alphabet.endswith("_cal") or alphabet in ("Omega", "Sigma")):
+                advice = rf"write \sum_{index} or \mathcal{{X}} for the whole; a part cannot be summed"
+                raise two_readings(sign.place, f"{alphabet} as the whole alphabet", "as a part of it", advice)
             return Range(index, alphabet=alphabet)
         case ["=="], [str(index), _], [_, *_] as high if runs[1]:
             if any(atom.kind == "infinity" for atom in everything_in([*runs[1], *high])):

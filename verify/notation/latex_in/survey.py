@@ -67,6 +67,7 @@ class Survey:
     undeclared_vectors: list[str] = field(default_factory=list)
     sizes: set[str] = field(default_factory=set)  # the n of a sum of entries from 1 to n
     alphabets: set[str] = field(default_factory=set)
+    has_higher_root: bool = False
     e_is_variable: bool = False
     pi_is_variable: bool = False
 

@@ -138,6 +138,9 @@ class _Whole:
     def translation(self, statement: str) -> Translation:
         survey = self.survey
         notes = [f"{size} is read as the number of entries" for size in survey.sizes]
+        notes += [f"{name.removesuffix('_cal')} is read as the whole alphabet" for name in survey.alphabets]
+        if survey.has_higher_root:
+            notes.append(r"\sqrt[n]{x} is read as x^(1/n), which has no value at a negative x")
         if survey.e_is_variable:
             notes.append(
                 r"e is read as a variable, since it is in a hypothesis or defined; Euler's number is \mathrm{e}"
