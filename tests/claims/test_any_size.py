@@ -4,7 +4,7 @@ import pytest
 from verify.proofs.hedging.inputs import MATRICES, POSITIVE_CHANNELS
 
 from verify import check, claim, generator, number, total
-from verify.claims.proving import on_symbols
+from verify.claims.formal import on_symbols
 from verify.errors import Undecided
 
 PEARSON = generator("pearson")

@@ -7,7 +7,7 @@ from verify.claims import proving
 from verify.claims.collecting import select
 from verify.claims.mutants import mutants_of
 from verify.claims.mutation import fate_of, mutate_all
-from verify.claims.verdicts import Settings
+from verify.claims.settings import Settings
 from verify.prover import Decision
 
 SETTINGS = Settings(examples=20)

@@ -3,7 +3,7 @@
 import pytest
 
 from verify import POSITIVE, REALS, UNIT, cases, check, claim, derivative, generator, number
-from verify.claims.proving import on_symbols
+from verify.claims.formal import on_symbols
 from verify.errors import Undecided
 from verify.exact.functions import variable
 from verify.generators.tails import tail_root

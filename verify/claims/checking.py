@@ -1,19 +1,22 @@
 """Checking a claim: every case of it, and the one verdict and scope that they add up to."""
 
 import math
+import os
 import time
 from collections.abc import Iterator
 
-from verify.claims import verdicts
+from verify.claims import on_trees, verdicts
 from verify.claims.domains import Sampled
-from verify.claims.fuzzing import point_text
+from verify.claims.formal import Excluded, on_symbols
+from verify.claims.fuzzing import failure_text, point_text
 from verify.claims.model import Claim, Point
-from verify.claims.outcomes import WEAKEST_FIRST, Finding, Outcome
-from verify.claims.verdicts import Settings
+from verify.claims.outcomes import WEAKEST_FIRST, Finding, Outcome, Proofs
+from verify.claims.settings import Allowance, Settings
 from verify.claims.wording import Wording, wording_of
 from verify.errors import InputError
 from verify.exact import caveats
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES
+from verify.notation.prose import steps_of
 from verify.timing import OutOfTime, time_limit
 
 # The searches watch the clock themselves. The alarm is for a claim's own code.
@@ -52,6 +55,13 @@ def outcome_of(claim: Claim, settings: Settings) -> Outcome:
     case, weakest = min(findings, key=lambda pair: WEAKEST_FIRST.index(pair[1].verdict))
     place = point_text(case) if len(findings) > 1 else ""
     needs_place = place and weakest.verdict == "undecided" and not caveats.assumed(met) and place not in weakest.reason
+    deciding = [weakest] if weakest.verdict == "refuted" else [finding for _, finding in findings]
+    trusts = (
+        None
+        if weakest.verdict in ("tested", "undecided")
+        else sorted({it for found in deciding for it in found.trusts})
+    )
+    checked = [finding.checked for finding in deciding if finding.checked]
     return Outcome(
         id=claim.id,
         covers=claim.covers,
@@ -63,30 +73,46 @@ def outcome_of(claim: Claim, settings: Settings) -> Outcome:
         witness_is_pinned=claim.witness is not None or claim.closed,
         reason=f"for {place}: {weakest.reason}" if needs_place else weakest.reason,
         examples=sum(finding.examples for _, finding in findings),
-        steps=_steps(findings),
+        steps=_steps(findings) if settings.steps else (),
         summary=claim.summary,
         statement=wording.text,
         latex=wording.latex,
         hypotheses=(*(domain.describe(name) for name, domain in claim.domains.items()), *wording.hypotheses),
+        trusts=trusts,
+        proofs=Proofs(checked) if settings.keep_proofs and len(checked) == len(deciding) else None,
     )
 
 
 def _findings(claim: Claim, settings: Settings) -> Iterator[tuple[Point, Finding]]:
-    if claim.witness is not None:
+    if claim.witness is not None and not claim.on_trees:
         yield {}, verdicts.at_pinned_witness(claim, claim.witness, settings)
         return
     deadline = time.monotonic() + (settings.seconds or math.inf)
     cases = list(claim.cases())
-    examples = settings.examples_per_case(claim, len(cases))
-    for case in cases:
-        if claim.closed:
-            finding = verdicts.on_closed_case(claim, case, settings)
-        else:
-            finding = verdicts.on_open_case(claim, case, settings, examples, deadline)
-        if finding is not None:
+    if claim.witness is not None:
+        cases = [case for case in cases if point_text(case) == point_text({name: claim.witness[name] for name in case})]
+    examples = settings.examples_per_case(claim.examples, len(cases) or 1)
+    for place, case in enumerate(cases):
+        if finding := _finding(claim, case, settings, Allowance(examples, deadline, len(cases) - place)):
             yield case, finding
             if finding.verdict == "refuted":
                 return
+
+
+def _finding(claim: Claim, case: Point, settings: Settings, allowance: Allowance) -> Finding | None:
+    """None if the hypotheses exclude the case."""
+    if claim.closed:
+        return verdicts.on_closed_case(claim, case, settings)
+    if not claim.on_trees:
+        return verdicts.on_open_case(claim, case, settings, allowance)
+    try:
+        return on_trees.finding(on_symbols(claim, case), settings, allowance)
+    except Excluded:
+        return None
+    except Exception as error:
+        if os.environ.get("VERIFY_DEBUG"):
+            raise
+        return Finding("undecided", failure_text(error, point_text(case)))
 
 
 def _extent(claim: Claim, wording: Wording, weakest: Finding, findings: Findings, settings: Settings) -> str:
@@ -110,8 +136,8 @@ def _steps(findings: Findings) -> tuple[str, ...]:
     """The steps of each case, given once for cases that share them."""
     cases_of: dict[tuple[str, ...], list[Point]] = {}
     for case, finding in findings:
-        if finding.steps:
-            cases_of.setdefault(finding.steps, []).append(case)
+        if steps := finding.steps or (steps_of(finding.checked) if finding.checked else ()):
+            cases_of.setdefault(tuple(steps), []).append(case)
     if len(cases_of) == 1 and len(*cases_of.values()) == len(findings):
         return next(iter(cases_of))
     lines: list[str] = []

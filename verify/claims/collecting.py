@@ -17,7 +17,7 @@ from types import ModuleType
 from verify.claims.checking import outcome_of
 from verify.claims.model import Claim
 from verify.claims.outcomes import Outcome
-from verify.claims.verdicts import Settings
+from verify.claims.settings import Settings
 from verify.errors import InputError
 from verify.exact.numbers import quoted
 from verify.parallel import run_tasks

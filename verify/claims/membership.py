@@ -10,6 +10,7 @@ from verify.claims.domains import Sampled, value_text
 from verify.claims.fuzzing import strategy_of
 from verify.claims.model import Claim, Point
 from verify.claims.searching import Found, search
+from verify.claims.symbols import Symbolic
 
 _DRAWS = 1000
 
@@ -23,7 +24,7 @@ def why_outside(claim: Claim, point: Point) -> str:
                     f"the pinned witness may be outside the domain of {name}: its strategy never drew that value; "
                     "if it belongs, say so with sampled(..., admits=...)"
                 )
-        elif domain.admits is not None and not domain.admits(point[name]):
+        elif not isinstance(domain, Symbolic) and domain.admits is not None and not domain.admits(point[name]):
             return f"the pinned witness is outside the domain of {name}"
     return ""
 

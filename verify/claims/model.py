@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from verify.claims.domains import Domain, Each, Interval
+from verify.claims.symbols import Symbolic
 from verify.errors import InputError
 from verify.exact import caveats
 from verify.exact.functions import named, number
 from verify.exact.terms import Junction, Statement
 from verify.limits import DEFAULT_EXAMPLES
+from verify.notation import Reading
 
 Origin: TypeAlias = Literal["printed", "reconstructed", "ours"]
 Expectation: TypeAlias = Literal["proved", "certified", "tested", "refuted"]
@@ -32,6 +34,29 @@ class Claim:
     only_tested: str | None = None
     examples: int = DEFAULT_EXAMPLES
     description: str = ""
+    uses: tuple["Claim", ...] = ()
+    reading: Reading | None = field(default=None, repr=False)  # the very statement, if it was typed
+    beyond_terms: bool = False  # whether that statement holds what a `Term` cannot evaluate
+    attached: dict[str, Callable[..., Any]] = field(default_factory=dict, repr=False)
+
+    def proof(self, steps: Callable[..., None]) -> Callable[..., None]:
+        """Decorate a written proof: a function of a `Proof`, and then of any of the claim's variables."""
+        self.attached["proof"] = steps
+        return steps
+
+    def example(self, values: Callable[..., Point]) -> Callable[..., Point]:
+        """Decorate a function of a `random.Random` that gives values at which the hypotheses hold.
+
+        It is for hypotheses that random values would seldom meet. The variables that it leaves out are drawn.
+        """
+        self.attached["example"] = values
+        return values
+
+    @property
+    def on_trees(self) -> bool:
+        """Whether it is only ever run on symbols."""
+        symbolic = any(isinstance(domain, Symbolic) for domain in self.domains.values())
+        return symbolic or self.beyond_terms
 
     @property
     def summary(self) -> str:
@@ -41,7 +66,7 @@ class Claim:
     @property
     def closed(self) -> bool:
         """Whether each of its cases is a statement with no variable."""
-        return all(isinstance(domain, Each) for domain in self.domains.values())
+        return not self.on_trees and all(isinstance(domain, Each) for domain in self.domains.values())
 
     def cases(self) -> Iterator[dict[str, Any]]:
         """Every combination of the values of its finite domains."""
@@ -80,6 +105,7 @@ def claim(
     witness: Point | None = None,
     only_tested: str | None = None,
     examples: int = DEFAULT_EXAMPLES,
+    uses: Iterable[Claim] | Claim | Domain = (),
     **domains: Domain,
 ) -> Callable[[Callable[..., Any]], Claim]:
     """Make a claim of a function that returns a relation, such as `log(x) <= x - 1`, or a list of them.
@@ -87,8 +113,13 @@ def claim(
     `covers` says what it checks, as `"paper:13"`. Each parameter gets a domain, by name. `expect` is the weakest
     verdict that passes, or "refuted" for an erratum, whose `witness` may be pinned. `where` takes any of the variables
     and returns the hypotheses. `only_tested` says why no proof is tried. `examples` is the number of random examples
-    at the default setting, shared among the cases of finite domains.
+    at the default setting, shared among the cases of finite domains. `uses` names claims that the prover may cite.
     """
+    if isinstance(uses, Domain):  # a variable of that name
+        domains, uses = {**domains, "uses": uses}, ()
+    cited = (uses,) if isinstance(uses, Claim) else tuple(uses)
+    if not all(isinstance(item, Claim) for item in cited):
+        raise InputError("uses must list functions that are decorated with @claim(...)")
     if not all(isinstance(item, str) for item in covers):
         raise InputError("write @claim(...) with brackets; its positional arguments are strings such as 'paper:13'")
     for option, value, allowed in (("origin", origin, get_args(Origin)), ("expect", expect, get_args(Expectation))):
@@ -100,7 +131,7 @@ def claim(
         _check_variables(name, list(inspect.signature(function).parameters), domains, where, witness)
         description = inspect.getdoc(function) or ""
         return Claim(
-            name, function, domains, covers, origin, expect, where, witness, only_tested, examples, description
+            name, function, domains, covers, origin, expect, where, witness, only_tested, examples, description, cited
         )
 
     return decorate
@@ -150,7 +181,7 @@ def _check_variables(
             raise InputError(f"{name}: {variable} is neither a parameter of the function nor an option of claim")
         if not isinstance(domain, Domain):
             raise InputError(
-                f"{name}: the domain of {variable} must come from interval, each, sampled or distributions"
+                f"{name}: the domain of {variable} must come from interval, each, sampled, distributions or the like"
             )
     if where is not None and not callable(where):
         raise InputError(f"{name}: where must be a function, such as lambda p, q: p >= q")

@@ -10,7 +10,7 @@ from verify.claims.checking import outcome_of
 from verify.claims.collecting import Address
 from verify.claims.model import Claim
 from verify.claims.mutants import Mutant, leading_relation, mutants_of
-from verify.claims.verdicts import Settings
+from verify.claims.settings import Settings
 from verify.exact.terms import Relation, Statement
 from verify.parallel import run_tasks
 

@@ -1,10 +1,14 @@
 """What checking finds: a verdict, with its scope and its evidence."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from verify.claims.trusts import PYTHON
 from verify.exact.display import html_table
+from verify.kernel.verdict import Verdict as Checked
+from verify.notation import certificate
 
 Verdict: TypeAlias = Literal["proved", "certified", "tested", "refuted", "undecided"]
 
@@ -26,10 +30,43 @@ class Finding:
 
     verdict: Verdict
     reason: str = ""
-    witness: Mapping[str, str] | None = None
+    witness: Mapping[str, Any] | None = None
     steps: tuple[str, ...] = ()
     examples: int = 0
     to_digits: bool = False
+    trusts: tuple[str, ...] = (PYTHON,)  # what it rests on beyond the kernel
+    checked: Checked | None = None
+
+
+class Proofs:
+    """The kernel's verdicts on the cases of a claim. Between processes they travel as a certificate."""
+
+    def __init__(self, verdicts: Sequence[Checked] = (), data: dict[str, Any] | None = None) -> None:
+        self._verdicts, self._data = tuple(verdicts), data
+
+    def certificate(self) -> dict[str, Any]:
+        return self._data or certificate.written(self._verdicts)
+
+    def verdicts(self) -> Sequence[Checked]:
+        return self._verdicts or certificate.rechecked(self.certificate())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Proofs, ((), self.certificate())
+
+
+def witness_text(witness: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {_value_text(value)}" for name, value in witness.items())
+
+
+def _value_text(value: Any) -> str:
+    """A long run of equal entries is given once."""
+    if isinstance(value, dict):
+        return f"{{{witness_text(value)}}}"
+    if not isinstance(value, list):
+        return str(value)
+    runs = [(entry, len(list(run))) for entry, run in itertools.groupby(map(_value_text, value))]
+    parts = (f"{entry} ({count:,} times)" if count > 4 else ", ".join([entry] * count) for entry, count in runs)
+    return f"({', '.join(parts)})"
 
 
 @dataclass(frozen=True)
@@ -42,7 +79,7 @@ class Outcome:
     verdict: Verdict
     expected: str
     extent: str
-    witness: Mapping[str, str] | None
+    witness: Mapping[str, Any] | None
     witness_is_pinned: bool
     reason: str
     examples: int
@@ -52,6 +89,8 @@ class Outcome:
     latex: str
     hypotheses: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    trusts: list[str] | None = field(default=None, hash=False)  # None if it is only tested, or undecided
+    proofs: Proofs | None = field(default=None, compare=False)  # if the kernel gave a verdict on every case
 
     @property
     def ok(self) -> bool:
@@ -69,7 +108,7 @@ class Outcome:
 
     @property
     def witness_text(self) -> str:
-        return ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
+        return witness_text(self.witness or {})
 
     def fields(self) -> list[tuple[str, str]]:
         """What a person is shown, as labels and values."""
@@ -78,6 +117,14 @@ class Outcome:
             ("where", "; ".join(self.hypotheses)),
             ("verdict", f"{self.verdict}: {MEANINGS[self.verdict]}" if self.verdict != "undecided" else self.verdict),
             ("scope", self.scope),
+            (
+                "trusts",
+                ""
+                if self.trusts is None
+                else "; ".join(["the kernel", *self.trusts])
+                if self.trusts
+                else "the kernel alone",
+            ),
             ("witness", self.witness_text),
             ("evidence" if self.verdict == "refuted" else "why", self.reason),
             *(("note", note) for note in self.notes),
@@ -86,7 +133,7 @@ class Outcome:
 
     def to_json(self) -> dict[str, Any]:
         names = "id covers origin verdict expected ok scope witness reason summary statement latex hypotheses steps"
-        return {name: getattr(self, name) for name in (*names.split(), "notes")}
+        return {name: getattr(self, name) for name in (*names.split(), "notes", "trusts")}
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}; {self.witness_text or self.scope}>"

@@ -2,85 +2,75 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
-from verify.claims.checking import check
-from verify.claims.domains import Interval
-from verify.claims.model import Claim, flattened
+from verify.claims.checking import outcome_of
+from verify.claims.intervals import Interval
+from verify.claims.model import Claim, Expectation
 from verify.claims.outcomes import Outcome
-from verify.errors import InputError
-from verify.exact import printing
+from verify.claims.settings import Settings
+from verify.errors import InputError, Undecided
+from verify.exact import trees
+from verify.exact.binders import stated
 from verify.exact.functions import substitute_in
-from verify.exact.numbers import Extended, quoted
-from verify.exact.parsing import parse_statement, used_as_euler
-from verify.exact.terms import HOLDS_AT, Statement
-from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, DEFAULT_PROOF_SECONDS
+from verify.exact.numbers import Extended
+from verify.exact.terms import HOLDS_AT, Junction, Relation, Statement
+from verify.kernel.syntax import subtrees
+from verify.notation import Reading, latex, text
 
 MAX_VARIABLES = 50
-_E_IS_A_VARIABLE = "{0} is a variable here; write exp(x) for {0}^x, and exp(1) for Euler's number"
-_PI_IS_THE_CONSTANT = "pi is the constant π = 3.14159…, not a variable"
 
 
-def prove(
-    statement: str,
-    where: str | Iterable[str] = (),
-    *,
-    digits: int = DEFAULT_DIGITS,
-    examples: int = DEFAULT_EXAMPLES,
-    seed: int = 0,
-    seconds: float | None = DEFAULT_PROOF_SECONDS,
-) -> Outcome:
-    """Decide a statement such as `"log(x) <= x - 1"` for all real values that satisfy `where`, such as `"x > 0"`."""
-    hypotheses = [_hypothesis(text) for text in flattened(where)]
-    constrained = {name for hypothesis in hypotheses for name in hypothesis.variables()}
-    euler = used_as_euler(parse_statement(statement).terms()) - constrained
-    goal = parse_statement(statement, euler)
-    notes = [f"{name} is read as Euler's number" for name in sorted(euler)]
-    notes += [_PI_IS_THE_CONSTANT] * any(map(_mentions_pi, hypotheses))
-    outcome = check(as_claim(goal, hypotheses), digits=digits, examples=examples, seed=seed, seconds=seconds)
-    stated = tuple(map(printing.text, hypotheses))
-    domain = (*(f"real {name}" for name in goal.variables() if name not in constrained), *stated)
-    if domain and outcome.verdict != "refuted":
-        digits_met = [f"to {digits} digits"] * (outcome.verdict == "tested")
-        outcome = replace(outcome, extent="; ".join([*domain, *digits_met]))
-    if outcome.verdict in ("refuted", "undecided"):
-        for name in sorted({"e", "E"} & {*goal.variables(), *constrained}):
-            outcome = replace(outcome, reason=f"{outcome.reason} ({_E_IS_A_VARIABLE.format(name)})")
-    return replace(
-        outcome, statement=printing.text(goal), latex=printing.latex(goal), hypotheses=domain, notes=(*notes,)
-    )
-
-
-def _hypothesis(text: object) -> Statement:
-    if not isinstance(text, str):
-        raise InputError(f"a hypothesis must be a string such as 'x > 0', not {type(text).__name__}")
-    hypothesis = parse_statement(text)
-    if _mentions_pi(hypothesis) and not hypothesis.variables():
-        raise InputError(f"in {quoted(text)}, {_PI_IS_THE_CONSTANT}; give the variable another name, such as p0")
-    return hypothesis
-
-
-def _mentions_pi(statement: Statement) -> bool:
-    return any(node.op == "pi" for side in statement.terms() for node in side.nodes())
-
-
-def as_claim(goal: Statement, hypotheses: list[Statement]) -> Claim:
-    names = list(dict.fromkeys(name for part in (goal, *hypotheses) for name in part.variables()))
+def claim_of_statement(
+    reading: Reading, name: str = "statement", *, covers: Iterable[str] = (), expected: Expectation = "tested"
+) -> Claim:
+    """A statement that terms can hold is also run on them, so that Hypothesis can test it if it is not proved."""
+    statement = reading.statement
+    names = list(dict.fromkeys(it.data for it in subtrees(statement.goal, *statement.hypotheses) if it.op == "var"))
     if len(names) > MAX_VARIABLES:
         raise InputError(f"a statement may have at most {MAX_VARIABLES} variables")
-    return Claim(
-        id="statement",
-        function=lambda **values: substitute_in(goal, values),
-        domains={name: _bounds(name, hypotheses) for name in names},
-        where=(lambda **values: (substitute_in(part, values) for part in hypotheses)) if hypotheses else None,
+    whole = Claim(name, lambda: stated(statement.goal), {}, tuple(covers), expected=expected, reading=reading)
+    with suppress(trees.NoTerm, Undecided):
+        goal, hypotheses = trees.statement(statement.goal), [*map(trees.statement, statement.hypotheses)]
+        return replace(
+            whole,
+            function=lambda **values: substitute_in(goal, values),
+            domains={name: _bounds(name, hypotheses) for name in names},
+            where=(lambda **values: (substitute_in(part, values) for part in hypotheses)) if hypotheses else None,
+        )
+    return replace(whole, beyond_terms=True)
+
+
+def outcome_of_statement(claim: Claim, settings: Settings) -> Outcome:
+    """The outcome, worded as the statement was typed."""
+    outcome, reading = outcome_of(claim, settings), claim.reading
+    if reading is None:
+        return outcome
+    goal = reading.statement.goal
+    constrained = {symbol for hypothesis in reading.statement.hypotheses for symbol in hypothesis.free}
+    free = (it.data for it in subtrees(goal) if it.op == "var" and not it.args and (it.data, 0) not in constrained)
+    domain = (
+        *(f"real {name}" for name in free if "#" not in name),
+        *(text(it, typed=True) for it in reading.hypotheses),
     )
+    sizes = ["an alphabet of any size"] * bool(reading.vectors)
+    sizes += ["any finite random variables"] * bool(reading.random_variables)
+    if outcome.verdict == "refuted":
+        outcome = replace(outcome, extent="at the witness" if reading.statement.free else outcome.extent)
+    elif domain or sizes:
+        digits_met = [f"to {settings.digits} digits"] * (outcome.verdict == "tested")
+        outcome = replace(outcome, extent="; ".join([*domain, *sizes, *digits_met]))
+    if outcome.verdict in ("refuted", "undecided"):
+        outcome = replace(outcome, reason=outcome.reason + "".join(f" ({it})" for it in reading.refutation_notes))
+    return replace(outcome, statement=text(goal, typed=True), latex=latex(goal), hypotheses=domain, notes=reading.notes)
 
 
 def _bounds(name: str, hypotheses: list[Statement]) -> Interval:
     """An interval around the variable's admissible values, from its comparisons with rationals, to draw examples in."""
     lows: list[tuple[Extended, bool]] = [(-math.inf, True)]
     highs: list[tuple[Extended, bool]] = [(math.inf, True)]
-    for relation in (relation for hypothesis in hypotheses for relation in hypothesis.relations()):
+    for relation in (relation for hypothesis in hypotheses for relation in _required(hypothesis)):
         for side, other, direction in ((relation.left, relation.right, 1), (relation.right, relation.left, -1)):
             if side.op == "variable" and side.data == name and other.exact is not None and not other.infinite:
                 signs = {direction * sign for sign in HOLDS_AT[relation.op]}
@@ -90,3 +80,10 @@ def _bounds(name: str, hypotheses: list[Statement]) -> Interval:
     if low > high or (low == high and (low_open or high_open)):
         raise InputError(f"the domain is empty: no value of {name} satisfies the hypotheses")
     return Interval(low, high, low_open, high_open)
+
+
+def _required(hypothesis: Statement) -> list[Relation]:
+    """The relations that must all hold, and so none from an alternative."""
+    if isinstance(hypothesis, Junction):
+        return [it for part in hypothesis.parts for it in _required(part)] if hypothesis.op == "and" else []
+    return list(hypothesis.relations())

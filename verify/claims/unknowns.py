@@ -1,137 +1,120 @@
-"""The symbols on which a claim is run for a proof, and means over finite sets of any size.
+"""The symbols from which a `generic` value is built, with means over sets of any size as real sums.
 
-A variable may *vary* with an index, such as the stimulus: it then stands for its value at any one index. A mean over
-the index has unknown positive weights, and only two facts about it are used. It is linear, so it is rewritten in new
-unknowns, one for the mean of each product that varies. And it is monotone, so a relation between two means follows
-from the same relation between what they average.
+An array of any size is given to the claim as nested lists with `width` positions along each index. A position is a
+variable index, so a cell stands for any cell. `evenness` checks that the claim reads the same at another width.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from verify.claims.domains import REALS, Interval
+from verify.claims.intervals import REALS, Interval
 from verify.errors import Undecided
-from verify.exact.functions import named, number, total, variable
-from verify.exact.terms import Relation, Statement, Term
+from verify.exact.binders import Function, Indices, built, indices, stated
+from verify.exact.functions import number, variable
+from verify.exact.terms import Compound, Statement, Term
+from verify.exact.trees import tree
+from verify.kernel.syntax import Node, for_each, substituted, total, var
+from verify.notation import definitions
+
+UNEVEN = "the claim reads the size or singles out a cell, so a proof for one cell would not hold at every size"
 
 
 @dataclass
 class Unknowns:
-    """What a `generic` value is built from. `obligations` must be proved along with the claim."""
+    width: int = 1
+    hypotheses: list[Statement] = field(default_factory=list)  # each is about all the cells
+    assumed: list[Statement] = field(default_factory=list)  # each is about the cells that it names
+    indices: dict[str, Indices] = field(default_factory=dict)
+    _names: set[str] = field(default_factory=set)
+    _weights: dict[str, Function] = field(default_factory=dict)
 
-    hypotheses: list[Statement] = field(default_factory=list)
-    obligations: list[Statement] = field(default_factory=list)
-    indices: set[str] = field(default_factory=set)
-    _arrays: int = 0
-    _weighted: set[str] = field(default_factory=set)
-    _indices: dict[str, frozenset[str]] = field(default_factory=dict)
-    _means: dict[tuple[str, Any], Term] = field(default_factory=dict)
-    _averaged: dict[int, tuple[Term, str, Term]] = field(default_factory=dict)
+    def reserved(self, name: str) -> str:
+        """The name, numbered if it is taken."""
+        fresh = name if name not in self._names else f"{name}_{len(self._names)}"
+        while fresh in self._names:
+            fresh += "'"
+        self._names.add(fresh)
+        return fresh
 
     def real(self, name: str, domain: Interval = REALS, varies: tuple[str, ...] = ()) -> Term:
-        """A new real variable, numbered if the name is taken."""
-        fresh = name if name not in self._indices else f"{name}_{len(self._indices)}"
-        while fresh in self._indices:
-            fresh += "'"
-        self._indices[fresh] = frozenset(varies)
-        symbol = variable(fresh)
-        self.hypotheses += domain.constraints(symbol)
-        return symbol
+        """A new real variable. One that `varies` with some indices is a cell of a new array."""
+        cell = self.array(name, domain, over=varies)
+        for _ in varies:
+            cell = cell[0]
+        return cell
 
     def array(self, name: str, domain: Interval = REALS, *, over: Sequence[str]) -> Any:
-        """Nested lists of any size, one level for each index. In a proof they hold one symbol, for any one cell."""
-        self.indices.update(over)
-        self._arrays += 1
+        """Nested lists of any size, one level for each index."""
+        name = self.reserved(name)
 
-        def filled(place: dict[str, int]) -> Any:
-            if len(place) == len(over):
-                return self._cell(name, domain, place)
-            index = over[len(place)]
-            return [filled(place | {index: position}) for position in range(self.size(index))]
+        def filled(*place: Term) -> Any:
+            if len(place) < len(over):
+                return [filled(*place, variable(index)) for index in self.positions(over[len(place)])]
+            return Function(name, len(over))(*place) if over else variable(name)
 
-        return filled({})
+        first = filled(*(variable(self.positions(index)[0]) for index in over))
+        self.hypotheses += map(self.for_all_cells, domain.constraints(first))
+        return filled()
 
     def size(self, index: str) -> int:
-        return 1
+        """How many positions stand for the index. They differ from index to index, so rows cannot pass for columns."""
+        self._set_of(index)
+        return self.width + list(self.indices).index(index) * (self.width > 1)
+
+    def positions(self, index: str) -> list[str]:
+        return [f"{index}#{position}" for position in range(self.size(index))]
 
     def mean_over(self, index: str) -> Callable[[Sequence[Any]], Term]:
-        """The mean of one value for each position along the index."""
-        if index in self._weighted:
+        """The mean, under unknown positive weights, of one value for each position along the index."""
+        if index in self._weights:
             raise Undecided(f"two values of any size each have weights of their own over {index}")
-        self._weighted.add(index)
+        members = self._set_of(index)
+        weight = self._weights[index] = Function(self.reserved(f"w_{index}"), 1)
+        self.hypotheses += [members.all(lambda member: weight(member) > 0), members.sum(weight) == 1]
         return partial(self._checked_mean, index)
 
     def assume(self, hypothesis: Statement) -> None:
-        self.hypotheses.append(hypothesis)
+        self.assumed.append(hypothesis)
 
     def assume_mean(self, index: str, symbol: Term, value: int) -> None:
-        self._means[index, _key(symbol)] = number(value)
+        self.hypotheses.append(self.for_all_cells(self._mean(index, symbol) == value))
 
-    def _cell(self, name: str, domain: Interval, place: dict[str, int]) -> Term:
-        return self.real(name, domain, tuple(place))
+    def for_all_cells(self, statement: Statement) -> Statement:
+        """A statement about the first position along each index, made one about all."""
+        for index, members in self.indices.items():
+            if (first := var(self.positions(index)[0])).free <= tree(statement).free:
+                statement = Compound(partial(for_each, first), (members.low, members.high, statement))
+        return statement
+
+    def place_of(self, node: Node) -> dict[str, str]:
+        """The position that a tree has along each index that it mentions."""
+        held = {index: [it for it in self.positions(index) if (it, 0) in node.free] for index in self.indices}
+        if any(len(positions) > 1 for positions in held.values()):
+            raise Undecided(UNEVEN)
+        return {index: positions[0] for index, positions in held.items() if positions}
+
+    def moved_to_first(self, node: Node, place: dict[str, str]) -> Node:
+        return substituted(node, {(position, 0): var(self.positions(index)[0]) for index, position in place.items()})
+
+    def _set_of(self, index: str) -> Indices:
+        if index not in self.indices:
+            size = self.reserved(f"n_{index}")
+            self.indices[index] = indices(1, variable(size))
+            self.hypotheses.append(stated(definitions.alphabet(var(size))))
+        return self.indices[index]
 
     def _checked_mean(self, index: str, values: Sequence[Any]) -> Term:
         if len(terms := [*map(number, values)]) != self.size(index):
             raise Undecided(f"a mean over {index} takes one value for each position, whatever the size")
-        return self._mean(index, terms)
+        for position, node in zip(self.positions(index), map(tree, terms), strict=True):
+            elsewhere = self.place_of(node).get(index, position) != position
+            if elsewhere or self.moved_to_first(node, {index: position}) is not tree(terms[0]):
+                raise Undecided(UNEVEN)
+        return self._mean(index, terms[0])
 
-    def _mean(self, index: str, values: Sequence[Term]) -> Term:
-        (term,) = values
-        # The difference is defined just where the term is defined and finite, which linearity needs.
-        self.obligations.append(term - term == 0)
-        value = total(factor * self._mean_of(index, product) for factor, product in self._expanded(index, term))
-        result = named(f"E_{index}", value, term)
-        self._averaged[id(result)] = (result, index, term)
-        return result
-
-    def termwise(self, relation: Relation) -> Relation | None:
-        """A relation between what two means average, which implies the given one; None if it has no such form."""
-        left, right = self._averaged_by(relation.left), self._averaged_by(relation.right)
-        if relation.op == "!=" or not (left and right) or left[0] != right[0]:
-            return None
-        inner = Relation(left[1], relation.op, right[1])
-        deeper = self.termwise(inner)
-        return inner if deeper is None else deeper
-
-    def _averaged_by(self, term: Term) -> tuple[str, Term] | None:
-        while id(term) not in self._averaged and term.op == "named":
-            term = term.args[0]
-        return self._averaged[id(term)][1:] if id(term) in self._averaged else None
-
-    def _varies_with(self, term: Term) -> frozenset[str]:
-        return frozenset().union(*(self._indices[name] for name in term.variables()))
-
-    def _mean_of(self, index: str, product: Term | None) -> Term:
-        if product is None:
-            return number(1)
-        key = (index, _key(product))
-        if key not in self._means:
-            self._means[key] = self.real(f"E_{index}[{key[1]}]", varies=tuple(self._varies_with(product) - {index}))
-        return self._means[key]
-
-    def _expanded(self, index: str, term: Term) -> Iterator[tuple[Term, Term | None]]:
-        """The term as a sum of products: a factor that is the same at every index, times what varies, if anything."""
-        if index not in self._varies_with(term):
-            yield term, None
-        elif term.op in ("add", "named"):
-            for arg in term.args:
-                yield from self._expanded(index, arg)
-        elif term.op == "neg":
-            yield from ((-factor, rest) for factor, rest in self._expanded(index, term.args[0]))
-        elif term.op == "div" and index not in self._varies_with(term.args[1]):
-            yield from ((factor / term.args[1], rest) for factor, rest in self._expanded(index, term.args[0]))
-        elif term.op == "mul":
-            others = list(self._expanded(index, term.args[1]))
-            for factor, rest in self._expanded(index, term.args[0]):
-                for other_factor, other in others:
-                    yield factor * other_factor, other if rest is None else rest if other is None else rest * other
-        else:
-            yield number(1), term
-
-
-def _key(term: Term) -> Any:
-    from verify.exact.symbolic import to_sympy  # sympy loads only for a proof
-
-    return to_sympy(term)
+    def _mean(self, index: str, first: Term) -> Term:
+        position, members = self.positions(index)[0], self.indices[index]
+        weighted = self._weights[index](variable(position)) * first
+        return built(partial(total, var(position)), members.low, members.high, weighted)

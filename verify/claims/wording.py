@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from verify.claims.formal import on_symbols
 from verify.claims.fuzzing import admissible
 from verify.claims.model import Claim, Point
-from verify.claims.proving import on_symbols
 from verify.exact import printing
 from verify.exact.terms import Statement
 
@@ -49,8 +49,8 @@ def _general(claim: Claim, witness: Point) -> Wording:
 def _in_case(claim: Claim, case: Point) -> Wording:
     if claim.closed:
         return _printed(claim.statement(case), ())
-    symbolic = on_symbols(claim, case)
-    return _printed(symbolic.statement, tuple(map(printing.text, symbolic.stated_hypotheses)))
+    formal = on_symbols(claim, case)
+    return _printed(formal.goal, tuple(map(printing.text, formal.stated_hypotheses)))
 
 
 def _printed(statement: Statement, hypotheses: tuple[str, ...]) -> Wording:

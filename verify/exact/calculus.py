@@ -3,9 +3,12 @@
 import itertools
 from collections.abc import Callable
 
+from verify.exact.binders import built
 from verify.exact.functions import log, named, number, substitute, total, variable
 from verify.exact.terms import Operand, Term, as_term
 from verify.exact.trees import DERIVATIVE
+from verify.kernel.syntax import function as function_of
+from verify.kernel.syntax import make, var
 
 _serial = itertools.count()
 
@@ -17,6 +20,8 @@ def derivative(function: Callable[[Term], Operand], at: Operand) -> Term:
     """The derivative of a function of one term, at a point. It is undefined where the function's formula changes."""
     name, point = f"t'{next(_serial)}", as_term(at)
     formula = as_term(function(variable(name)))
+    if any(node.op == "tree" for node in formula.nodes()):
+        return built(lambda body, at: make("derivative", function_of(var(name), body), at), formula, point)
     slope = formula.reduce(lambda node, slope_of: _slope(node, name, slope_of))
     # The zero multiple keeps the function's own domain, which that of its derivative's formula may exceed.
     value = substitute((number(0) if slope is None else slope) + 0 * formula, {name: point})

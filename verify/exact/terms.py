@@ -19,6 +19,7 @@ from verify.errors import InputError, Undecided
 from verify.exact import balls, folding
 from verify.exact.caveats import Caveat, RoundedFloat
 from verify.exact.numbers import Extended, extended, looks_rounded
+from verify.kernel.syntax import negation
 from verify.limits import MAX_EXTRA_BITS
 
 Operand: TypeAlias = "Term | Fraction | int | float | str"
@@ -35,6 +36,7 @@ class Term:
     `op` is one of number, variable, pi, computed, named, cases, add, neg, mul, div, pow, log, exp, abs, min, max and
     lambertw. `data` is a variable's name, a computed value's callable, a named term's `Name`, or the conditions of
     cases. `exact` is the value where it is known to be rational or infinite. `caveats` are its own and its parts'.
+    One more `op`, tree, is for what only the kernel can hold; its `data` builds that from the arguments' trees.
     """
 
     __slots__ = ("_ball", "_bits", "args", "caveats", "closed", "data", "exact", "op")
@@ -55,7 +57,7 @@ class Term:
         if op == "cases":
             caveats = caveats.union(*(side.caveats for test in data for side in test.terms()))
         self.caveats: frozenset[Caveat] = caveats
-        self.closed: bool = op not in ("variable", "cases") and all(arg.closed for arg in args)
+        self.closed: bool = op not in ("variable", "cases", "tree") and all(arg.closed for arg in args)
         self.exact: Extended | None = folding.fold(op, args) if args and self.closed else exact
         self._ball, self._bits = balls.NAN, 0
 
@@ -353,3 +355,26 @@ class Junction(Statement):
 
     def __bool__(self) -> bool:
         return all(self.parts) if self.op == "and" else any(self.parts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Compound(Statement):
+    """A statement that only the kernel can hold, such as "for all". `build` makes it from the trees of the parts."""
+
+    build: Callable[..., Any]
+    parts: tuple[Term | Statement, ...]
+
+    def relations(self) -> Sequence[Relation]:
+        return [relation for part in self.parts if isinstance(part, Statement) for relation in part.relations()]
+
+    def terms(self) -> list[Term]:
+        return [term for part in self.parts for term in (part.terms() if isinstance(part, Statement) else [part])]
+
+    def map(self, change: Callable[[Relation], Statement]) -> Statement:
+        return Compound(self.build, tuple(it.map(change) if isinstance(it, Statement) else it for it in self.parts))
+
+    def __invert__(self) -> Statement:
+        return Compound(negation, (self,))
+
+    def __bool__(self) -> bool:
+        raise Undecided("a statement about symbols has no truth value to branch on")

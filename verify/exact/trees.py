@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from verify.errors import InputError, Undecided, Undefined
 from verify.exact import functions
-from verify.exact.terms import Junction, Name, Relation, Statement, Term
+from verify.exact.terms import Compound, Junction, Name, Relation, Statement, Term
 from verify.kernel.syntax import FALSE, INF, Node, Rejected, function, make, number, var
 from verify.notation.definitions import label_of, named, provided, strict_in
 from verify.notation.literals import quoted
@@ -55,7 +55,7 @@ class Translation:
     def parts(self, item: Term | Statement) -> list[Term | Statement]:
         if isinstance(item, Relation):
             return [item.left, item.right]
-        if isinstance(item, Junction):
+        if isinstance(item, (Junction, Compound)):
             return list(item.parts)
         assert isinstance(item, Term)
         if item.op == "named":
@@ -67,8 +67,12 @@ class Translation:
     def built(self, item: Term | Statement, parts: list[Node]) -> Node:
         if isinstance(item, Relation):
             return make(_RELATIONS[item.op], *parts)
+        if isinstance(item, Compound):
+            return item.build(*parts)
         assert isinstance(item, (Term, Junction))
         match item:
+            case Term(op="tree"):
+                return item.data(*parts)
             case Term(op="number", exact=exact) if exact is not None:
                 return (INF if exact > 0 else -INF) if isinstance(exact, float) else number(exact)
             case Term(op="variable"):

@@ -22,6 +22,13 @@ def check_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
 def check_outputs(source: Path | None, *outputs: Path | None) -> None:
     """Refuse, before long work, outputs that cannot be written, or that would replace the input or each other."""
     paths = [path for path in outputs if path is not None]

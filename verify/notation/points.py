@@ -56,7 +56,7 @@ def shown_point(point: Point, vectors: Sequence[str], random_variables: Sequence
         if name in vectors and SIZE.data in values:
             shown[name] = _entries(value, values[SIZE.data])
         elif "#" not in name and name not in random_variables:
-            shown[name] = _shown(value)
+            shown[name] = shown_value(value)
     if _LAW in values and OUTCOMES.data in values:
         columns = {name: values[name] for name in random_variables if name in values} | {"probability": values[_LAW]}
         rows = zip(*(_entries(column, values[OUTCOMES.data]) for column in columns.values()), strict=True)
@@ -74,10 +74,10 @@ def _entry(vector: Node, index: int) -> str:
     evaluator, body = Evaluator({}), vector.args[0]
     while body.op == "if" and (passed := evaluator.truth(body.args[0], (fmpq(index),))) is not None:
         body = body.args[1 if passed else 2]
-    return _shown(applied(Node("lambda", (body,)), index))
+    return shown_value(applied(Node("lambda", (body,)), index))
 
 
-def _shown(value: Node) -> str:
+def shown_value(value: Node) -> str:
     try:
         exact = Evaluator({}).value(value) if value.sort == "t" else None
     except Unknown:

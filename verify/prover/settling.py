@@ -39,6 +39,8 @@ class Settlement:
     empty: bool = False  # whether the hypotheses were shown to contradict each other
     timed_out: bool = False
     steps: float = 0
+    failed_step: bool = False  # whether the reason is a step of a written proof
+    known: tuple[str, ...] = ()  # what was found out on the way, for a person to read
 
 
 def settle(
@@ -115,4 +117,13 @@ class _Attempt:
             reason = "no point could be shown to satisfy the hypotheses"
         else:
             reason = timed_out or "neither a proof nor a counterexample was found"
-        return Settlement(None, reason, self.proof, trial.undefined_at, self.empty, bool(timed_out), steps)
+        return Settlement(
+            None,
+            reason,
+            self.proof,
+            trial.undefined_at,
+            self.empty,
+            bool(timed_out),
+            steps,
+            known=(*self.search.known,),
+        )

@@ -27,6 +27,7 @@ METHODS = (
     Method(termwise.by_terms, 0.6, scalar=False),
     # More facts, at the price of more cases.
     Method(splitting.by_questions_in_facts, 0.6, scalar=False),
+    Method(splitting.by_few_integers, 0.7, scalar=False),
     Method(splitting.by_counterexample, 0.6, scalar=False),
     Method(splitting.by_clauses, 0.7, scalar=False),
     Method(splitting.by_two_sides, 1),

@@ -7,6 +7,7 @@ import typer
 
 from verify.cli.options import EXPRESSION_ARGUMENT, Digits, Examples, Jobs, Json, Scheduler, Seed, Selectors
 from verify.cli.output import print_fields, print_json
+from verify.files.writing import check_outputs, make_folder
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, DEFAULT_PROOF_SECONDS
 
 commands = typer.Typer()
@@ -24,15 +25,20 @@ def check(
     scheduler: Scheduler = None,
     timeout: Timeout = None,
     tables: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the tables to this folder.")] = None,
+    certificates: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each proof and refutation here, for `verify recheck`.")
+    ] = None,
     only_list: Annotated[bool, typer.Option("--list", help="List the claims without checking them.")] = False,
     as_json: Json = False,
 ) -> None:
     """Check the papers' claims, or those of your own file."""
     from verify.claims.collecting import check_all, select
-    from verify.claims.verdicts import Settings
+    from verify.claims.settings import Settings
     from verify.cli.summary import print_summary
+    from verify.files.proofs import with_certificate
 
-    settings, addresses = Settings(digits, examples, seed, timeout), select(selectors or [])
+    settings = Settings(digits, examples, seed, timeout, keep_proofs=certificates is not None, steps=as_json)
+    addresses = select(selectors or [])
     if only_list:
         claims = [address.load() for address in addresses]
         if as_json:
@@ -40,7 +46,11 @@ def check(
         else:
             print_fields((claim.id, " ".join(claim.covers)) for claim in claims)
         return
+    if certificates is not None:
+        make_folder(certificates)
     outcomes = check_all(addresses, settings, jobs, scheduler)
+    if certificates is not None:
+        outcomes = [with_certificate(it, certificates / f"{it.id}.json") for it in outcomes]
     ok = all(outcome.ok for outcome in outcomes)
     if as_json:
         print_json({"ok": ok, "claims": outcomes})
@@ -67,7 +77,7 @@ def show(
 ) -> None:
     """Show a claim: its statement, hypotheses, source and steps."""
     from verify.claims.collecting import check_all, select
-    from verify.claims.verdicts import Settings
+    from verify.claims.settings import Settings
     from verify.cli.summary import print_outcome
 
     first, *others = select(selectors)
@@ -88,20 +98,41 @@ def prove(
     where: Annotated[
         list[str] | None, typer.Option(metavar="HYPOTHESIS", help='Such as "0 < p < 1". Give it once for each.')
     ] = None,
+    define: Annotated[
+        list[str] | None, typer.Option(metavar="DEFINITION", help='Such as "d(p,q) = p*log(p/q)". Once for each.')
+    ] = None,
+    unit: Annotated[str, typer.Option(metavar="nats|bits", help="The unit of KL, kl, H, h, I and renyi.")] = "nats",
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the proof or the refutation, for `verify recheck`.")
+    ] = None,
     digits: Digits = DEFAULT_DIGITS,
     examples: Examples = DEFAULT_EXAMPLES,
     seed: Seed = 0,
     timeout: Timeout = DEFAULT_PROOF_SECONDS,
     as_json: Json = False,
 ) -> None:
-    """Prove or refute a statement about real numbers.
+    """Prove or refute a statement about reals, integers, distributions or random variables.
 
     A variable without a hypothesis is any real number. Exits with 1 if it is refuted, and 3 if it is undecided.
     """
-    from verify.claims import statements
+    from verify import proving
     from verify.cli.summary import print_outcome
 
-    outcome = statements.prove(statement, where or [], digits=digits, examples=examples, seed=seed, seconds=timeout)
+    check_outputs(None, certificate)
+    outcome = proving.prove(
+        statement,
+        where or [],
+        define=define or [],
+        unit=unit,
+        digits=digits,
+        examples=examples,
+        seed=seed,
+        seconds=timeout,
+    )
+    if certificate is not None:
+        from verify.files.proofs import with_certificate
+
+        outcome = with_certificate(outcome, certificate)
     if as_json:
         print_json(outcome.to_json())
     else:

@@ -28,7 +28,7 @@ def mutate(
 
     from verify.claims.collecting import select
     from verify.claims.mutation import mutate_all
-    from verify.claims.verdicts import Settings
+    from verify.claims.settings import Settings
 
     results = mutate_all(select(selectors or []), Settings(seed=seed), sample, jobs)
     score = {fate: sum(result.fate == fate for result in results) for fate in ("killed", "survived", "fooled")}

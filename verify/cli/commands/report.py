@@ -23,7 +23,7 @@ def report(
     Given a file or a selector, the page has only those claims.
     """
     from verify.claims.collecting import check_all, select
-    from verify.claims.verdicts import Settings
+    from verify.claims.settings import Settings
     from verify.files.writing import check_writable, write_whole
     from verify.report.catalogue import derived_tables
     from verify.report.gallery import gallery

@@ -24,7 +24,7 @@ def tables(
     The claims are checked first, for the ledger. Given a file or a selector, only the ledger of its claims is written.
     """
     from verify.claims.collecting import check_all, select
-    from verify.claims.verdicts import Settings
+    from verify.claims.settings import Settings
     from verify.report.catalogue import regenerate, tables_for
 
     outcomes = check_all(select(selectors or []), Settings(), jobs)

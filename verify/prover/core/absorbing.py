@@ -16,6 +16,8 @@ from verify.prover.core.polynomials import Polynomial, Quotient
 if TYPE_CHECKING:
     from verify.prover.core.context import Context
 
+_MAX_LISTED_INDICES = 12
+
 
 class Fact(NamedTuple):
     """A comparison. Its right − left is `quotient`, and has one of the `signs`, which are never just negative."""
@@ -60,7 +62,7 @@ def _absorbed(context: Context, theorem: Theorem) -> Iterator[Theorem]:
             yield from _instances(context, context.universals, [theorem])
     elif formula.op == "forall":
         context.universals.append(theorem)
-        yield from _instances(context, [theorem], context.indices)
+        yield from _instances(context, [theorem], [*context.indices, *_members(formula)])
     elif formula.op == "integer":
         context.integers.append(theorem)
         if (simpler := context.normal(formula.args[0]).node) is not formula.args[0]:
@@ -80,6 +82,16 @@ def _range_in(formula: Node) -> tuple[Node, Node, Node] | None:
         return None
     found = formula.args[0].args[0], formula.args[1].args[0], formula.args[2].args[1]
     return found if formula is in_range(*found) else None
+
+
+def _members(universal: Node) -> list[Theorem]:
+    """That each number of a short range is in it."""
+    low, high = range_of(universal) or (universal, universal)
+    if low.op != "number" or high.op != "number" or high.data - low.data >= _MAX_LISTED_INDICES:
+        return []
+    return [
+        logic.evaluate(in_range(index, low, high)) for index in range(int(low.data.ceil()), int(high.data.floor()) + 1)
+    ]
 
 
 def _instances(context: Context, universals: list[Theorem], indices: list[Theorem]) -> Iterator[Theorem]:

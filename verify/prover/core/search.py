@@ -13,7 +13,7 @@ from flint import fmpq
 
 from verify.kernel.syntax import Node
 from verify.kernel.theorem import Theorem
-from verify.prover.budget import OutOfTime
+from verify.timing import OutOfTime
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Search:
     steps: float = 0
     cut_short: int = 0  # how often a goal was given up for want of steps; if never, more effort is no use
     suspects: list[Any] = field(default_factory=list)  # the contexts in which a goal seemed false
+    known: dict[str, None] = field(default_factory=dict)  # remarks for the user, should there be no verdict
     # For each argument m, the c for which exp(c·m) is an atom. Other multiples are powers of those.
     exponent_units: dict[Node, list[fmpq]] = field(default_factory=dict)
 

@@ -10,6 +10,8 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Polynomial, rank
 from verify.prover.core.samples import sampled_signs
 
+_MAX_INTEGER_CASES = 64
+
 
 def on(goal: Goal, formula: Node) -> Theorem | None:
     """Where the formula holds, and where it does not."""
@@ -53,6 +55,16 @@ def by_clauses(goal: Goal) -> Theorem | None:
 
 def _nearest(goal: Goal, formulas: list[Node]) -> Node:
     return min(formulas, key=lambda it: (not it.free & goal.formula.free, rank(it)))
+
+
+def by_few_integers(goal: Goal) -> Theorem | None:
+    """Halve the range of an integer that has only a few values."""
+    context = goal.context
+    for atom in (fact.conclusion.args[0] for fact in context.integers):
+        low, high = context.bounds.get((atom, -1)), context.bounds.get((atom, 1))
+        if low and high and 0 < high.value - low.value <= _MAX_INTEGER_CASES and atom.free & goal.formula.free:
+            return on(goal, le(atom, ((low.value + high.value) / 2).floor()))
+    return None
 
 
 def by_counterexample(goal: Goal) -> Theorem | None:

@@ -8,7 +8,7 @@ from verify.kernel.meaning import reading
 from verify.kernel.syntax import Node, negation, number, substituted, var
 from verify.prover.core.context import Context
 from verify.prover.core.samples import Sample, leaves, samples
-from verify.prover.witnesses.trial import Trial
+from verify.prover.witnesses.trial import Trial, constant
 
 _PLAIN = [fmpq(1), fmpq(0), fmpq(2), fmpq(1, 2), fmpq(-1), fmpq(3)]
 _MAX_PLAIN_POINTS = 40
@@ -22,11 +22,16 @@ def variables(trial: Trial) -> list[str] | None:
 
 
 def at_plain_points(trial: Trial) -> None:
-    if (names := variables(trial)) is None:
-        return
+    """Function symbols are taken to be constant."""
+    arities = dict(sorted(trial.statement.free))
+    names = list(arities)
     points = itertools.islice(itertools.product(range(len(_PLAIN)), repeat=len(names)), 50 * _MAX_PLAIN_POINTS)
     for places in sorted(points, key=sum)[:_MAX_PLAIN_POINTS]:
-        _examine(trial, {name: _PLAIN[place] for name, place in zip(names, places, strict=True)})
+        values = {name: _PLAIN[place] for name, place in zip(names, places, strict=True)}
+        if any(arities.values()):
+            trial.examine({name: constant(arities[name], number(value)) for name, value in values.items()})
+        else:
+            _examine(trial, values)
         if trial.settled or trial.search.exhausted:
             return
 

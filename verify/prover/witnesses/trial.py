@@ -6,7 +6,7 @@ from typing import NamedTuple
 from verify.kernel.evaluation import decided
 from verify.kernel.guards import Rejected
 from verify.kernel.meaning import reading
-from verify.kernel.syntax import Node, number
+from verify.kernel.syntax import ONE, Node
 from verify.kernel.theorem import Theorem
 from verify.kernel.verdict import Point, Statement, Verdict
 from verify.prover.core import logic
@@ -39,7 +39,7 @@ class Trial:
 
     def examine(self, values: Mapping[str, Node]) -> bool:
         """Whether the point is a witness. A symbol that is given no value is 1 everywhere."""
-        point = tuple((name, values.get(name) or _constant(arity)) for name, arity in sorted(self.statement.free))
+        point = tuple((name, values.get(name) or constant(arity)) for name, arity in sorted(self.statement.free))
         if self.refutation is None and point not in self._tried:
             self._tried.add(point)
             try:
@@ -87,8 +87,7 @@ class Trial:
         return logic.evaluate(formula, _HIGH_PRECISION) if decided(formula, _HIGH_PRECISION) else None
 
 
-def _constant(arity: int) -> Node:
-    value = number(1)
+def constant(arity: int, value: Node = ONE) -> Node:
     for _ in range(arity):
         value = Node("lambda", (value,))
     return value

@@ -1,0 +1,176 @@
+"""The verdict on a claim that is one tree: it is the kernel's, or there is none."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from verify.claims.domains import value_text
+from verify.claims.formal import Formal, lemmas_of, symbol_values
+from verify.claims.intervals import Interval
+from verify.claims.outcomes import Finding, witness_text
+from verify.claims.settings import Allowance, Settings
+from verify.claims.symbols import Symbolic
+from verify.claims.writing import StepFailed, in_reals
+from verify.exact.trees import tree
+from verify.kernel.evaluation import Evaluator, Unknown, decided
+from verify.kernel.guards import Rejected
+from verify.kernel.meaning import reading, value
+from verify.kernel.syntax import TRUE, Node, make
+from verify.kernel.verdict import Point, Statement, Verdict
+from verify.notation import text
+from verify.notation.points import shown_value
+from verify.prover import strategy
+from verify.prover.budget import DEFAULT_EFFORT
+from verify.prover.core.search import Search
+from verify.prover.settling import Settlement, settle
+from verify.prover.witnesses.trial import Trial
+
+_BITS = 256
+_POINTS_BEFORE_THE_PROOF = 8
+_DRAWS_PER_EXAMPLE = 4
+_EVIDENCE_DIGITS = 20
+
+
+def settled(
+    formal: Formal, effort: float, seconds: float | None, points: Iterable[Mapping[str, Node]] = ()
+) -> Settlement:
+    """A step of a written proof that fails is the reason for having no verdict."""
+    written = formal.prepared if "proof" in formal.claim.attached else None
+    given = [tuple(point.items()) for point in points]
+    try:
+        return settle(
+            formal.statement,
+            effort=effort,
+            seconds=seconds,
+            lemmas=lemmas_of(formal.claim),
+            prepare=written,
+            points=given,
+        )
+    except StepFailed as failure:
+        return Settlement(None, str(failure), failed_step=True)
+
+
+def finding(formal: Formal, settings: Settings, allowance: Allowance) -> Finding:
+    claim = formal.claim
+    if claim.witness is not None:
+        if verdict := refutation(formal, symbol_values(claim, claim.witness)):
+            return of_verdict(formal, verdict)
+        return Finding("undecided", "the pinned witness was not shown to meet the hypotheses and to refute it")
+    if claim.reading is not None:
+        settlement = settled(formal, DEFAULT_EFFORT, allowance.seconds(1))
+        return of_verdict(formal, settlement.verdict) if settlement.verdict else undecided(formal, settlement)
+    passed, suspects, members = _fuzzed(formal, allowance.examples, settings.seed)
+    effort = 0 if claim.only_tested else DEFAULT_EFFORT
+    settlement = settled(formal, effort, allowance.seconds(0.9), [*suspects, *members])
+    if settlement.verdict:
+        return of_verdict(formal, settlement.verdict, passed)
+    if settlement.undefined_at or settlement.empty:
+        return undecided(formal, settlement)
+    reason = claim.only_tested or f"no proof was found: {settlement.reason}"
+    if suspects:
+        return Finding("undecided", f"it seems to fail at {_point_text(formal, suspects[0])}; {reason}")
+    if 2 * passed < allowance.examples:
+        return Finding(
+            "undecided", f"too few admissible examples: {passed} of the {allowance.examples} wanted; {reason}"
+        )
+    return Finding("tested", reason, examples=passed)
+
+
+def refutation(formal: Formal, witness: Mapping[str, Node]) -> Verdict | None:
+    trial = Trial(formal.statement, Search(strategy.METHODS, limit=DEFAULT_EFFORT))
+    trial.examine({name: in_reals(value) for name, value in witness.items()})
+    return trial.refutation
+
+
+def _fuzzed(formal: Formal, wanted: int, seed: int) -> tuple[int, list[dict[str, Node]], list[dict[str, Node]]]:
+    """How many examples passed; those that seem to fail; and the smallest that seem to meet the hypotheses.
+
+    An example passes only if the hypotheses that the author stated were evaluated, and hold. Those of the domains hold
+    by the way that their values are drawn.
+    """
+    stated = Statement(tuple(map(tree, formal.stated_hypotheses)), TRUE)
+    passed, suspects, members, seen = 0, [], [], set()
+    for point in itertools.islice(formal.examples(seed), _DRAWS_PER_EXAMPLE * wanted):
+        if (key := tuple(point.items())) in seen:
+            continue
+        seen.add(key)
+        try:
+            instance = formal.statement.at(point)
+            if decided(instance.assumption(), _BITS) is False:
+                continue
+            goal = reading(instance.goal)
+            truth = decided(make("and", goal.defined, goal.true), _BITS)
+            admitted = truth is not False and decided(stated.at(point).assumption(), _BITS)
+        except Rejected:
+            continue
+        (suspects if truth is False else members).append(point)
+        passed += bool(admitted)
+        if len(members) >= wanted or len(suspects) >= _POINTS_BEFORE_THE_PROOF:
+            break
+    members.sort(key=lambda point: sum(it.size for it in point.values()))
+    return passed, suspects, members[:_POINTS_BEFORE_THE_PROOF]
+
+
+def of_verdict(formal: Formal, verdict: Verdict, examples: int = 0, trusts: Iterable[str] = ()) -> Finding:
+    trusted = (*verdict.trusts, *trusts)
+    if verdict.proof:
+        return Finding("proved", examples=examples, trusts=trusted, checked=verdict)
+    evidence = _evidence(verdict.statement.at(verdict.point).goal, verdict.statement.goal)
+    return Finding("refuted", evidence, shown_point(formal, dict(verdict.point)), trusts=trusted, checked=verdict)
+
+
+def undecided(formal: Formal, settlement: Settlement) -> Finding:
+    if settlement.undefined_at is None:
+        return Finding("undecided", "; ".join(filter(None, [settlement.reason, *settlement.known])))
+    place = _point_text(formal, dict(settlement.undefined_at))
+    hint = "; say p > 0, or write H(p) or KL(p||q)" * bool(formal.claim.reading and formal.claim.reading.vectors)
+    return Finding("undecided", f"the statement is undefined{' at ' * bool(place)}{place}{hint}")
+
+
+def shown_point(formal: Formal, point: Mapping[str, Node]) -> dict[str, Any]:
+    if formal.claim.reading is not None:
+        return formal.claim.reading.shown_point(tuple(point.items()))
+    domains = formal.claim.domains.items()
+    shown = {name: domain.shown(name, point) for name, domain in domains if isinstance(domain, Symbolic)}
+    reals = {
+        name: shown_value(point[name]) for name, domain in domains if isinstance(domain, Interval) and name in point
+    }
+    return {name: (shown | reals).get(name) or value_text(formal.case.get(name, 1)) for name, _ in domains}
+
+
+def _point_text(formal: Formal, point: Mapping[str, Node] | Point) -> str:
+    return witness_text(shown_point(formal, dict(point)))
+
+
+def _evidence(instance: Node, written: Node) -> str:
+    """The two sides of a relation that fails."""
+    while instance.op == "named" or (instance.op == "and" and instance.args):
+        failing = (at for at, part in enumerate(instance.args) if decided(reading(part).true, _BITS) is not True)
+        place = 0 if instance.op == "named" else next(failing, 0)
+        instance, written = instance.args[place], written.args[place]
+    if instance.op not in ("le", "lt", "eq", "ge", "gt", "ne"):
+        return "it is false there"
+    left, right = instance.args
+    claimed = f"in {shown}, " if len(shown := text(written)) <= 160 else ""
+    gap = f", and left − right is {found}" if (found := _number_text(left - right)) else ""
+    return f"{claimed}the left side is {_number_text(left)}, the right side is {_number_text(right)}{gap}"
+
+
+def _number_text(node: Node) -> str:
+    meaning = value(node)
+    if decided(meaning.defined, _BITS) is False:
+        return ""
+    for infinite, shown in ((meaning.plus, "∞"), (meaning.minus, "−∞")):
+        if decided(infinite, _BITS):
+            return shown
+    with ctx.workprec(16 * _BITS):
+        try:
+            found = Evaluator({}).value(meaning.real)
+        except (Unknown, Rejected):
+            return "a real number"
+        if isinstance(found, fmpq) and found.height_bits() <= 64:
+            return str(found)
+        ball = arb(found) if isinstance(found, fmpq) else found.low.union(found.high)
+        return "0, within 1e-1000" if 0 in ball else str(ball.str(_EVIDENCE_DIGITS, radius=False))

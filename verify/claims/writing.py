@@ -1,0 +1,198 @@
+"""Written proofs: the author gives the steps that a paper would print, and the prover fills each gap."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from verify.errors import InputError, Undecided
+from verify.exact.binders import Indices, conjunction, function_tree, wrapped
+from verify.exact.terms import Statement, Term, as_term
+from verify.exact.trees import tree
+from verify.kernel.guards import Rejected
+from verify.kernel.meaning import reading, value
+from verify.kernel.syntax import ONE, Node, applied, forall, function, in_range, integer, le, make, opened, symbol, var
+from verify.kernel.theorem import Theorem
+from verify.notation import text
+from verify.prover import strategy
+from verify.prover.core import logic, sums
+from verify.prover.core.context import Context
+from verify.prover.core.samples import leaves, samples
+from verify.prover.core.search import Lemma
+
+STEP_EFFORT = 40_000
+
+
+class StepFailed(Undecided):
+    """A step of a written proof could not be shown. The message gives its line."""
+
+
+class Proof:
+    """What is known so far. Each step adds a fact and returns its theorem; the goal is proved from them at the end.
+
+    A step need not show that its terms are defined. That is asked of the statement alone.
+    """
+
+    def __init__(
+        self, context: Context, lemma_of: Callable[[Any, Mapping[str, Any]], tuple[Lemma, dict[str, Node]]]
+    ) -> None:
+        self.context, self._lemma_of = context, lemma_of
+        self._last: Theorem | None = None
+
+    @property
+    def last(self) -> Theorem:
+        """The theorem of the latest step, or of the block that has just ended."""
+        if self._last is None:
+            raise InputError(f"{_place()}: a block needs at least one step")
+        return self._last
+
+    def have(self, statement: Statement | Node, *by: Theorem, only: bool = False) -> Theorem:
+        """Prove a statement. The theorems `by` are added for this step; with `only`, nothing else is used."""
+        context = self.context.only(by) if only else self.context.given(*by)
+        return self.know(self._shown(context, _formula(statement)))
+
+    def know(self, theorem: Theorem) -> Theorem:
+        """Add a theorem to what is known."""
+        self.context, self._last = self.context.given(theorem), theorem
+        return theorem
+
+    def cite(self, claim: Any, /, **values: Any) -> Theorem:
+        """Use another claim at these values; any other variable keeps its name. Its hypotheses are proved here."""
+        lemma, given = self._lemma_of(claim, values)
+        if (theorem := lemma.theorem()) is None:
+            raise StepFailed(f"{_place()}: {lemma.name} is not proved, so it cannot be cited")
+        symbols = sorted(lemma.claim.free)
+        for bound in reversed(symbols):
+            theorem = logic.generalize(bound, theorem)
+        instance = logic.instance(theorem, *(given.get(name) or symbol(name, arity) for name, arity in symbols))
+        return self.know(logic.apply(instance, self._shown(self.context, instance.conclusion.args[0])))
+
+    def use(self, fact: Theorem | Statement | Node, *values: Any) -> Theorem:
+        """Give values to the variables of a fact that says "for all", and prove each premise on the way."""
+        theorem = fact if isinstance(fact, Theorem) else self._shown(self.context, _formula(fact))
+        pending = list(values)
+        while True:
+            formula = theorem.conclusion
+            if formula.op == "forall" and pending:
+                theorem = logic.instance(theorem, _value(pending.pop(0), formula.data))
+            elif formula.op == "implies" and not logic.is_negation(formula):
+                theorem = logic.apply(theorem, self._shown(self.context, formula.args[0]))
+            elif pending:
+                raise InputError(f"{_place()}: there are more values than variables")
+            else:
+                return self.know(theorem)
+
+    def law(self, name: str, *values: Any) -> Theorem:
+        """Use one of the kernel's laws."""
+        return self.use(logic.law(name), *values)
+
+    def sum(self, each: Theorem | None = None) -> Theorem:
+        """Sum a comparison that holds for each index, or each pair of them: by default, that of the last block."""
+        return self.know(sums.summed(each or self.last, self.context.check))
+
+    def derivative(self, function: Callable[[Term], Any], at: Any) -> Term:
+        """Show that the function is differentiable at the point. Returns its slope, whose formula is then known."""
+        rule = Theorem("derivative", _value(function, 1), _value(at, 0))
+        return wrapped(self.use(rule).conclusion.args[1].args[0])
+
+    def concluded(self, goal: Node) -> Context:
+        """All that is known, once the goal has been shown from the steps."""
+        return self.context.given(self._shown(self.context, goal, "after the last step"))
+
+    @contextmanager
+    def suppose(self, *statements: Statement | Node) -> Iterator[None]:
+        """After the block, it is known that the statements imply its last step."""
+        formulas = [_formula(statement) for statement in statements]
+        premise = formulas[0] if len(formulas) == 1 else make("and", *formulas)
+        with self._block(self.context.assuming(premise), lambda last: logic.discharge(premise, last)):
+            yield
+
+    @contextmanager
+    def fix(self, over: Indices | None = None, *, name: str = "k") -> Iterator[Term]:
+        """Any index of a set, or else any real. The block's last step then holds for all."""
+        variable = self.context.fresh(*self.context.landmarks, stem=name)
+        if over is None:
+            # Some fact must mention the variable, so that no other block takes its name.
+            with self._block(self.context.given(logic.reflexive(variable)), lambda it: logic.generalize(variable, it)):
+                yield wrapped(variable)
+            return
+        low, high = _value(over.low, 0), _value(over.high, 0)
+        inside = self.context.assuming(in_range(variable, low, high))
+        with self._block(inside, lambda last: sums.for_all_indices(variable, low, high, last)):
+            yield wrapped(variable)
+
+    @contextmanager
+    def induction(self, statement: Callable[[Term], Statement], start: Any = ONE) -> Iterator[tuple[Term, Theorem]]:
+        """Gives an integer n and the hypothesis at n. The statement at the start must follow from the steps before the
+        block, and at n + 1 from those in it. Then it is known for each integer from the start."""
+        n, first = self.context.fresh(*self.context.landmarks, stem="n"), _value(start, 0)
+        at_n = _formula(statement(wrapped(n)))
+        rule = Theorem("induction", forall(n, at_n), first)
+        for _ in ("whole", "base"):
+            rule = logic.apply(rule, self._shown(self.context, rule.conclusion.args[0]))
+        reached, hypothesis = make("and", integer(n), le(first, n)), logic.assume(at_n)
+
+        def concluded(last: Theorem) -> Theorem:
+            return logic.apply(rule, logic.generalize(n, logic.discharge(reached, logic.discharge(at_n, last))))
+
+        with self._block(self.context.given(logic.assume(reached), hypothesis), concluded):
+            yield wrapped(n), hypothesis
+            following = applied(forall(n, at_n), n + 1)
+            self.know(self._shown(self.context, following))
+
+    @contextmanager
+    def _block(self, inside: Context, concluded: Callable[[Theorem], Theorem]) -> Iterator[None]:
+        outside, self.context, self._last = self.context, inside, None
+        yield
+        self.context = outside
+        try:
+            self.know(concluded(self.last))
+        except Rejected as error:
+            raise StepFailed(f"{_place()}: {error}") from None
+
+    def _shown(self, context: Context, formula: Node, place: str = "") -> Theorem:
+        if formula.op == "and" and context.check(formula) is None:
+            shown: list[Theorem] = []
+            for part in formula.args:
+                shown.append(context.check(part) or self._shown(context.given(*shown), part, place))
+            return logic.both(*shown)
+        if theorem := strategy.with_rising_effort(context, formula, STEP_EFFORT):
+            return theorem
+        raise StepFailed(f"{place or _place()}: could not show {text(formula)}{_counterexample(context, formula)}")
+
+
+def _counterexample(context: Context, formula: Node) -> str:
+    """Numbers that meet the comparisons known so far, and at which the step fails."""
+    if formula.op in ("le", "lt", "eq"):
+        difference = context.normal(logic.gap(formula)).node
+        for sample in samples(context):
+            if sample.holds(make(formula.op, 0, difference)) is False:
+                values = ", ".join(f"{text(leaf)} = {sample.value(leaf)}" for leaf in leaves(difference))
+                return f"; the comparisons before it allow {values}, where it fails" if values else "; it is false"
+    return ""
+
+
+def _formula(statement: Statement | Node) -> Node:
+    return reading(statement if isinstance(statement, Node) else tree(conjunction(statement))).true
+
+
+def _value(given: Any, arity: int) -> Node:
+    return in_reals(function_tree(given, arity) if arity or isinstance(given, Node) else tree(as_term(given)))
+
+
+def in_reals(node: Node) -> Node:
+    """A written term or function, in the kernel's total arithmetic."""
+    if node.sort == "t":
+        return value(node).real
+    (name, _), body = opened(node)
+    return function(var(name), in_reals(body))
+
+
+def _place() -> str:
+    """The file and the line of the author's step."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals["__name__"] in (__name__, "contextlib"):
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename.rpartition('/')[2]}:{frame.f_lineno}" if frame else "a step"

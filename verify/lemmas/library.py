@@ -1,0 +1,5 @@
+"""The lemmas that the prover may cite for a typed statement."""
+
+from verify.claims.model import Claim
+
+LIBRARY: tuple[Claim, ...] = ()
