@@ -156,8 +156,9 @@ def _fields(op: str, args: tuple[Node, ...], data: Any) -> dict[str, Any]:
     pattern, sort, data_type = _PATTERNS[op]
     require(type(args) is tuple and all(type(arg) is Node for arg in args), "arguments must be trees")
     require(pattern.fullmatch("".join(arg.sort for arg in args)), f"{op} has the wrong arguments")
-    require(type(data) is data_type and (data_type is not int or data >= 0), f"{op} has the wrong data")
-    require(op != "forall" or data in range(MAX_ARITY + 1), f"a bound function takes at most {MAX_ARITY} arguments")
+    negative = isinstance(data, int) and data < 0
+    require(type(data) is data_type and not negative, f"{op} has the wrong data")
+    require(op != "forall" or data <= MAX_ARITY, f"a bound function takes at most {MAX_ARITY} arguments")
     if op == "lambda":
         sort = "1" if args[0].sort == "t" else str(int(args[0].sort) + 1)
     free = union([arg.free for arg in args] + [frozenset([(data, len(args))])] * (op == "var"))
