@@ -12,6 +12,7 @@ from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from verify.errors import InputError
+from verify.randomness import random_state_kept
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -29,8 +30,9 @@ def progress(items: Iterable[Task], description: str, total: int | None = None) 
     """The same items, with a bar on standard error if that is a terminal."""
     if not sys.stderr.isatty():
         return items
-    from rich.console import Console
-    from rich.progress import track
+    with random_state_kept():
+        from rich.console import Console
+        from rich.progress import track
 
     return track(items, description, total=total, console=Console(stderr=True), transient=True)
 
@@ -109,7 +111,8 @@ def _interrupts_held() -> Iterator[None]:
 
 def _on_cluster(function: Callable[[Task], Result], tasks: Sequence[Task], address: str) -> Iterator[Result]:
     try:
-        from distributed import Client
+        with random_state_kept():
+            from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask; install it with: pip install 'dask[distributed]'") from None
     try:

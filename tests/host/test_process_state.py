@@ -34,6 +34,7 @@ def test_a_first_call_leaves_random_state_and_the_folder_alone(tmp_path):
 import random, numpy, verify
 random.seed(5); numpy.random.seed(5)
 verify.prove("x^2 >= x"); verify.prove("log(x) <= x - 1", "x > 0"); verify.tail("(r-1)*log(r)", "1/10", 1)
+[getattr(package, name) for package in (verify, verify.asf, verify.learning) for name in package.__all__]
 print(random.random(), numpy.random.random())
 """
     assert output_of(program, tmp_path).split() == [

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from verify.errors import InputError
+from verify.randomness import random_state_kept
 
 try:
-    from sklearn.cluster import KMeans
-    from sklearn.kernel_ridge import KernelRidge
-    from sklearn.linear_model import Ridge
-    from sklearn.neural_network import MLPRegressor
+    with random_state_kept():
+        from sklearn.cluster import KMeans
+        from sklearn.kernel_ridge import KernelRidge
+        from sklearn.linear_model import Ridge
+        from sklearn.neural_network import MLPRegressor
 except ImportError:
     _INSTALLED = False
 else:
