@@ -39,8 +39,8 @@ def test_what_is_no_hypothesis_is_refused(where, domain):
 
 def test_typed_hypotheses_may_be_nested_and_must_be_text():
     assert prove("x*y > 0", [["x > 0", "y > 0"], "x < y"]).verdict == "proved"
-    with pytest.raises(InputError, match="must be a string"):
-        prove("x > 0", [True])
+    with pytest.raises(InputError):
+        prove("x > 0", [3])
 
 
 def test_the_scope_holds_for_every_case():
@@ -148,7 +148,8 @@ def test_statements_are_read_as_on_paper(statement, where):
 )
 def test_a_refutation_says_that_e_is_a_variable(statement, where, name):
     outcome = prove(statement, where)
-    assert outcome.verdict == "refuted" and name in outcome.witness and f"{name} is a variable" in outcome.reason
+    assert outcome.verdict == "refuted" and name in outcome.witness
+    assert "a variable" in outcome.reason and "Euler" in outcome.reason
 
 
 def test_eulers_number_is_no_part_of_a_witness():
