@@ -55,7 +55,7 @@ def test_the_example_has_its_lines_and_labels(paper, ending):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
 @pytest.mark.parametrize("name", ["paper", "displays"])
 def test_the_papers_compile(tmp_path, name):
-    displays = Path(__file__).parents[1] / "notation" / "latex_in" / "displays.tex"
+    displays = Path(__file__).parents[1] / "notation" / "latex_in" / "displays.ltx"
     (tmp_path / "it.tex").write_text(example_text(name) if name == "paper" else displays.read_text("utf-8"), "utf-8")
     run = subprocess.run(
         ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "it"], cwd=tmp_path, capture_output=True

@@ -35,6 +35,9 @@ class Address:
     def load(self) -> Claim:
         return getattr(_module(self.source), self.name)
 
+    def outcome(self, settings: Settings) -> Outcome:
+        return outcome_of(self.load(), settings)
+
 
 def claims_in(module: ModuleType) -> dict[str, Claim]:
     """The claims that a module defines, by their names in it. Those it only imports belong to their own module."""
@@ -42,14 +45,14 @@ def claims_in(module: ModuleType) -> dict[str, Claim]:
     return {name: item for name, item in found.items() if item.function.__module__ == module.__name__}
 
 
-def select(selectors: Sequence[str]) -> list[Address]:
-    """The claims of the files named, or else the bundled ones; narrowed by any other selectors.
+def select(selectors: Sequence[str], given: Sequence[Address] = ()) -> list[Address]:
+    """The claims given and those of the files named, or else the bundled ones; narrowed by any other selectors.
 
     A selector is an id, something covered (`hedging:13`), a paper (`asf`), or a pattern with `*`.
     """
     files = [Path(selector) for selector in selectors if selector.lower().endswith(".py")]
     patterns = [selector for selector in selectors if not selector.lower().endswith(".py")]
-    pool = [address for file in dict.fromkeys(files) for address in _in_file(file)] if files else _bundled()
+    pool = [*given, *(address for file in dict.fromkeys(files) for address in _in_file(file))] or _bundled()
     for pattern in patterns:
         if not any(_matches(address.load(), pattern) for address in pool):
             known = [label for address in pool for label in (address.load().id, *address.load().covers)]
@@ -68,7 +71,7 @@ def check_all(
 def _check_at(settings: Settings, address: Address) -> Outcome:
     # What a claim prints must not get into the JSON.
     with redirect_stdout(sys.stderr):
-        return outcome_of(address.load(), settings)
+        return address.outcome(settings)
 
 
 def _matches(claim: Claim, pattern: str) -> bool:

@@ -91,6 +91,8 @@ class Outcome:
     notes: tuple[str, ...] = ()
     trusts: list[str] | None = field(default=None, hash=False)  # None if it is only tested, or undecided
     proofs: Proofs | None = field(default=None, compare=False)  # if the kernel gave a verdict on every case
+    line: int | None = None  # of its relation sign, if it is from a paper
+    label: str | None = None
 
     @property
     def ok(self) -> bool:
@@ -133,7 +135,8 @@ class Outcome:
 
     def to_json(self) -> dict[str, Any]:
         names = "id covers origin verdict expected ok scope witness reason summary statement latex hypotheses steps"
-        return {name: getattr(self, name) for name in (*names.split(), "notes", "trusts")}
+        in_paper = () if self.line is None else ("line", "label")
+        return {name: getattr(self, name) for name in (*names.split(), "notes", "trusts", *in_paper)}
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}; {self.witness_text or self.scope}>"

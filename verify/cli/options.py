@@ -15,8 +15,8 @@ Examples = Annotated[int, typer.Option(min=1, metavar="N", help="Random examples
 Selectors = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[SELECTOR or FILE.py]...",
-        help="Your own claims file; a claim's id; what it covers, as hedging:13 or asf; or a pattern with *.",
+        metavar="[SELECTOR or FILE]...",
+        help="Your own .py or .tex file; a claim's id; what it covers, as hedging:13 or asf; or a pattern with *.",
     ),
 ]
 

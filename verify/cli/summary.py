@@ -57,5 +57,26 @@ def print_summary(outcomes: Sequence[Outcome]) -> None:
     )
 
 
+def print_paper_summary(outcomes: Sequence[Outcome], skipped: Sequence[object], unread: int) -> None:
+    """Each link starts with its file and line, as a compiler's message does, and is shown as it was read."""
+    for outcome in outcomes:
+        colour = _COLOURS[outcome.verdict] if outcome.ok else "red"
+        remark = ", as expected" if outcome.verdict == "refuted" else ""
+        if not outcome.ok:
+            remark = "" if outcome.expected == "tested" else f", but expected to be {outcome.expected}"
+        label = f"  [{outcome.label}]" if outcome.label else ""
+        print_coloured(f"{_source(outcome)}: {outcome.verdict}{remark}", colour, f": {outcome.statement}{label}")
+        hidden = ("statement", "verdict", "scope", "trusts")
+        for name, value in outcome.fields():
+            if name not in hidden:
+                print(f"    {name}: {value}")
+    if skipped:
+        print(f"\nSkipped, with no '% verify:' comment: {', '.join(map(str, skipped))}")
+    counts = Counter(outcome.verdict for outcome in outcomes)
+    totals = [f"{counts[verdict]} {verdict}" for verdict in MEANINGS if counts[verdict]]
+    totals += [f"{unread} not read"] * bool(unread)
+    print(f"\n{', '.join(totals)}; {sum(not outcome.ok for outcome in outcomes)} not as expected.")
+
+
 def _source(outcome: Outcome) -> str:
     return outcome.covers[0] if outcome.covers else ""

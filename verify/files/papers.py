@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
 from verify.claims.model import Expectation
-from verify.errors import InputError
+from verify.errors import InputError, Undecided
 from verify.files.tex import Display, Document
-from verify.generators.trees import generator_trees
 from verify.notation.latex_in import Translation
 from verify.notation.latex_in.macros import Macros
 from verify.notation.latex_in.survey import letters_in
 from verify.notation.latex_in.tokens import PARAGRAPH, SPACE, Token, Unreadable, spelling, tokenize
 from verify.notation.latex_in.translating import letters_of, read_definition, translate_display
 from verify.notation.reading import read_translation
+from verify.proving import generator_trees
 
 _COMMENT = re.compile(r"%+\s*verify(?P<all>\s+all)?\s*:", re.IGNORECASE)
 _BARE_COMMENT = re.compile(r"%+\s*verify\s*", re.IGNORECASE)
@@ -147,7 +147,7 @@ def _fault(sign: Token, translation: Translation) -> str | None:
     """What the text language finds wrong with a link, such as a vector that was not declared."""
     try:
         read_translation(translation, generators=generator_trees)
-    except InputError as error:
+    except (InputError, Undecided) as error:
         return f"{_place(sign)}: {error}"
     return None
 

@@ -4,12 +4,14 @@ Every pytest run loads this, even in a project with a `verify` of its own. So it
 `hedgeproof_pytest` too, and imports nothing from `verify` until it meets a claim.
 """
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from .recognising import defines_claims, is_claim
+from .recognising import can_check_paper, defines_claims, is_claim, is_marked_paper
 
 _CLAIM_FILES = ("claims.py", "claims_*.py", "*_claims.py")
 _VERDICT = "verdict of the claim"
@@ -26,8 +28,11 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claim: a statement checked by verify")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
     """Files named for claims, unless pytest collects them already, or they have nothing to do with this package."""
+    if can_check_paper(file_path, parent.config.rootpath):
+        is_wanted = parent.session.isinitpath(file_path) or is_marked_paper(file_path)
+        return PaperFile.from_parent(parent, path=file_path) if is_wanted else None
     if not any(map(file_path.match, _CLAIM_FILES)) or parent.session.isinitpath(file_path):
         return None
     if any(map(file_path.match, parent.config.getini("python_files"))):
@@ -60,11 +65,14 @@ class ClaimItem(pytest.Item):
         super().__init__(**arguments)
         self.claim = claim
 
-    def runtest(self) -> None:
+    def outcome(self, options: dict[str, int]) -> Any:
         from verify import check
 
+        return check(self.claim, **options)
+
+    def runtest(self) -> None:
         options = {name: self.config.getoption(f"claim_{name}") for name in ("digits", "examples", "seed")}
-        outcome = check(self.claim, **{name: value for name, value in options.items() if value is not None})
+        outcome = self.outcome({name: value for name, value in options.items() if value is not None})
         self.user_properties.append(
             (_VERDICT, f"{outcome.verdict:<9}  {self.name}  ({outcome.witness_text or outcome.scope})")
         )
@@ -74,3 +82,36 @@ class ClaimItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.claim.function.__code__.co_firstlineno - 1, self.name
+
+
+class PaperFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from verify.errors import InputError
+        from verify.files.papers import read_paper
+        from verify.files.selecting import addresses_of
+
+        try:
+            paper = read_paper(Path(os.path.relpath(self.path)))
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for address in addresses_of(paper.links):
+            item = LinkItem.from_parent(self, name=address.name, claim=address)
+            item.add_marker("claim")
+            yield item
+
+
+class LinkItem(ClaimItem):
+    """One relation of a paper. Its `claim` is the address of one, since it may turn out to be unreadable."""
+
+    def outcome(self, options: dict[str, int]) -> Any:
+        from verify.claims.settings import Settings
+        from verify.errors import InputError
+
+        try:
+            return self.claim.outcome(Settings(**options))  # type: ignore[arg-type]
+        except InputError as error:
+            message = str(error)
+        pytest.fail(message, pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.claim.link.place.line - 1, str(self.claim.link.place)

@@ -46,3 +46,13 @@ def _is_ours(package_file: str | None) -> bool:
     return (
         package_file is not None and Path(package_file).with_name("pytest_plugin").joinpath("recognising.py").exists()
     )
+
+
+def is_marked_paper(path: Path) -> bool:
+    """Whether it is a whole document with a `% verify:` comment. A file that it inputs is checked along with it."""
+    source = path.read_bytes()
+    return rb"\documentclass" in source and re.search(rb"(?i)%\s*verify(\s+all)?\s*:", source) is not None
+
+
+def can_check_paper(path: Path, root: Path) -> bool:
+    return path.suffix.lower() == ".tex" and not _shadowed(path, root)

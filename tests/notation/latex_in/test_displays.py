@@ -1,4 +1,4 @@
-"""Every display of displays.tex is read as the comments under it say."""
+"""Every display of displays.ltx is read as the comments under it say."""
 
 import re
 from functools import cache
@@ -11,7 +11,7 @@ from verify.generators.trees import generator_trees
 from verify.notation import read_statement, text
 from verify.notation.reading import read_translation
 
-PAPER = Path(__file__).with_name("displays.tex")
+PAPER = Path(__file__).with_name("displays.ltx")
 SOURCE = PAPER.read_text(encoding="utf-8")
 BLOCKS = {SOURCE.count("\n", 0, it.start()) + 1: it[0] for it in re.finditer(r"^% verify:.*?\n\n", SOURCE, re.M | re.S)}
 

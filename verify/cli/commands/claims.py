@@ -31,31 +31,37 @@ def check(
     only_list: Annotated[bool, typer.Option("--list", help="List the claims without checking them.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Check the papers' claims, or those of your own file."""
-    from verify.claims.collecting import check_all, select
+    """Check the papers' claims, or those of your own claims file or LaTeX paper."""
+    from verify.claims.collecting import check_all
     from verify.claims.settings import Settings
-    from verify.cli.summary import print_summary
+    from verify.cli.summary import print_paper_summary, print_summary
     from verify.files.proofs import with_certificate
+    from verify.files.selecting import select
 
     settings = Settings(digits, examples, seed, timeout, keep_proofs=certificates is not None, steps=as_json)
-    addresses = select(selectors or [])
+    selection = select(selectors or [])
+    addresses = selection.addresses
     if only_list:
         claims = [address.load() for address in addresses]
         if as_json:
             print_json({"claims": [{"id": it.id, "covers": it.covers, "summary": it.summary} for it in claims]})
         else:
             print_fields((claim.id, " ".join(claim.covers)) for claim in claims)
+        selection.require_all_read()
         return
     if certificates is not None:
         make_folder(certificates)
     outcomes = check_all(addresses, settings, jobs, scheduler)
     if certificates is not None:
         outcomes = [with_certificate(it, certificates / f"{it.id}.json") for it in outcomes]
-    ok = all(outcome.ok for outcome in outcomes)
+    ok = all(outcome.ok for outcome in outcomes) and not selection.unread
     if as_json:
-        print_json({"ok": ok, "claims": outcomes})
-    else:
+        print_json({"ok": ok, "claims": outcomes} | selection.to_json())
+    elif selection.skipped is None:
         print_summary(outcomes)
+    else:
+        print_paper_summary(outcomes, selection.skipped, len(selection.unread))
+    selection.require_all_read()
     if tables is not None:
         from verify.report.catalogue import regenerate, tables_for
 
@@ -68,7 +74,7 @@ def check(
 @commands.command()
 def show(
     selectors: Annotated[
-        list[str], typer.Argument(metavar="CLAIM", help="An id, or what it covers, after FILE.py if it is your own.")
+        list[str], typer.Argument(metavar="CLAIM", help="An id, or what it covers, after your own file, if any.")
     ],
     digits: Digits = DEFAULT_DIGITS,
     examples: Examples = DEFAULT_EXAMPLES,
@@ -76,11 +82,15 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show a claim: its statement, hypotheses, source and steps."""
-    from verify.claims.collecting import check_all, select
+    from verify.claims.collecting import check_all
     from verify.claims.settings import Settings
     from verify.cli.summary import print_outcome
+    from verify.files.selecting import select
 
-    first, *others = select(selectors)
+    selection = select(selectors)
+    if not selection.addresses:
+        selection.require_all_read()
+    first, *others = selection.addresses
     (outcome,) = check_all([first], Settings(digits, examples, seed))
     other_ids = [address.load().id for address in others]
     if as_json:

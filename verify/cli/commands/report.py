@@ -22,15 +22,18 @@ def report(
 
     Given a file or a selector, the page has only those claims.
     """
-    from verify.claims.collecting import check_all, select
+    from verify.claims.collecting import check_all
     from verify.claims.settings import Settings
+    from verify.files.selecting import select
     from verify.files.writing import check_writable, write_whole
     from verify.report.catalogue import derived_tables
     from verify.report.gallery import gallery
     from verify.report.page import report_page
 
     check_writable(out)
-    outcomes = check_all(select(selectors or []), Settings(), jobs)
+    selection = select(selectors or [])
+    selection.require_all_read()
+    outcomes = check_all(selection.addresses, Settings(), jobs)
     if selectors:
         page = report_page(f"Claims of {', '.join(Path(each).name for each in selectors)}", outcomes, [], [])
     else:

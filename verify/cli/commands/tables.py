@@ -23,11 +23,14 @@ def tables(
 
     The claims are checked first, for the ledger. Given a file or a selector, only the ledger of its claims is written.
     """
-    from verify.claims.collecting import check_all, select
+    from verify.claims.collecting import check_all
     from verify.claims.settings import Settings
+    from verify.files.selecting import select
     from verify.report.catalogue import regenerate, tables_for
 
-    outcomes = check_all(select(selectors or []), Settings(), jobs)
+    selection = select(selectors or [])
+    selection.require_all_read()
+    outcomes = check_all(selection.addresses, Settings(), jobs)
     result = regenerate(tables_for(outcomes, bundled=not selectors, jobs=jobs), out, only_check=check)
     missed = [outcome.id for outcome in outcomes if not outcome.ok]
     if as_json:
