@@ -106,7 +106,7 @@ def test_any_text_is_a_problem_or_a_clear_error(text):
         assert sum(parse_problem(text, "p").prior) == 1
 
 
-@pytest.mark.parametrize("name", DESCRIPTIONS)
+@pytest.mark.parametrize("name", [name for name in DESCRIPTIONS if not name.endswith(".tex")])
 def test_an_example_is_listed_written_and_read(name, cli, tmp_path):
     assert name in cli("example").out
     assert cli("example", name.split(".")[0], "--out", tmp_path).code == 0

@@ -1,4 +1,4 @@
-"""`verify example`: decision problems to start from."""
+"""`verify example`: decision problems and a paper to start from."""
 
 from pathlib import Path
 from typing import Annotated
@@ -22,7 +22,7 @@ def example(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """List the example problems, or print or write one."""
+    """List the examples, or print or write one."""
     if name is None:
         if out is not None:
             raise InputError(f"name the example to write: {', '.join(DESCRIPTIONS)}")
