@@ -1,5 +1,6 @@
 from . import asf as asf
 from . import learning as learning
+from .channels.capacity.solving import capacity as capacity
 from .channels.certify.solving import solve as solve
 from .channels.fast import solve_fast as solve_fast
 from .channels.frontier.tracing import frontier as frontier

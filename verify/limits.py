@@ -35,6 +35,16 @@ MAX_DENOMINATOR_BITS = 2_000_000
 MAX_EXACT_BITS = 4_000_000_000  # those bits × the number of cells
 
 
+def check_certified_digits(digits: int, cells: int, advice: str = "fewer digits") -> None:
+    if digits > MAX_CERTIFIED_DIGITS:
+        raise InputError(f"a channel can be certified to at most {MAX_CERTIFIED_DIGITS:,} digits")
+    if cells > MAX_CERTIFIED_CELLS or cells * digits > MAX_CERTIFIED_FIGURES:
+        raise InputError(
+            f"{cells:,} cells to {digits:,} digits is past the limit of {MAX_CERTIFIED_CELLS:,} cells and "
+            f"{MAX_CERTIFIED_FIGURES:,} cells × digits; use {advice}"
+        )
+
+
 def checked_digits(digits: int) -> int:
     if not 1 <= digits <= MAX_DIGITS:
         raise InputError(f"digits must be between 1 and {MAX_DIGITS:,}, not {digits}")

@@ -13,6 +13,7 @@ from verify.notation import text
 from verify.notation.certificate import MAX_WORK, Replay, is_proof, replayed
 
 if TYPE_CHECKING:
+    from verify.channels.certificate.capacity import CapacityRecheck
     from verify.channels.certificate.free_energy import Recheck
 
 
@@ -51,13 +52,13 @@ class ProofRecheck:
         return self.ok
 
 
-def recheck(certificate: Mapping[str, Any]) -> Recheck | ProofRecheck:
+def recheck(certificate: Mapping[str, Any]) -> Recheck | CapacityRecheck | ProofRecheck:
     """Check a certificate, given as the object that its JSON spells. Raises `InputError` if it is malformed."""
     if is_proof(certificate):
         return recheck_proof(certificate)
-    from verify.channels.certificate import free_energy  # it loads sympy, which no proof needs
+    from verify.channels.certificate import checking  # it loads sympy, which no proof needs
 
-    return free_energy.recheck(certificate)
+    return checking.recheck(certificate)
 
 
 def recheck_proof(certificate: Mapping[str, Any]) -> ProofRecheck:

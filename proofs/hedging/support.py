@@ -68,7 +68,7 @@ def kl_test_changes_sign_at_the_golden_ratio(beta: Term) -> Statement:
 @claim("hedging:11", "hedging:finding-c", expect="certified", generator=each(THRESHOLDS))
 def second_action_enters_where_the_test_says(generator: Generator) -> Iterator[Statement]:
     """The frontier's transition is at β = 8/9 for Pearson, and at ln((1 + √5)/2) for KL, to 20 digits."""
-    (transition,) = frontier(Problem(*TWO_ACTIONS), generator, points=2).transitions or ()
+    (transition,) = frontier(Problem(*TWO_ACTIONS), generator, points=2, transitions=True).transitions or ()
     yield abs(named("β", number(transition.beta)) - THRESHOLDS[generator]) < TWENTY_DIGITS
 
 
@@ -78,7 +78,7 @@ def erasure_channel_jumps_where_three_actions_tie() -> Iterator[Statement]:
 
     That is where all three actions have hₐ = 0.
     """
-    traced = frontier(Problem(*ERASURE), KL, points=2, beta_min="1.7", beta_max=2)
+    traced = frontier(Problem(*ERASURE), KL, points=2, beta_min="1.7", beta_max=2, transitions=True)
     (transition,) = traced.transitions or ()
     beta = named("β", number(transition.beta))
     for shift, sign in ((-TWENTY_DIGITS, 1), (TWENTY_DIGITS, -1)):

@@ -49,7 +49,7 @@ def test_the_check_loads_no_solver():
     script = "import json, sys, verify; assert verify.recheck(json.load(open(sys.argv[1]))).ok; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, STORED], capture_output=True, text=True, check=True).stdout
     ours = {name.split(".")[2] for name in loaded.split() if name.startswith("verify.channels.")}
-    assert ours == {"certificate", "labels", "problem"}
+    assert ours == {"certificate", "labels", "noisy", "problem"}
 
 
 @pytest.mark.parametrize(

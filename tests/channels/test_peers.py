@@ -116,7 +116,7 @@ def test_uniqueness_and_the_range_of_the_loss_against_highs(problem, polygon, be
 @pytest.mark.parametrize("generator", [*NAMED, "(r-1)*log(r)"])
 def test_within_a_billionth_of_a_transition(generator):
     problem = Problem([4, 1], [[0, 1], [1, 0]])
-    transitions = verify.frontier(problem, generator, points=8).transitions
+    transitions = verify.frontier(problem, generator, points=8, transitions=True).transitions
     assert transitions or generator.startswith("hockey-stick")  # which uses both actions at every β
     for transition in transitions:
         betas = [Fraction(transition.beta.text(25)) + Fraction(side, 10**9) for side in (-1, 1)]

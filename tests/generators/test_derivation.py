@@ -146,6 +146,15 @@ def test_wide_balls_hold_every_value(spec):
     assert not verify.generator("neyman").balls.conjugate(arb(1, 1e-20)).is_finite()
 
 
+@pytest.mark.parametrize("spec", ["jensen-shannon", "alpha:1/3", "alpha:-2", "hellinger", "triangular"])
+def test_the_float_conjugate_keeps_its_digits_up_to_its_edge(spec):
+    generator = verify.generator(spec)
+    edge = generator.floats.slope_at_infinity
+    points = np.array([edge - 1e-3, edge - 1e-8, edge - 1e-13, np.nextafter(edge, 0), edge, np.nextafter(edge, 9)])
+    exact = [float(enclose(generator.conjugate(Fraction(y)), 20)) for y in points]
+    assert generator.floats.conjugate(points) == pytest.approx(exact, rel=1e-12)
+
+
 def test_lambert_w_does_not_overflow_in_floats():
     jeffreys = verify.generator("(r-1)*log(r)")
     for y in (-5000, 600):

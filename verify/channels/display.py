@@ -62,7 +62,7 @@ def negated(value: Any) -> Any:
     if not isinstance(value, Quantity):
         return None if value is None else 0.0 - value
     lower, upper = (mpmath.fneg(end, exact=True) for end in (value.upper, value.lower))
-    return Quantity(lower, upper, value.digits, None if value.exact is None else -value.exact)
+    return replace(value, lower=lower, upper=upper, exact=None if value.exact is None else -value.exact)
 
 
 def signed(value: Any, problem: Any) -> Any:
@@ -71,7 +71,12 @@ def signed(value: Any, problem: Any) -> Any:
 
 
 def with_unit(value: object, generator: Generator) -> str:
-    return f"{value} {generator.unit}" if generator.unit else str(value)
+    return f"{bare(value)} {generator.unit}" if generator.unit else str(bare(value))
+
+
+def bare(value: Any) -> Any:
+    """Without the assumption that a quantity prints with, for a place that names it once."""
+    return replace(value, caveats=frozenset()) if isinstance(value, Quantity) else value
 
 
 def heading(label: str, generator: Generator) -> str:
@@ -87,7 +92,7 @@ def figures_text(solution: Any) -> str:
     label, mean = mean_row(solution)
     information = with_unit(solution.information, solution.generator)
     assumption = ", assuming that f is convex" * solution.generator.assumed_convex
-    return f"F={solution.free_energy}, {label[-1]}={mean}, I={information}{assumption}"
+    return f"F={bare(solution.free_energy)}, {label[-1]}={bare(mean)}, I={information}{assumption}"
 
 
 def solution_html(solution: Any, *more: tuple[str, str]) -> str:
@@ -127,4 +132,4 @@ def cell_text(value: Any) -> str:
         return "undefined" if math.isnan(value) else f"{value:.{TABLE_DIGITS - 4}g}"
     if value is None:
         return "undefined"
-    return str(replace(value, digits=min(value.digits, TABLE_DIGITS))).partition(" = ")[0]
+    return str(replace(bare(value), digits=min(value.digits, TABLE_DIGITS))).partition(" = ")[0]

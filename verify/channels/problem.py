@@ -170,7 +170,7 @@ class Problem:
 
     def _read_prior(self, prior: Any) -> tuple[Any, np.ndarray]:
         """The weights as they are kept, and floats proportional to them."""
-        weights = _sequence(prior, "the prior must be a list of weights")
+        weights = sequence(prior, "the prior must be a list of weights")
         if len(weights) != self.shape[0]:
             raise InputError(f"the prior has {len(weights)} weights, but the loss has {self.shape[0]} rows")
         if _is_numeric(weights) and weights.ndim == 1:
@@ -202,7 +202,7 @@ def check_denominators(rows: Iterable[Iterable[Extended]], bits: int, what: str)
             raise InputError(f"the common denominator of {what} is past the limit of {bits:,} bits; use decimals")
 
 
-def _sequence(items: Any, complaint: str) -> Any:
+def sequence(items: Any, complaint: str) -> Any:
     if np.ma.is_masked(items):
         raise InputError(f"{complaint}, with none masked")
     if hasattr(items, "__array__"):
@@ -219,9 +219,9 @@ def _table(loss: Any) -> Any:
         raise InputError("the loss has masked cells; fill them, with inf for a forbidden pair")
     if is_labelled(loss) and loss.ndim == 2 and len(set(loss.dtypes)) > 1:
         loss = _widened(loss)
-    rows = _sequence(loss, "the loss must be a list of rows, one for each stimulus")
+    rows = sequence(loss, "the loss must be a list of rows, one for each stimulus")
     if not (_is_numeric(rows) and rows.ndim == 2):
-        rows = [_sequence(row, f"loss, row {s + 1}: expected a list of losses") for s, row in enumerate(rows)]
+        rows = [sequence(row, f"loss, row {s + 1}: expected a list of losses") for s, row in enumerate(rows)]
         for s, row in enumerate(rows):
             if len(row) != len(rows[0]):
                 raise InputError(f"loss, row {s + 1}: it has {len(row)} cells, but row 1 has {len(rows[0])}")
@@ -272,7 +272,7 @@ def _order(names: Names, labels: Names) -> Names:
 
 
 def _names(given: Iterable[object] | None, what: str) -> Names:
-    return None if given is None else tuple(map(str, _sequence(given, f"{what} must be a list of names")))
+    return None if given is None else tuple(map(str, sequence(given, f"{what} must be a list of names")))
 
 
 def _counted(names: Names, count: int, what: str, lines: str) -> Names:

@@ -8,6 +8,7 @@ import typer
 
 from verify.cli.commands import (
     asf,
+    capacity,
     claims,
     example,
     frontier,
@@ -26,7 +27,7 @@ _OUR_FAULT = 70  # EX_SOFTWARE
 _CLOSED_PIPE = 141  # as a shell reports death by SIGPIPE
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (claims, tables, report, mutate, generators, solve, frontier, plot, example, asf, learning):
+for module in (claims, tables, report, mutate, generators, solve, frontier, capacity, plot, example, asf, learning):
     app.add_typer(module.commands)
 
 

@@ -20,6 +20,11 @@ Selectors = Annotated[
     ),
 ]
 
+Unit = Annotated[
+    str | None, typer.Option(metavar="nats|bits", help="The unit of information, for a generator measured in nats.")
+]
+Maximize = Annotated[bool, typer.Option("--maximize", help="The table holds utilities; -inf forbids a pair.")]
+
 # How a table is read.
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of an .xlsx or .ods; the first by default.")]
 StimuliColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names the stimuli.")]

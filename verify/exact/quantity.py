@@ -174,7 +174,7 @@ def decimal_text(value: mpmath.mpf | Fraction, digits: int, rounding: str = "nea
 
 def _scaled(value: mpmath.mpf | Fraction, digits: int, rounding: str) -> tuple[Fraction, int]:
     """value·10^shift, with `digits` figures before the point; or a bound on it, on the side of the rounding."""
-    if not isinstance(value, Fraction) and abs(value.exp) <= 1 << 20:
+    if not isinstance(value, Fraction) and abs(value.exp) <= 4096 + 4 * digits:
         value = Fraction(*map(int, libmp.to_rational(value._mpf_)))
     exponent_bits = 0 if isinstance(value, Fraction) else int(value.exp).bit_length()
     with balls.precision(balls.bits_for(digits) + 2 * exponent_bits):

@@ -23,9 +23,11 @@ from verify.files.totals import check_rows
 
 _SHORT_DECIMAL = re.compile(r"-?[0-9.,]{1,15}")
 _HEADINGS = PRIOR + STIMULUS + QUANTITY
+_UTILITY = ("utility", "utilities", "payoff", "payoffs", "reward", "rewards")
 _KEYS = (
     dict.fromkeys(PRIOR, "prior")
     | dict.fromkeys(STIMULUS, "stimuli")
+    | dict.fromkeys(_UTILITY, "loss")
     | {"loss": "loss", "losses": "loss", "actions": "actions", "action": "actions"}
 )
 
@@ -40,11 +42,13 @@ def read_problem(
     drop: Sequence[str] = (),
     drop_rows: Sequence[int] = (),
     keep_rows: bool = False,
+    maximize: bool = False,
 ) -> Problem:
     """Read a problem from JSON, CSV, .xlsx or .ods. Its `read_as` says how, and its `notes` what was assumed.
 
     `stimuli` and `prior` name a table's columns. Those in `actions` are actions whatever they look like, and those in
     `drop` are left out, as are the rows numbered in `drop_rows`. With `keep_rows`, no row is taken for totals.
+    With `maximize`, the table holds utilities.
     """
     path = Path(path)
     actions, drop = ([names] if isinstance(names, str) else names for names in (actions, drop))
@@ -57,21 +61,23 @@ def read_problem(
     elif named or drop_rows:
         raise InputError(f"{path} is JSON, whose keys say what is what; only a table has columns and rows to choose")
     else:
-        return parse_problem(text, str(path))
-    return _from_table(Roles(table.without_rows(drop_rows), stimuli, prior, actions, drop), keep_rows)
+        return parse_problem(text, str(path), maximize)
+    return _from_table(Roles(table.without_rows(drop_rows), stimuli, prior, actions, drop), keep_rows, maximize)
 
 
-def parse_problem(text: str, source: str) -> Problem:
+def parse_problem(text: str, source: str, maximize: bool = False) -> Problem:
     if _is_json(text, source):
-        return _from_json(parse_json(text, source), source)
-    return _from_table(Roles(parse_spreadsheet(text, source, _HEADINGS), None, None, (), ()), keep_rows=False)
+        return _from_json(parse_json(text, source), source, maximize)
+    return _from_table(
+        Roles(parse_spreadsheet(text, source, _HEADINGS), None, None, (), ()), keep_rows=False, maximize=maximize
+    )
 
 
 def _is_json(text: str, source: str) -> bool:
     return source.lower().endswith(".json") or text.lstrip().startswith("{")
 
 
-def _from_json(content: Any, source: str) -> Problem:
+def _from_json(content: Any, source: str, maximize: bool) -> Problem:
     if not isinstance(content, dict):
         raise InputError(f'{source}: a problem is an object, such as {{"prior": [1, 1], "loss": [[0, 1], [1, 0]]}}')
     spellings: dict[str, str] = {}
@@ -85,6 +91,8 @@ def _from_json(content: Any, source: str) -> Problem:
     if "loss" not in fields or (unknown and "prior" not in fields):
         found = f"; it has {', '.join(map(quoted, unknown[:5]))}" if unknown else ""
         raise InputError(f'{source}: a problem has "loss" and "prior", and may have "stimuli" and "actions"{found}')
+    if heading_key(spellings["loss"]) in _UTILITY and not maximize:
+        raise InputError(f"{source}: its key {quoted(spellings['loss'])} says that more is better; add --maximize")
     notes = [f"the key {quoted(key)} was ignored" for key in unknown[:5]]
     prior = fields.get("prior")
     if prior is None:
@@ -94,7 +102,7 @@ def _from_json(content: Any, source: str) -> Problem:
         prior = [_percentage(weight, f"{source}: prior, row {row}") for row, weight in enumerate(prior, 1)]
     names = (fields.get(key) for key in ("stimuli", "actions"))
     labels = (list(map(_label, given)) if isinstance(given, list) else given for given in names)
-    return _problem(source, notes, prior, _json_losses(fields["loss"]), *labels)
+    return _problem(source, notes, maximize, prior, _json_losses(fields["loss"]), *labels)
 
 
 def _label(name: object) -> str:
@@ -106,15 +114,16 @@ def _percentage(cell: object, place: str) -> object:
     return extended(cell[:-1], place) / 100 if isinstance(cell, str) and cell.endswith("%") else cell
 
 
-def _from_table(roles: Roles, keep_rows: bool) -> Problem:
+def _from_table(roles: Roles, keep_rows: bool, maximize: bool) -> Problem:
     sheet = roles.sheet
     stimuli = None if roles.names is None else _labels(sheet, roles.names, keep_rows)
     doubts = [] if keep_rows else check_rows(sheet, roles.names, roles.prior, roles.actions)
     problem = _problem(
         sheet.source,
         [*sheet.notes, *roles.notes, *doubts],
+        maximize,
         None if roles.prior is None else _weights(sheet, roles.prior),
-        _loss_table(sheet, roles.actions),
+        _loss_table(sheet, roles.actions, maximize),
         stimuli,
         [_label(sheet.headings[column]) for column in roles.actions],
     )
@@ -149,11 +158,11 @@ def _check_one_scale(weights: list[str], place: str) -> None:
                 raise InputError(f"{place}: {quoted(text)} stands among percentages; write % on all or on none")
 
 
-def _loss_table(sheet: Spreadsheet, actions: list[int]) -> Any:
+def _loss_table(sheet: Spreadsheet, actions: list[int], maximize: bool) -> Any:
     floats = sheet.estimates(actions)
     if _lose_nothing(floats, ([cells[column] for column in actions] for cells in sheet.rows)):
         return floats
-    return list(zip(*(_losses(sheet, column) for column in actions), strict=True))
+    return list(zip(*(_losses(sheet, column, maximize) for column in actions), strict=True))
 
 
 def _json_losses(rows: Any) -> Any:
@@ -173,18 +182,19 @@ def _lose_nothing(floats: np.ndarray, rows: Iterable[list[str]]) -> bool:
     )
 
 
-def _losses(sheet: Spreadsheet, column: int) -> list[Extended]:
+def _losses(sheet: Spreadsheet, column: int, maximize: bool) -> list[Extended]:
     losses = sheet.numbers(column)
+    name, forbidden = ("utility", -math.inf) if maximize else ("loss", math.inf)
     for row, loss in enumerate(losses):
-        if loss == -math.inf if isinstance(loss, float) else abs(loss.numerator) // loss.denominator > MAX_MAGNITUDE:
-            cause = f"a loss must lie within ±{MAX_MAGNITUDE:g}, or be inf for a forbidden pair"
+        if loss == -forbidden if isinstance(loss, float) else abs(loss.numerator) // loss.denominator > MAX_MAGNITUDE:
+            cause = f"a {name} must lie within ±{MAX_MAGNITUDE:g}, or be {forbidden} for a forbidden pair"
             raise InputError(f"{sheet.place(row, column)}: {cause}")
     return losses
 
 
-def _problem(source: str, notes: list[str], *arguments: Any) -> Problem:
+def _problem(source: str, notes: list[str], maximize: bool, *arguments: Any) -> Problem:
     try:
-        problem = Problem(*arguments)
+        problem = Problem(*arguments, maximize=maximize)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     problem.notes = (*notes, *problem.notes)

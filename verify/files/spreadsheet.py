@@ -193,6 +193,12 @@ def is_workbook(path: Path, sheet: str | None) -> bool:
 
 
 def parse_spreadsheet(text: str, source: str, expected: Collection[str] = ()) -> Spreadsheet:
+    rows, delimiter = text_rows(text, source)
+    return _table(rows, source, expected, delimiter)
+
+
+def text_rows(text: str, source: str) -> tuple[list[Row], str]:
+    """The filled rows, and their delimiter."""
     if "\0" in text:
         raise InputError(f'{source} is not plain text; in a spreadsheet, save it as "CSV UTF-8"')
     delimiter = find_delimiter(text)
@@ -201,10 +207,9 @@ def parse_spreadsheet(text: str, source: str, expected: Collection[str] = ()) ->
     if lines > MAX_ROWS:
         raise InputError(f"{source} has more than the limit of {MAX_ROWS:,} rows")
     try:
-        rows = list(filled_rows(text, delimiter))
+        return list(filled_rows(text, delimiter)), delimiter
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    return _table(rows, source, expected, delimiter)
 
 
 def _table(

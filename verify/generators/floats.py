@@ -1,13 +1,16 @@
 """A generator on numpy arrays: quick, and not rigorous."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
 import sympy
+from flint import arb
 from numpy.typing import ArrayLike, NDArray
 
 from verify.caching import cached_property
+from verify.exact import balls
 from verify.exact.evaluators import NUMPY
 from verify.exact.masks import has_mask, keeping_mask
 from verify.exact.quantity import enclose
@@ -16,9 +19,14 @@ from verify.generators import algebra
 from verify.generators.algebra import R, Y, term_of
 from verify.generators.conjugates import Branch
 from verify.generators.derivation import Derivation
+from verify.generators.enclosures import Balls
 
 Array: TypeAlias = NDArray[np.float64]
 ArrayFunction: TypeAlias = Callable[[Array], Array]
+
+# This near to f′(∞), a formula for f* would lose over three digits to the rounding of its own constants.
+_EDGE_BAND = 1e-4
+_EDGE_BITS = 256
 
 
 def nearest_float(constant: Term) -> np.float64:
@@ -72,7 +80,7 @@ class Floats:
     """Each method maps an array to an array of the same shape. At a kink or a seam, the left formula is used."""
 
     def __init__(self, derivation: Derivation, branches: Callable[[], Sequence[Branch]]) -> None:
-        self._branches, pieces = branches, derivation.pieces
+        self._branches, self._balls, pieces = branches, Balls(derivation, branches), derivation.pieces
         self.at_zero, self.slope_at_zero, self.slope_at_infinity = (
             float(nearest_float(term_of(value)))
             for value in (derivation.at_zero, pieces[0].low_slope, derivation.slope_at_infinity)
@@ -91,25 +99,51 @@ class Floats:
     @cached_property
     def conjugate(self) -> _Piecewise:
         """f*."""
-        return self._on_branches(lambda it: it.value, lambda y, r: y * r - self.f(r), -self.at_zero)
+        return self._on_branches(
+            lambda it: it.value, lambda y, r: y * r - self.f(r), -self.at_zero, self._balls.conjugate
+        )
 
     @cached_property
     def ratio(self) -> _Piecewise:
         """(f*)′, the r that attains the supremum."""
-        return self._on_branches(lambda it: it.ratio, lambda _, r: r, 0.0)
+        return self._on_branches(lambda it: it.ratio, lambda _, r: r, 0.0, self._balls.ratio)
 
     def _on_branches(
         self,
         formula: Callable[[Branch], sympy.Expr | None],
         from_ratio: Callable[[Array, Array], Array],
         at_minus_infinity: float,
+        on_balls: Callable[[arb], arb],
     ) -> _Piecewise:
         parts = [(-np.inf, _constant(at_minus_infinity))]
         for branch in self._branches():
-            top = nearest_float(term_of(branch.high))
             function = _on_branch(branch, formula(branch), from_ratio)
-            parts.append((float(top if branch.high_closed else np.nextafter(top, -np.inf)), function))
+            if branch.piece is not None and branch.piece.high == sympy.oo and branch.high != sympy.oo:
+                function = _sharp_at_edge(function, on_balls, self.slope_at_infinity)
+            parts.append((_last_float(term_of(branch.high), branch.high_closed), function))
         return _Piecewise([*parts, (np.inf, _constant(np.inf))])
+
+
+def _last_float(end: Term, closed: bool) -> float:
+    """The largest float up to an end, which rounding to the nearest could put on its far side."""
+    nearest = float(nearest_float(end))
+    inside = closed if np.isinf(nearest) else (Fraction(nearest) <= end if closed else Fraction(nearest) < end)
+    return nearest if inside else float(np.nextafter(nearest, -np.inf))
+
+
+def _sharp_at_edge(function: ArrayFunction, on_balls: Callable[[arb], arb], edge: float) -> ArrayFunction:
+    """The few points beside the edge of f*'s domain are evaluated in balls."""
+
+    def sharp(y: Array) -> Array:
+        values, near = function(y), (y < np.nextafter(edge, np.inf)) & (y > edge - _EDGE_BAND * abs(edge))
+        if near.any():
+            points, places = np.unique(y[near], return_inverse=True)
+            with balls.precision(_EDGE_BITS):
+                exact = np.array([float(on_balls(arb(point))) for point in points.tolist()])[places]
+            values[near] = np.where(np.isfinite(exact), exact, values[near])
+        return values
+
+    return sharp
 
 
 def _constant(value: float) -> ArrayFunction:

@@ -40,9 +40,9 @@ def _with_assumptions(method: Method) -> Method:
 
     @wraps(method)
     def marked(self: Generator, *arguments: Any, **options: Any) -> Term | None:
-        record(self._assumptions)
+        record(self.assumptions)
         value = method(self, *arguments, **options)
-        return None if value is None else value.with_caveats(self._assumptions)
+        return None if value is None else value.with_caveats(self.assumptions)
 
     return cast(Method, marked)
 
@@ -55,7 +55,7 @@ class Generator:
 
     def __init__(self, name: str, derivation: Derivation, typed: bool = False) -> None:
         self.name, self.derivation, self._typed = name, derivation, typed
-        self._assumptions: frozenset[Caveat] = frozenset(
+        self.assumptions: frozenset[Caveat] = frozenset(
             [Assumption(f"the generator {quoted(name)} is convex")] * derivation.assumed_convex
         )
 

@@ -16,7 +16,7 @@ from verify.generators.budget import within_limit
 from verify.generators.derivation import ASSUMED_NOTE, derive
 from verify.generators.families import FAMILIES
 from verify.generators.model import Generator
-from verify.generators.units import UNITS
+from verify.generators.units import checked_unit
 from verify.notation.latex_in import is_latex, translate_expression
 
 NAMED = {
@@ -55,7 +55,7 @@ def generator(spec: "str | Generator") -> Generator:
     if isinstance(spec, str) and spec.endswith(IN_BITS) and spec.count(IN_BITS) == 1:
         return in_unit(spec.removesuffix(IN_BITS), "bits")
     found = spec if isinstance(spec, Generator) else _derived(_canonical_name(spec))
-    record(found._assumptions)
+    record(found.assumptions)
     return found
 
 
@@ -69,9 +69,7 @@ def for_result(spec: "str | Generator") -> Generator:
 def in_unit(spec: "str | Generator", unit: str | None) -> Generator:
     """The generator whose divergence is this one's, measured in nats or in bits. None leaves it as it is."""
     found = generator(spec)
-    if unit is not None and (unit := str(unit).lower()) not in UNITS:
-        raise InputError(f"the unit must be nats or bits, not {quoted(unit)}")
-    if unit in (None, found.unit):
+    if unit is None or checked_unit(unit) == found.unit:
         return found
     if found.unit != "nats":
         raise InputError(f"{found.name} is not measured in nats, so it takes no unit; kl and jensen-shannon do")

@@ -4,11 +4,19 @@ from collections.abc import Sequence
 
 import sympy
 
+from verify.errors import InputError
+from verify.exact.numbers import quoted
 from verify.generators.algebra import R
 from verify.generators.pieces import Piece
 
 # How many nats each unit holds.
 UNITS = {"nats": sympy.S.One, "bits": sympy.log(2)}
+
+
+def checked_unit(unit: object) -> str:
+    if (name := str(unit).lower()) not in UNITS:
+        raise InputError(f"the unit must be nats or bits, not {quoted(name)}")
+    return name
 
 
 def unit_of(pieces: Sequence[Piece]) -> str | None:

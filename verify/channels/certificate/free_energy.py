@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -61,7 +61,7 @@ def recheck(certificate: Mapping[str, Any]) -> Recheck:
     about = (*claim.problem.notes, *claim.generator.notes), claim.generator.assumed_convex
     try:
         lower, upper = _bounds(claim.problem, claim.generator, claim.beta, claim.channel, claim.dual)
-        proved = _enclosure(lower, upper, claim.digits)
+        proved = replace(_enclosure(lower, upper, claim.digits), caveats=claim.generator.assumptions)
         _check_statement(claim, lower, upper)
     except Rejected as rejection:
         return Recheck(False, proved, str(rejection), *about)
@@ -137,8 +137,9 @@ def _usable(problem: Problem, generator: Generator) -> list[int]:
 
 
 def _enclosure(lower: Term, upper: Term, digits: int) -> Quantity:
+    """It carries no assumption, since a certificate states that in a field of its own."""
     if lower.exact == upper.exact:
-        return enclose(lower, digits)
+        return replace(enclose(lower, digits), caveats=frozenset())
     return Quantity(enclose(lower, digits).lower, enclose(upper, digits).upper, digits)
 
 

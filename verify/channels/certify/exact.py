@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import ctx, fmpq, fmpq_mat
 
 from verify.channels.certify.guesses import Guess
+from verify.channels.certify.polygon import Polygon
 from verify.channels.certify.reduction import ExactPair, Optimum, Reduced
 from verify.channels.program.arrays import Array, elementwise, nearest_rational, to_balls, to_fmpq
 from verify.channels.program.dual import PathPoint
 from verify.errors import Undecided
-from verify.generators.model import Generator
 from verify.limits import MAX_LINEAR_SYSTEM_ENTRIES
 
 
@@ -52,36 +50,6 @@ def prove_single_action(reduced: Reduced, point: PathPoint) -> Optimum | None:
     return Optimum(loss, loss, fmpq(), channel, multipliers, offsets, True, ctx.prec, lambda: pair)
 
 
-@dataclass(frozen=True)
-class Polygon:
-    """A piecewise-linear f: piece j starts at the ratio `corners[j]`, with the value `heights[j]` and `slopes[j]`."""
-
-    corners: Array
-    heights: Array
-    slopes: Array
-
-    @classmethod
-    def of(cls, generator: Generator) -> Polygon | None:
-        """None unless f is piecewise linear with rational corners."""
-        if not generator.piecewise_linear:
-            return None
-        corners: list[Any] = [Fraction(0), *(kink.exact for kink in generator.kinks)]
-        if None in corners:
-            return None
-        columns = (
-            corners,
-            [generator.f(r).exact for r in corners],
-            [generator.derivative(r, "right").exact for r in corners],
-        )
-        if None in itertools.chain(*columns):
-            return None
-        return cls(*(elementwise(to_fmpq)(np.array(column, dtype=object)) for column in columns))
-
-    def piece_at(self, y: Array) -> Array:
-        """The first piece whose slope is at least y; its corner attains f*(y). It is past the last if f*(y) = ∞."""
-        return sum((y > slope).astype(int) for slope in self.slopes)
-
-
 def prove_linear(reduced: Reduced, polygon: Polygon, guess: Guess) -> Optimum | None:
     """Read the optimal face off a point near its centre, move onto it exactly, and check it.
 
@@ -114,6 +82,36 @@ def prove_linear(reduced: Reduced, polygon: Polygon, guess: Guess) -> Optimum | 
     if not one_loss:
         optimum.loss = optimum.information = None
     return optimum
+
+
+def prove_vertex(reduced: Reduced, polygon: Polygon, pair: ExactPair) -> Optimum | None:
+    """Check that a channel and a dual point are feasible and of one value, so that both are optimal.
+
+    Every optimal channel is complementary to that dual point, and so solves the linear system of its face. The optimum
+    is unique if that has one solution. `loss` is None unless L is the same on all its solutions.
+    """
+    prior, channel, forbidden = reduced.prior, pair.channel, reduced.forbidden
+    if (channel < 0).any() or (channel[forbidden] != 0).any() or (channel.sum(axis=1) != 1).any():
+        return None
+    y = pair.multipliers[:, None] - reduced.cost + pair.offsets
+    piece = np.where(forbidden, 0, polygon.piece_at(y))
+    if (piece == len(polygon.slopes)).any():
+        return None
+    excess = prior @ (polygon.corners[piece] * y - polygon.heights[piece]) - pair.offsets
+    marginal = prior @ channel
+    used = marginal > 0
+    information = prior @ polygon.f(channel[:, used] / marginal[used]) @ marginal[used]
+    value, spent = prior @ pair.multipliers, prior @ (channel * reduced.cost).sum(axis=1)
+    if (excess > 0).any() or spent + information != value:
+        return None
+    active, free = np.flatnonzero(excess == 0), (y == polygon.slopes[piece]) & ~forbidden
+    face = _Face(reduced, polygon, active, piece[:, active], free[:, active])
+    if (found := face.solution_near(np.concatenate([marginal[active], channel[:, active][face.free]]))) is None:
+        return None
+    _, unique, one_loss = found
+    figures = (reduced.base + spent / reduced.beta, information) if one_loss else (None, None)
+    arrays = channel, pair.multipliers, pair.offsets
+    return Optimum(reduced.base + value / reduced.beta, *figures, *arrays, unique or None, ctx.prec, lambda: pair)
 
 
 @dataclass(frozen=True)
@@ -155,22 +153,26 @@ class _Face:
             else None
         )
 
-    def channel(self, start: Array) -> tuple[Array, bool, bool] | None:
-        """A channel on the face, whether it is the only one, and whether all have the same loss."""
-        reduced, count, cells = self.reduced, len(self.active), np.argwhere(self.free)
-        pinned = np.where(self.free, fmpq(), self.polygon.corners[self.piece])
+    @property
+    def _pinned(self) -> Array:
+        return np.where(self.free, fmpq(), self.polygon.corners[self.piece])
+
+    def solution_near(self, start: Array) -> tuple[Array, bool, bool] | None:
+        """Masses and free cells at which rows sum to 1 and columns to their mass, as `_solution_near` gives them."""
+        reduced, pinned, cost = self.reduced, self._pinned, self.reduced.cost[:, self.active]
         rows = [dict(enumerate(ratios)) for ratios in pinned]
         columns = [{a: mean - 1} for a, mean in enumerate(reduced.prior @ pinned)]
-        cost = reduced.cost[:, self.active]
         spending = list(reduced.prior @ (pinned * cost))
-        for index, (s, a) in enumerate(cells, count):
+        for index, (s, a) in enumerate(np.argwhere(self.free), len(self.active)):
             rows[s][index], columns[a][index] = 1, reduced.prior[s]
             spending.append(reduced.prior[s] * cost[s, a])
-        if (
-            solution := _solution_near(
-                [(equation, 1) for equation in rows] + [(equation, 0) for equation in columns], start, spending
-            )
-        ) is None:
+        equations = [(equation, 1) for equation in rows] + [(equation, 0) for equation in columns]
+        return _solution_near(equations, start, spending)
+
+    def channel(self, start: Array) -> tuple[Array, bool, bool] | None:
+        """A channel inside the face, whether it is the only one, and whether all have the same loss."""
+        reduced, count, cells = self.reduced, len(self.active), np.argwhere(self.free)
+        if (solution := self.solution_near(start)) is None:
             return None
         x, unique, one_loss = solution
         masses, corners = x[:count], self.polygon.corners
@@ -178,7 +180,7 @@ class _Face:
             ends = corners[self.piece[s, a] :][:2] * masses[a]
             if not entry > ends[0] or (len(ends) > 1 and not entry < ends[1]):
                 return None
-        part, channel = pinned * masses, np.full(reduced.cost.shape, fmpq(), dtype=object)
+        part, channel = self._pinned * masses, np.full(reduced.cost.shape, fmpq(), dtype=object)
         part[self.free] = x[count:]
         channel[:, self.active] = part
         return (channel, unique, one_loss) if (masses > 0).all() else None

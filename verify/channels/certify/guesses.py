@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,11 @@ from flint import arb
 from verify.channels.certify.reduction import LEAST_FLOAT_WEIGHT, Reduced
 from verify.channels.program.arrays import Array, finite, midpoints
 from verify.channels.program.dual import PathPoint
+from verify.channels.search.bounds import PROMISED_GAP, Estimate
 from verify.channels.search.estimates import first_point, methods
+from verify.channels.search.mixture import mixture_estimate, multiple_of_kl
 from verify.channels.search.primal_dual import follow_primal_dual
+from verify.channels.search.working_set import estimate_on_working_set
 from verify.exact import balls
 
 # The depth of a barrier is the number of bits by which it lies below the scale of the costs.
@@ -35,25 +39,51 @@ class Guesses:
 
     def __init__(self, reduced: Reduced, multipliers: np.ndarray | None = None) -> None:
         self.reduced = reduced
-        self._guesses: list[Guess] = []
+        self._guesses: list[Guess | None] = []
         self._source = self._explore(multipliers)
 
     def down_to(self, depth: int) -> Iterator[Guess]:
         """Guesses, the last of which is the first to be at least this deep."""
+        for guess in filter(None, self._all()):
+            yield guess
+            if guess.depth >= depth:
+                return
+
+    def in_floats(self) -> Iterator[Guess]:
+        """Those that come before the slow work in balls."""
+        return filter(None, takewhile(bool, self._all()))
+
+    def on_working_set(self) -> PathPoint | None:
+        """A guess that is far quicker than the path, where a working set applies. It is not central."""
+        floats = self.reduced.floats
+        if (multiple := multiple_of_kl(self.reduced.generator)) and not floats.integrated:
+            cost = floats.cost if floats.forbidden is None else np.where(floats.forbidden, np.inf, floats.cost)
+            found: Estimate | None = mixture_estimate(floats.prior, cost, np.zeros(len(cost)), 1.0, multiple)
+        else:
+            found = estimate_on_working_set(floats) if floats.conjugate.regular else None
+        if found is None or not found.within(PROMISED_GAP, 1):
+            return None
+        masses = np.zeros(floats.cost.shape[1])
+        masses[found.upper.actions] = floats.prior @ found.upper.channel
+        return replace(found.lower.point, masses=masses).in_balls()
+
+    def _all(self) -> Iterator[Guess | None]:
+        """None marks the start of work in balls."""
         index = 0
-        while index == 0 or self._guesses[index - 1].depth < depth:
-            if index == len(self._guesses):
-                if (guess := next(self._source, None)) is None:
-                    return
-                self._guesses.append(guess)
+        while index < len(self._guesses) or self._extend():
             yield self._guesses[index]
             index += 1
+
+    def _extend(self) -> bool:
+        count = len(self._guesses)
+        self._guesses += islice(self._source, 1)
+        return len(self._guesses) > count
 
     def bits(self, depth: int) -> int:
         """The precision that the Newton systems need at a depth."""
         return 2 * depth + 48 + 2 * self.reduced.spread + self.reduced.cost_bits
 
-    def _explore(self, multipliers: np.ndarray | None) -> Iterator[Guess]:
+    def _explore(self, multipliers: np.ndarray | None) -> Iterator[Guess | None]:
         floats = self.reduced.floats
         resumable = []
         for method in methods(floats):
@@ -76,7 +106,8 @@ class Guesses:
             # The float path was that of another prior, and may be too far from this one's to be continued.
             yield from self._in_balls(follow_primal_dual, first_point(floats, None))
 
-    def _in_balls(self, method: Any, start: PathPoint) -> Iterator[Guess]:
+    def _in_balls(self, method: Any, start: PathPoint) -> Iterator[Guess | None]:
+        yield None
         point, depth = start.in_balls(), _FIRST_BALL_DEPTH
         while True:
             with balls.precision(self.bits(depth)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -204,8 +205,12 @@ class Solution(Presented):
         return Quantity.of_exact(0, self.digits)
 
     def _quantity(self, number: Any) -> Quantity:
+        plain = self._plain_quantity(number)
+        return plain if self.certified else replace(plain, caveats=self.generator.assumptions)
+
+    def _plain_quantity(self, number: Any) -> Quantity:
         if isinstance(number, tuple):
-            lower, upper = map(self._quantity, number)
+            lower, upper = map(self._plain_quantity, number)
             return Quantity(lower.lower, upper.upper, self.digits)
         if isinstance(number, arb):
             return Quantity.of_ball(number, self.digits)

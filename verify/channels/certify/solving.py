@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
 from verify.channels.arguments import checked_beta, checked_problem, start_multipliers
 from verify.channels.certify.duality_gap import prove_by_gap
-from verify.channels.certify.exact import Polygon, prove_linear, prove_single_action
-from verify.channels.certify.guesses import Guess, Guesses
+from verify.channels.certify.exact import prove_single_action
+from verify.channels.certify.guesses import Guesses
 from verify.channels.certify.interval_newton import Tie, prove_by_newton
+from verify.channels.certify.linear import LinearProgram
+from verify.channels.certify.polygon import Polygon
 from verify.channels.certify.reduction import Optimum, Reduced
 from verify.channels.certify.solution import Solution
 from verify.channels.problem import Problem, check_denominators
 from verify.channels.program.arrays import few_threads, to_fmpq, to_fraction
+from verify.channels.program.dual import PathPoint
 from verify.errors import InputError
 from verify.exact import balls
 from verify.exact.functions import total
@@ -26,11 +30,9 @@ from verify.generators.reading import in_unit
 from verify.limits import (
     DEFAULT_DIGITS,
     LEAST_PROBABILITY,
-    MAX_CERTIFIED_CELLS,
-    MAX_CERTIFIED_DIGITS,
-    MAX_CERTIFIED_FIGURES,
     MAX_DENOMINATOR_BITS,
     MAX_EXACT_BITS,
+    check_certified_digits,
     checked_digits,
 )
 
@@ -38,9 +40,6 @@ from verify.limits import (
 _LEAST_DIGITS = 36
 _MAX_DOUBLINGS = 4
 _DEEPEST_NEWTON = 200
-_DEEPEST_LINEAR = 5_000
-
-JUMP_NOTE = "the optimum jumps at this β: L and I take every value in their intervals"
 
 
 def solve(
@@ -77,13 +76,7 @@ def solve_within_limits(
 
 def check_limits(problem: Problem, digits: int) -> None:
     cells = math.prod(problem.shape)
-    if digits > MAX_CERTIFIED_DIGITS:
-        raise InputError(f"a channel can be certified to at most {MAX_CERTIFIED_DIGITS:,} digits")
-    if cells > MAX_CERTIFIED_CELLS or cells * digits > MAX_CERTIFIED_FIGURES:
-        raise InputError(
-            f"{cells:,} cells to {digits:,} digits is past the limit of {MAX_CERTIFIED_CELLS:,} cells and "
-            f"{MAX_CERTIFIED_FIGURES:,} cells × digits; use the fast solver, or fewer digits"
-        )
+    check_certified_digits(digits, cells, "the fast solver, or fewer digits")
     if any(0 < weight < LEAST_PROBABILITY for weight in problem.prior):
         raise InputError("a probability in the prior is below the limit of 1e-400; write it as 0")
     check_denominators(
@@ -97,11 +90,15 @@ class _Proof:
         self.bits = balls.bits_for(max(digits, _LEAST_DIGITS)) + 2 * self.reduced.spread + self.reduced.cost_bits
 
     def run(self) -> Solution:
-        if (polygon := Polygon.of(self.reduced.generator)) and (optimum := _linear_optimum(self.guesses, polygon)):
-            return self.solution(optimum if optimum.loss is not None else _with_ranges(self.reduced, polygon, optimum))
+        polygon = Polygon.of(self.reduced.generator)
+        if polygon and (optimum := LinearProgram(self.guesses, polygon).optimum()):
+            return self.solution(optimum)
+        with suppress(Tie):
+            if (point := self.guesses.on_working_set()) and (solution := self.by_newton(point, self.bits)):
+                return solution
         try:
             for guess in self.guesses.down_to(_DEEPEST_NEWTON + 2 * self.reduced.spread):
-                if solution := self.by_newton(guess):
+                if solution := self.by_newton(guess.point, max(self.bits, self.guesses.bits(guess.depth))):
                     return solution
         except Tie:
             pass
@@ -110,9 +107,9 @@ class _Proof:
     def solution(self, optimum: Optimum) -> Solution:
         return Solution(self.problem, to_fraction(self.reduced.beta), self.digits, self.reduced, optimum)
 
-    def by_newton(self, guess: Guess) -> Solution | None:
+    def by_newton(self, point: PathPoint, first_bits: int) -> Solution | None:
         """Double the precision until the digits are there. A value that may be zero gets two more tries."""
-        point, best, first_bits = guess.point, None, max(self.bits, self.guesses.bits(guess.depth))
+        best = None
         if np.count_nonzero(point.masses > 0) == 1:
             with balls.precision(first_bits):
                 if optimum := prove_single_action(self.reduced, point):
@@ -144,38 +141,6 @@ class _Proof:
             depth *= 2
         assert best is not None
         return best
-
-
-def _linear_optimum(guesses: Guesses, polygon: Polygon) -> Optimum | None:
-    for guess in guesses.down_to(_DEEPEST_LINEAR):
-        with balls.precision(guesses.bits(guess.depth)):
-            if optimum := prove_linear(guesses.reduced, polygon, guess):
-                return optimum
-    return None
-
-
-def _with_ranges(reduced: Reduced, polygon: Polygon, optimum: Optimum) -> Optimum:
-    """L over all the optimal channels. L never rises with β, so one that is also optimal nearby has an extreme L."""
-    ends = []
-    for side in (1, -1):
-        for places in (12, 48, 192, 768):
-            near = reduced.at(reduced.beta * (1 + fmpq(side, 1 << places)))
-            found = _linear_optimum(Guesses(near), polygon)
-            if (
-                found
-                and found.loss is not None
-                and found.loss + found.information / reduced.beta == optimum.free_energy
-            ):
-                ends.append(found.loss)
-                break
-    if len(ends) == 2:
-        optimum.notes.append(JUMP_NOTE)
-        optimum.jumps = True
-    else:
-        ends = [reduced.base, optimum.free_energy]
-    optimum.loss = tuple(ends)
-    optimum.information = tuple((optimum.free_energy - end) * reduced.beta for end in reversed(ends))
-    return optimum
 
 
 def _if_deterministic(reduced: Reduced, optimum: Optimum) -> Optimum:

@@ -5,7 +5,9 @@ These are equations (16), (18) and (19) of the hedging paper, as reconstructed f
 
 from __future__ import annotations
 
+import time
 from bisect import bisect
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
@@ -32,11 +34,20 @@ from verify.generators.model import Generator
 from verify.generators.reading import in_unit
 from verify.limits import DEFAULT_DIGITS, DEFAULT_FRONTIER_POINTS, MAX_FRONTIER_POINTS, checked_digits
 from verify.parallel import progress
+from verify.timing import OutOfTime, time_limit
 
 # A transition costs about ten certified solutions, so on a larger problem they are enclosed only on request.
 TRANSITION_CELLS = 1024
 # A polygon has far more corners than the support has changes.
 CORNER_CELLS = 256
+# A fine grid has hundreds of transitions. Unless they were asked for, the search for them stops after so long.
+TRANSITION_SECONDS = 4
+# A problem this small has few, and gets longer.
+_SMALL_CELLS, _SMALL_SECONDS = 100, 60
+
+BETWEEN_SAMPLES_NOTE = (
+    "the list of transitions may be incomplete: an action that enters and leaves between two samples is not seen"
+)
 
 _LEAST_JUMP = 1e-9
 
@@ -81,7 +92,7 @@ class Frontier:
     """`points` are in order of β, and include both sides of each transition. `transitions` is None if none were sought.
 
     `reached` is False if a point missed its duality gap, or a change of support was seen but not enclosed to 20 digits.
-    `notes` then says where.
+    `notes` then says where. `transitions_complete` is True only if it is proved that the range of β holds no others.
     """
 
     problem: Problem
@@ -91,17 +102,18 @@ class Frontier:
     transitions: tuple[Transition, ...] | None
     reached: bool
     notes: tuple[str, ...]
+    transitions_complete: bool = False
 
     def least_loss(self, information: object, digits: int = DEFAULT_DIGITS) -> Target:
         """The least loss of any channel with at most this much of the generator's own information, enclosed."""
         budget = extended(information, "the target of information")
-        return self._annotated(least_loss(self._ends(digits), budget, checked_digits(digits)))
+        return self._annotated(least_loss(self._ends(digits), budget, checked_digits(digits)), "loss")
 
     def least_information(self, loss: object, digits: int = DEFAULT_DIGITS) -> Target:
         """The least information of any channel with at most this loss, enclosed."""
         ceiling = extended(loss, "the target of loss")
         target = least_information(self._ends(digits), ceiling, checked_digits(digits), self.problem.maximize)
-        return self._annotated(target)
+        return self._annotated(target, "information")
 
     def to_pandas(self) -> Any:
         """A frame with a row for each point."""
@@ -112,8 +124,9 @@ class Frontier:
         check_limits(self.problem, checked_digits(digits))
         return Ends(self.problem.minimizing(), self.generator)
 
-    def _annotated(self, target: Target) -> Target:
-        return replace(target, unit=self.generator.unit, notes=self.generator.notes)
+    def _annotated(self, target: Target, sought: str) -> Target:
+        enclosed = {sought: replace(getattr(target, sought), caveats=self.generator.assumptions)}
+        return replace(target, **enclosed, unit=self.generator.unit, notes=self.generator.notes)
 
     def __repr__(self) -> str:
         return f"Frontier({self.generator}, {len(self.points)} points, {len(self.transitions or ())} transitions)"
@@ -145,27 +158,15 @@ def frontier(
 ) -> Frontier:
     """Trace the frontier at so many values of β, which by default run from almost no information to almost all.
 
-    With `plane`, each channel's information is recomputed with that generator. Transitions are enclosed by default on
-    small problems. Each one reported is proved. That there are no others is proved only for piecewise-linear
-    generators: otherwise a support that changes and changes back between two samples is missed.
+    With `plane`, each channel's information is recomputed with that generator. By default, transitions are enclosed on
+    small problems, for a few seconds. Each one reported is proved. That there are no others is proved only for
+    piecewise-linear generators: otherwise a support that changes and changes back between two samples is missed.
     """
-    if not 2 <= points <= MAX_FRONTIER_POINTS:
-        raise InputError(f"points must be between 2 and {MAX_FRONTIER_POINTS:,}, not {points}")
-    problem, generator = checked_problem(problem), in_unit(generator, unit)
-    plane = generator if plane is None else in_unit(plane, unit)
-    notes = list(dict.fromkeys([*problem.notes, *generator.notes, *plane.notes]))
-    most_cells = CORNER_CELLS if generator.piecewise_linear else TRANSITION_CELLS
-    if transitions is None and not (transitions := problem.loss_array.size <= most_cells):
-        notes.append(f"with more than {most_cells:,} cells, transitions are enclosed only on request")
-    traced, left_out = _essential(problem) if transitions else (problem.minimizing(), [])
-    lowest, highest = _beta_range(Ends(traced, generator), beta_min, beta_max)
-    samples = sample_frontier(traced, generator, plane, lowest, highest, points)
-    trace = _Trace(traced, generator, plane, samples, notes + left_out, problem.sign)
-    found = trace.transitions() if transitions else None
-    if rough := [float(sample.beta) for sample in trace.samples if not sample.reached]:
-        trace.fall_short(f"{len(rough)} points, the first at β = {min(rough):.6g}, missed the promised duality gap")
-    ordered = sorted(trace.samples, key=lambda sample: (sample.beta, sample.information))
-    return Frontier(problem, generator, plane, tuple(map(trace.point, ordered)), found, trace.reached, (*trace.notes,))
+    plane = None if plane is None else in_unit(plane, unit)
+    trace = Trace(checked_problem(problem), in_unit(generator, unit), plane, transitions)
+    trace.sample(points, beta_min, beta_max)
+    trace.seek_transitions()
+    return trace.frontier()
 
 
 def _beta_range(ends: Ends, beta_min: object, beta_max: object) -> tuple[Fraction, Fraction]:
@@ -195,57 +196,97 @@ def _essential(problem: Problem) -> tuple[Problem, list[str]]:
     return Problem(filter(None, problem.prior), loss, stimuli, list(kept)), [note] * bool(dropped)
 
 
-@dataclass
-class _Trace:
-    """A frontier in the making. Seeking its transitions adds samples and notes."""
+class Trace:
+    """A frontier in the making. The curve is there after `sample`, and seeking its transitions adds to it."""
 
-    problem: Problem
-    generator: Generator
-    plane: Generator
-    samples: list[Sample]
-    notes: list[str]
-    sign: int
-    reached: bool = True
+    def __init__(self, problem: Problem, generator: Generator, plane: Generator | None, seek: bool | None) -> None:
+        self.given, self.generator, self.plane = problem, generator, plane or generator
+        self.notes = list(dict.fromkeys([*problem.notes, *generator.notes, *self.plane.notes]))
+        self.samples: list[Sample] = []
+        self.transitions: list[Transition] | None = None
+        self.reached, self.complete = True, False
+        most_cells = CORNER_CELLS if generator.piecewise_linear else TRANSITION_CELLS
+        seconds = _SMALL_SECONDS if problem.loss_array.size <= _SMALL_CELLS else TRANSITION_SECONDS
+        self._seconds = seconds if seek is None else None
+        self._seeks = problem.loss_array.size <= most_cells if seek is None else seek
+        if seek is None and not self._seeks:
+            self.notes.append(f"with more than {most_cells:,} cells, transitions are enclosed only on request")
+        self.problem, left_out = _essential(problem) if self._seeks else (problem.minimizing(), [])
+        self.notes += left_out
 
-    def point(self, sample: Sample) -> FrontierPoint:
+    def sample(self, points: int, beta_min: object, beta_max: object) -> None:
+        if not 2 <= points <= MAX_FRONTIER_POINTS:
+            raise InputError(f"points must be between 2 and {MAX_FRONTIER_POINTS:,}, not {points}")
+        lowest, highest = _beta_range(Ends(self.problem, self.generator), beta_min, beta_max)
+        self.samples = sample_frontier(self.problem, self.generator, self.plane, lowest, highest, points)
+
+    def seek_transitions(self) -> None:
+        """In order of β, so that what is found in the time allowed is the start of the list."""
+        if not self._seeks:
+            return
+        changes: list[Change] = []
+        if not self.generator.piecewise_linear:
+            self.notes.append(BETWEEN_SAMPLES_NOTE)
+        found, started = self._corners() if self.generator.piecewise_linear else self._changes(), time.monotonic()
+        try:
+            with time_limit(self._seconds):
+                for change in progress(found, f"Enclosing the transitions of {self.generator.name}"):
+                    changes.append(change)
+        except OutOfTime:
+            if self._seconds is None or time.monotonic() - started < self._seconds:
+                raise  # the caller's own limit
+            last = float(changes[-1].beta if changes else self.samples[0].beta)
+            self.notes.append(
+                f"the list of transitions of {self.generator.name} is incomplete: the search stopped after "
+                f"{self._seconds} s, at β = {last:.6g}; --transitions, or transitions=True, lets it finish"
+            )
+        if self.complete:
+            self._snap_to_vertices(changes)
+        if not all(side.solution.unique_if_convex for it in changes for side in (it.before, it.after)):
+            self.notes.append("where several channels are optimal, the support is that of one of them")
+        self.transitions = list(filter(None, map(self._recorded, changes)))
+
+    def frontier(self) -> Frontier:
+        rough = [float(sample.beta) for sample in self.samples if not sample.reached]
+        notes = [f"{len(rough)} points, the first at β = {min(rough):.6g}, missed the promised gap"] if rough else []
+        ordered = sorted(self.samples, key=lambda sample: (sample.beta, sample.information))
+        found = None if self.transitions is None else tuple(self.transitions)
+        verdict = self.reached and not rough, (*self.notes, *notes), self.complete
+        return Frontier(self.given, self.generator, self.plane, tuple(map(self._point, ordered)), found, *verdict)
+
+    def _point(self, sample: Sample) -> FrontierPoint:
         return FrontierPoint(
             float(sample.beta),
             sample.loss,
             sample.projected,
-            self.sign * sample.certificate,
+            self.given.sign * sample.certificate,
             sample.information,
             self._names(sample.support),
         )
 
-    def transitions(self) -> tuple[Transition, ...]:
-        found = []
-        for change in self._corners() if self.generator.piecewise_linear else self._changes():
-            sides = [self._sample(probe, change.beta.exact or probe.beta) for probe in (change.before, change.after)]
-            self.samples = [
-                sample for sample in self.samples if sample.beta not in (sides[0].beta, sides[1].beta)
-            ] + sides
-            old, new = change.before, change.after
-            if old.support != new.support:
-                masses = zip(old.solution.marginal, new.solution.marginal, strict=True)
-                jump = any(abs(float(before) - float(after)) > _LEAST_JUMP for before, after in masses)
-                moves = self._names(new.support - old.support), self._names(old.support - new.support)
-                found.append(Transition(change.beta, *moves, jump, *map(self.point, sides)))
-            if not change.beta.reached:
-                self.fall_short(f"the transition near β = {float(change.beta):.6g} is enclosed to fewer than 20 digits")
-        return tuple(found)
+    def _recorded(self, change: Change) -> Transition | None:
+        """Add both sides of a change to the samples. It is a transition if the support differs."""
+        old, new = change.before, change.after
+        sides = [self._sample(probe, change.beta.exact or probe.beta) for probe in (old, new)]
+        self.samples = [sample for sample in self.samples if sample.beta not in (sides[0].beta, sides[1].beta)] + sides
+        if not change.beta.reached:
+            self._fall_short(f"the transition near β = {float(change.beta):.6g} is enclosed to fewer than 20 digits")
+        if old.support == new.support:
+            return None
+        masses = zip(old.solution.marginal, new.solution.marginal, strict=True)
+        jump = any(abs(float(before) - float(after)) > _LEAST_JUMP for before, after in masses)
+        moves = self._names(new.support - old.support), self._names(old.support - new.support)
+        return Transition(
+            replace(change.beta, caveats=self.generator.assumptions), *moves, jump, *map(self._point, sides)
+        )
 
-    def _corners(self) -> list[Change]:
-        changes: list[Change] = []
+    def _corners(self) -> Iterator[Change]:
         try:
-            found = corners(self.problem, self.generator, self.samples[0].beta, self.samples[-1].beta)
-            changes += progress(found, f"Finding the corners of {self.generator.name}")
+            yield from corners(self.problem, self.generator, self.samples[0].beta, self.samples[-1].beta)
         except Undecided as error:
-            self.fall_short(f"{error}, so transitions may be missing")
+            self._fall_short(f"{error}, so transitions may be missing")
         else:
-            self._snap_to_vertices(changes)
-        if not all(side.solution.unique_if_convex for change in changes for side in (change.before, change.after)):
-            self.notes.append("where several channels are optimal, the support is that of one of them")
-        return changes
+            self.complete = True
 
     def _snap_to_vertices(self, changes: list[Change]) -> None:
         """Between two corners the optimum stands still, so the exact vertex replaces each float sample."""
@@ -256,35 +297,36 @@ class _Trace:
             )
             self.samples = [self._sample(vertices[bisect(betas, sample.beta)], sample.beta) for sample in self.samples]
 
-    def _changes(self) -> list[Change]:
-        probes = self._proved_samples()
-        pairs = [(low, high) for low, high in pairwise(probes) if low.support != high.support]
-        return [
-            change
-            for pair in progress(pairs, f"Enclosing the transitions of {self.generator.name}")
-            for change in changes_between(self.problem, self.generator, *pair)
-        ]
+    def _changes(self) -> Iterator[Change]:
+        for low, high in pairwise(self._proved_samples()):
+            if low.support != high.support:
+                yield from changes_between(self.problem, self.generator, low, high)
 
-    def _proved_samples(self) -> list[Probe]:
-        """Certify the samples on both sides of each apparent change, and further out wherever float64 was wrong."""
+    def _proved_samples(self) -> Iterator[Probe]:
+        """Certify the samples on both sides of each apparent change, and further back wherever float64 was wrong."""
         probes: dict[int, Probe | None] = {}
-        while doubtful := {
-            index
-            for left, (low, high) in enumerate(pairwise(self.samples))
-            for index in (left, left + 1)
-            if low.support != high.support and index not in probes
-        }:
-            for index in progress(sorted(doubtful), f"Certifying samples of {self.generator.name}"):
-                probes[index] = probe = self._proved_near(index)
-                if probe:
-                    self.samples[index] = self._sample(probe, probe.beta)
+        left, given = 0, -1
+        while left + 1 < len(self.samples):
+            pair = left, left + 1
+            differ = self.samples[left].support != self.samples[left + 1].support
+            if differ and (doubtful := [index for index in pair if index not in probes]):
+                for index in doubtful:
+                    probes[index] = probe = self._proved_near(index)
+                    if probe:
+                        self.samples[index] = self._sample(probe, probe.beta)
+                left = max(left - 1, 0)
+                continue
+            for index in pair:
+                if index > given and (probe := probes.get(index)):
+                    given = index
+                    yield probe
+            left += 1
         if failed := [index for index, probe in probes.items() if probe is None]:
             first, *_, last = (float(sample.beta) for sample in self.samples[max(min(failed) - 1, 0) : max(failed) + 2])
-            self.fall_short(
+            self._fall_short(
                 f"the support seems to change between β = {first:.6g} and {last:.6g}, but the optimum there was not "
                 "proved to be unique, so transitions may be missing"
             )
-        return [probe for _, probe in sorted(probes.items()) if probe]
 
     def _proved_near(self, index: int) -> Probe | None:
         """A sample may fall on a transition exactly, so a second β is tried beside it."""
@@ -304,6 +346,6 @@ class _Trace:
     def _names(self, actions: frozenset[int]) -> tuple[str, ...]:
         return tuple(self.problem.actions[action] for action in sorted(actions))
 
-    def fall_short(self, note: str) -> None:
+    def _fall_short(self, note: str) -> None:
         self.reached = False
         self.notes.append(note)

@@ -16,7 +16,7 @@ import sympy
 from verify.channels.program.arrays import Singular, row_blocks
 from verify.channels.program.conjugate import SMALLEST_RATIO
 from verify.channels.program.dual import PathPoint
-from verify.channels.search.bounds import AIMED_GAP, Estimate, Lower, Upper, relative_rounding
+from verify.channels.search.bounds import AIMED_GAP, PROMISED_GAP, Estimate, Lower, Upper, relative_rounding
 from verify.channels.search.quadratic import bounded_step
 from verify.generators.algebra import R
 from verify.generators.model import Generator
@@ -27,8 +27,9 @@ _LEAST_WEIGHT = 1e-100
 _SERVED, _BATCH = 0.02, 16
 _GRAM_CELLS = 1 << 19
 _FIRST_EM_STEPS = 3
-_MAX_STEPS = 200
-_MAX_STALLED_STEPS = 15
+_MAX_STEPS = 300
+# While the set works its way out to the rarest stimuli, the gap does not fall. Near the end, it must.
+_PATIENCE, _LATE_PATIENCE = 60, 6
 _MAX_HALVINGS = 20
 # Newton's model of log u is blind to its pole, so one step may take no more than this share of any likelihood.
 _LARGEST_FALL = 0.95
@@ -65,7 +66,7 @@ def multiple_of_kl(generator: Generator) -> float | None:
 def mixture_estimate(prior: np.ndarray, loss: np.ndarray, least: np.ndarray, beta: float, multiple: float) -> Estimate:
     """Bounds for a `multiple` of KL, on the cost β·(ℓ − least). No array of costs is ever made."""
     kernel = kernel_of(loss, least, beta / multiple)
-    mixture = best_mixture(prior, kernel, AIMED_GAP / 10)
+    mixture = best_mixture(prior, kernel, AIMED_GAP)
     actions, prices, logs = mixture.actions, mixture.prices[mixture.actions], np.log(mixture.likelihoods)
     channel = kernel[actions].T
     del kernel
@@ -104,7 +105,7 @@ def best_mixture(prior: np.ndarray, kernel: np.ndarray, aim: float) -> Mixture:
     current = best = _first_mixture(prior, kernel)
     stalled = 0
     for _ in range(_MAX_STEPS):
-        if best.gap <= aim or stalled == _MAX_STALLED_STEPS:
+        if best.gap <= aim or stalled >= (_PATIENCE if best.gap > PROMISED_GAP / 2 else _LATE_PATIENCE):
             break
         try:
             current = _improved(prior, kernel, current)

@@ -11,11 +11,13 @@ import typer
 from verify.cli import options
 from verify.cli.options import Digits, Json
 from verify.cli.output import exit_unless_reached, print_fields, print_json, print_table
+from verify.errors import InputError
 from verify.limits import DEFAULT_DIGITS
 
 if TYPE_CHECKING:
     from verify.channels.frontier.targets import Target
     from verify.channels.frontier.tracing import Frontier, FrontierPoint
+    from verify.generators.model import Generator
 
 commands = typer.Typer()
 
@@ -32,11 +34,13 @@ def frontier(
     ] = None,
     plane: Annotated[str | None, typer.Option(metavar="G", help="Measure information with this generator.")] = None,
     information: Annotated[
-        str | None, typer.Option("--information", "--info", metavar="NATS", help="Enclose the least loss within this.")
+        str | None,
+        typer.Option("--information", "--info", metavar="NUMBER", help="Enclose the least loss within this."),
     ] = None,
     loss: Annotated[
         str | None, typer.Option(metavar="NUMBER", help="Enclose the least information that reaches this loss.")
     ] = None,
+    utility: Annotated[str | None, typer.Option(metavar="NUMBER", help="As --loss, for --maximize.")] = None,
     points: Annotated[int, typer.Option(metavar="N", help="How many values of β to sample.")] = 60,
     beta_min: Annotated[str | None, typer.Option(metavar="NUMBER", help="The least β; chosen by default.")] = None,
     beta_max: Annotated[str | None, typer.Option(metavar="NUMBER", help="The greatest β; chosen by default.")] = None,
@@ -45,6 +49,8 @@ def frontier(
     ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a .png, .pdf or .svg.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="OUT", help="Write every point.")] = None,
+    maximize: options.Maximize = False,
+    unit: options.Unit = None,
     sheet: options.Sheet = None,
     stimuli: options.StimuliColumn = None,
     prior: options.PriorColumn = None,
@@ -56,14 +62,14 @@ def frontier(
     as_json: Json = False,
 ) -> None:
     """Trace the least loss for each amount of information."""
-    from verify.channels.frontier.tracing import frontier as trace
+    from verify.channels.frontier.tracing import Trace
     from verify.exact.numbers import extended
     from verify.files.problems import read_problem
-    from verify.generators.reading import generator as read_generator
+    from verify.generators.reading import in_unit
 
     _check_outputs(file, plot, csv)
     budget = None if information is None else extended(information, "--information")
-    ceiling = None if loss is None else extended(loss, "--loss")
+    ceiling = _ceiling(loss, utility, maximize)
     problem = read_problem(
         file,
         sheet=sheet,
@@ -73,31 +79,53 @@ def frontier(
         drop=drop or (),
         drop_rows=drop_row or (),
         keep_rows=keep_rows,
+        maximize=maximize,
     )
-    chosen = dict.fromkeys(map(read_generator, generator or ["kl"]))
-    traced: list[tuple[Frontier, dict[str, Target]]] = []
-    for each in chosen:
-        found = trace(
-            problem, each, plane=plane, points=points, beta_min=beta_min, beta_max=beta_max, transitions=transitions
-        )
-        targets = {} if budget is None else {"information": found.least_loss(budget, digits)}
-        targets |= {} if ceiling is None else {"loss": found.least_information(ceiling, digits)}
-        traced.append((found, targets))
+    chosen = dict.fromkeys(in_unit(spec, unit) for spec in generator or ["kl"])
+    traces = [Trace(problem, each, None if plane is None else in_unit(plane, unit), transitions) for each in chosen]
+    curves: list[tuple[Frontier, dict[str, Target]]] = []
+    for trace in traces:
+        trace.sample(points, beta_min, beta_max)
+        curve = trace.frontier()
+        targets = {} if budget is None else {"information": curve.least_loss(budget, digits)}
+        targets |= {} if ceiling is None else {_mean(curve): curve.least_information(ceiling, digits)}
+        curves.append((curve, targets))
+    if not as_json:
+        print(f"read as: {problem.read_as}\n\n" if problem.read_as else "", end="")
+        for curve, targets in curves:
+            _print_curve(curve, targets)
+        sys.stdout.flush()
+    for trace in traces:
+        trace.seek_transitions()
+    traced = [(trace.frontier(), targets) for trace, (_, targets) in zip(traces, curves, strict=True)]
     frontiers = [found for found, _ in traced]
     written = _write(frontiers, plot, csv)
     notes = list(dict.fromkeys(note for found in frontiers for note in found.notes))
     if as_json:
         print_json(_fields(traced) | {"read_as": problem.read_as, "notes": notes, "written": written})
     else:
-        if problem.read_as:
-            print(f"read as: {problem.read_as}\n")
-        for found, targets in traced:
-            _print(found, targets)
+        for found in frontiers:
+            _print_transitions(found)
         print(*(f"note: {note}\n" for note in notes), *(f"wrote {path}\n" for path in written), sep="", end="")
     exit_unless_reached(end for _, targets in traced for it in targets.values() for end in (it.loss, it.information))
     if not all(found.reached for found in frontiers):
         print("undecided: part of the frontier fell short of its digits; see the notes", file=sys.stderr)
         raise typer.Exit(3)
+
+
+def _ceiling(loss: str | None, utility: str | None, maximize: bool) -> Any:
+    """The most loss that a target allows."""
+    from verify.exact.numbers import extended
+
+    if (loss if maximize else utility) is not None:
+        raise InputError("with --maximize the target is --utility; without it, --loss")
+    if utility is not None:
+        return -extended(utility, "--utility")
+    return None if loss is None else extended(loss, "--loss")
+
+
+def _mean(found: "Frontier") -> str:
+    return "utility" if found.problem.maximize else "loss"
 
 
 def _check_outputs(file: Path, plot: Path | None, csv: Path | None) -> None:
@@ -116,7 +144,8 @@ def _write(frontiers: list["Frontier"], plot: Path | None, csv: Path | None) -> 
         from verify.files.spreadsheet import write_csv
 
         rows = (_point(it, point) | {"support": "; ".join(point.support)} for it in frontiers for point in it.points)
-        write_csv(csv, _COLUMNS, ([row[column] for column in _COLUMNS] for row in rows))
+        columns = [_mean(frontiers[0]) if column == "loss" else column for column in _COLUMNS]
+        write_csv(csv, columns, ([row[column] for column in columns] for row in rows))
     if plot:
         from verify.report.plots.frontiers import plot_frontiers
         from verify.report.plots.style import save_figure
@@ -125,56 +154,82 @@ def _write(frontiers: list["Frontier"], plot: Path | None, csv: Path | None) -> 
     return [str(path) for path in (csv, plot) if path]
 
 
+def _name(generator: "Generator") -> str:
+    from verify.generators.reading import IN_BITS
+
+    return generator.name.removesuffix(IN_BITS)
+
+
 def _point(found: "Frontier", point: "FrontierPoint") -> dict[str, Any]:
     fields = {name: "inf" if value == math.inf else value for name, value in asdict(point).items()}
-    return {"generator": found.generator.name, "plane": found.plane.name, **fields}
+    about = {"generator": _name(found.generator), "plane": _name(found.plane), "unit": found.plane.unit}
+    return about | fields | {_mean(found): getattr(point, _mean(found))}
 
 
 def _fields(traced: list[tuple["Frontier", dict[str, "Target"]]]) -> dict[str, Any]:
+    units = {found.plane.unit for found, _ in traced}
     return {
-        "unit": "nats",
+        "unit": units.pop() if len(units) == 1 else None,
+        "maximize": traced[0][0].problem.maximize,
         "points": [_point(found, point) for found, _ in traced for point in found.points],
         "transitions": [
-            {"generator": found.generator.name, **vars(it)}
+            {"generator": _name(found.generator), **vars(it)}
             | {"before": _point(found, it.before), "after": _point(found, it.after)}
             for found, _ in traced
             for it in found.transitions or ()
         ],
+        "transitions_complete": all(found.transitions_complete for found, _ in traced),
         "targets": [
-            {"generator": found.generator.name, "given": given, **vars(target)}
+            {"generator": _name(found.generator), "given": given, **vars(target)}
+            | {_mean(found): getattr(target, _mean(found))}
             for found, targets in traced
             for given, target in targets.items()
         ],
     }
 
 
-def _print(found: "Frontier", targets: dict[str, "Target"]) -> None:
-    points, projected = found.points, found.plane != found.generator
+def _print_curve(found: "Frontier", targets: dict[str, "Target"]) -> None:
+    points, plane, mean = found.points, found.plane, _mean(found)
     shown = sorted({round(row * (len(points) - 1) / (_ROWS_SHOWN - 1)) for row in range(_ROWS_SHOWN)})
-    measure = f", measured with {found.plane}" * projected
-    print(f"{found.generator}: {len(shown)} of {len(points)} points; information in nats{measure}\n")
-    numbers = ("beta", "information", "loss", "certificate")
+    measure = [f"in {plane.unit}"] * bool(plane.unit) + [f"measured with {_name(plane)}"] * (plane != found.generator)
+    about = f"; information {', '.join(measure)}" * bool(measure)
+    print(f"{_name(found.generator)}: {len(shown)} of {len(points)} points{about}\n")
+    numbers = ("beta", "information", mean, "certificate")
+    columns = [_without_noise([getattr(points[row], name) for row in shown], name != "beta") for name in numbers]
     print_table(
-        ["β", *numbers[1:], "actions used"],
-        ([*(f"{getattr(points[row], name):.6g}" for name in numbers), len(points[row].support)] for row in shown),
+        ["β", *numbers[1:], "actions used"], zip(*columns, (len(points[row].support) for row in shown), strict=True)
     )
-    if found.transitions:
+    for given, target in targets.items():
         print()
+        print_fields(_target_rows(found, given, target))
+    print()
+
+
+def _without_noise(values: list[float], summed: bool) -> list[str]:
+    """A sum that is lost in the rounding of its column is shown as 0."""
+    noise = 1e-15 * summed * max((abs(value) for value in values if math.isfinite(value)), default=0)
+    return [f"{value:.6g}" if abs(value) > noise else "0" for value in values]
+
+
+def _target_rows(found: "Frontier", given: str, target: "Target") -> list[tuple[str, object]]:
+    unit = f" {found.generator.unit}" * bool(found.generator.unit)
+    information = f"{target.information}{unit}" + f" of {_name(found.generator)}" * (found.plane != found.generator)
+    bound, best = ("utility at least", "most utility") if found.problem.maximize else ("loss at most", "least loss")
+    mean = getattr(target, _mean(found))
+    if given == "information":
+        rows = [("information at most", information), (best, mean)]
+    else:
+        rows = [(bound, mean), ("least information", information)]
+    return [*rows, *([("at about β", f"{target.beta:.6g}")] if target.beta else [])]
+
+
+def _print_transitions(found: "Frontier") -> None:
+    name, first, last = _name(found.generator), found.points[0].beta, found.points[-1].beta
+    if found.transitions:
         print_table(
-            ["transition at β", "kind", "support"],
+            [f"transition of {name} at β", "kind", "support"],
             ([it.beta, "jump" if it.jump else "continuous", it.description] for it in found.transitions),
         )
-    elif found.transitions is not None:
-        print(f"\nNo transition was found from β = {points[0].beta:.6g} to {points[-1].beta:.6g}.")
-    for given, target in targets.items():
-        sought, own = "information" if given == "loss" else "loss", f" of {found.generator}" * projected
-        unit = {"information": f" nats{own}", "loss": ""}
         print()
-        print_fields(
-            [
-                (f"{given} at most", f"{getattr(target, given)}{unit[given]}"),
-                (f"least {sought}", f"{getattr(target, sought)}{unit[sought]}"),
-                *([("at about β", f"{target.beta:.6g}")] if target.beta else []),
-            ]
-        )
-    print()
+    elif found.transitions is not None:
+        print(f"No transition was found for {name} from β = {first:.6g} to {last:.6g}.\n")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from verify.cli.options import EXPRESSION_ARGUMENT, Digits, Json
+from verify.cli.options import EXPRESSION_ARGUMENT, Digits, Json, Unit
 from verify.cli.output import exit_unless_reached, print_fields, print_json
 from verify.errors import InputError
 from verify.limits import DEFAULT_DIGITS
@@ -23,9 +23,6 @@ Spec = Annotated[
         help="kl, pearson (chi2), hellinger, reverse-kl, neyman, total-variation (tv), jensen-shannon (js), "
         "triangular, jeffreys, hockey-stick:GAMMA, alpha:ALPHA, or a convex expression such as '(r-1)*log(r)'.",
     ),
-]
-Unit = Annotated[
-    str | None, typer.Option(metavar="bits|nats", help="The unit of information, for a generator measured in nats.")
 ]
 
 

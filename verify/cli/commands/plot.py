@@ -70,9 +70,11 @@ def tails(
 @plots.command()
 def hedge(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem, as a table or JSON.")],
-    beta: Annotated[str, typer.Option(metavar="NUMBER", help="What a unit of loss is worth, in nats.")],
+    beta: Annotated[str, typer.Option(metavar="NUMBER", help="The inverse price of information.")],
     out: Out,
     generator: Annotated[str, typer.Option(metavar="G", help="A name, or an expression in r.")] = "kl",
+    maximize: options.Maximize = False,
+    unit: options.Unit = None,
     sheet: options.Sheet = None,
     stimuli: options.StimuliColumn = None,
     prior: options.PriorColumn = None,
@@ -86,8 +88,10 @@ def hedge(
     from verify.channels.fast import solve_fast
     from verify.files.problems import read_problem
     from verify.files.writing import check_outputs
-    from verify.report.plots.hedge import plot_hedge
+    from verify.report.plots.hedge import hedge_notes, plot_hedge
+    from verify.report.plots.style import image_format
 
+    image_format(out)
     check_outputs(file, out)
     problem = read_problem(
         file,
@@ -98,12 +102,11 @@ def hedge(
         drop=drop or (),
         drop_rows=drop_row or (),
         keep_rows=keep_rows,
+        maximize=maximize,
     )
-
-    def figure(chosen: list["Generator"]) -> "Figure":
-        return plot_hedge(problem, solve_fast(problem, chosen[0], beta), f"β = {beta}, {chosen[0].name}")
-
-    _draw(figure, [generator], out, as_json, problem.notes, problem.read_as)
+    solution = solve_fast(problem, generator, beta, unit=unit)
+    title, notes = f"β = {beta}, {solution.generator.name}", (*problem.notes, *hedge_notes(solution))
+    _draw(lambda _: plot_hedge(problem, solution, title), [generator], out, as_json, notes, problem.read_as)
 
 
 def _draw(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,6 +33,8 @@ def solve(
     digits: Digits = DEFAULT_DIGITS,
     fast: Annotated[bool, typer.Option("--fast", help="Use float64, and report the duality gap.")] = False,
     certificate: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a proof for `verify recheck`.")] = None,
+    maximize: options.Maximize = False,
+    unit: options.Unit = None,
     sheet: options.Sheet = None,
     stimuli: options.StimuliColumn = None,
     prior: options.PriorColumn = None,
@@ -59,10 +61,10 @@ def solve(
         drop=drop or (),
         drop_rows=drop_row or (),
         keep_rows=keep_rows,
+        maximize=maximize,
     )
-    solution: Any = (
-        verify.solve_fast(problem, generator, beta) if fast else verify.solve(problem, generator, beta, digits)
-    )
+    solver: Any = verify.solve_fast if fast else partial(verify.solve, digits=digits)
+    solution = solver(problem, generator, beta, unit=unit)
     if certificate:
         write_whole(certificate, json.dumps(solution.certificate(), indent=1) + "\n")
     if as_json:
@@ -88,45 +90,57 @@ def recheck(
     if is_proof(content):
         recheck_and_print(certificate, content, as_json)
         return
-    from verify.channels.certificate import free_energy as checker
+    from verify.channels.certificate import checking
 
     try:
-        result = checker.recheck(content)
+        result = checking.recheck(content)
     except InputError as error:
         raise InputError(f"{certificate}: {error}") from None
     if as_json:
         print_json(vars(result))
     elif result.ok:
-        about = [(name, " ".join(content[name].split())) for name in ("generator", "beta")]
-        notes = [("note", note) for note in result.notes]
-        print_fields([("certificate", "accepted"), *about, ("free energy F", result.free_energy), *notes])
+        print_fields(_accepted(content, result))
     else:
         print_fields([("certificate", f"rejected: {result.reason}")])
     if not result.ok:
         raise typer.Exit(1)
 
 
+def _accepted(content: Any, result: Any) -> list[tuple[str, object]]:
+    from verify.channels.display import bare
+
+    if "kind" in content:
+        return [("certificate", "accepted"), ("capacity", f"{result.capacity} {result.unit}")]
+    about = [(name, " ".join(content[name].split())) for name in ("generator", "beta")]
+    notes = [("note", note) for note in result.notes]
+    return [("certificate", result.outcome), *about, ("free energy F", bare(result.free_energy)), *notes]
+
+
 def _fields(solution: Any, fast: bool) -> dict[str, Any]:
     from verify.exact.numbers import exact_text
+    from verify.generators.reading import IN_BITS
 
     problem = solution.problem
-    names = ("free_energy", "loss", "information", "marginal", "channel", "hedge", "multipliers")
+    names: tuple[str, ...] = ("free_energy", "loss", "information", "marginal", "channel", "hedge", "multipliers")
+    names += ("utility",) * problem.maximize + ("loss_ends", "information_ends") * (not fast)
     numbers = {name: getattr(solution, name) for name in names}
     if fast:
         numbers = {name: _as_quantities(value) for name, value in numbers.items()}
         if math.isfinite(value := solution.free_energy):
-            rounding = 64 * sys.float_info.epsilon * (abs(value) + abs(solution.loss))
-            numbers["free_energy"] |= {"lower": repr(value - solution.gap - rounding), "upper": repr(value + rounding)}
+            reach = solution.gap + math.ulp(value)
+            numbers["free_energy"] |= {"lower": repr(value - reach), "upper": repr(value + reach)}
     return {
-        "generator": solution.generator.name,
+        "generator": solution.generator.name.removesuffix(IN_BITS),
         "beta": exact_text(solution.beta),
-        "unit": "nats",
+        "unit": solution.unit,
+        "maximize": problem.maximize,
         "read_as": problem.read_as,
         "stimuli": problem.stimuli,
         "actions": problem.actions,
         **numbers,
         "support": solution.support,
-        "certified": not fast,
+        "certified": not fast and solution.certified,
+        "assumed_convex": solution.generator.assumed_convex,
         **({"gap": solution.gap if math.isfinite(solution.gap) else None} if fast else {"unique": solution.unique}),
         "reached": solution.reached,
         "notes": [*problem.notes, *solution.notes],
@@ -141,7 +155,7 @@ def _as_quantities(value: Any) -> Any:
 
 
 def _print_solution(solution: Solution | FastSolution, fast: bool) -> None:
-    from verify.channels.display import TABLE_DIGITS, cell_text, shown_cells
+    from verify.channels.display import TABLE_DIGITS, bare, cell_text, mean_row, shown_cells, with_unit
     from verify.exact.numbers import short_text
 
     problem, support = solution.problem, solution.support
@@ -150,7 +164,8 @@ def _print_solution(solution: Solution | FastSolution, fast: bool) -> None:
         fields.insert(0, ("read as", problem.read_as))
     fields.append(("free energy F", solution.free_energy))
     if support:
-        fields += [("loss L", solution.loss), ("information I", f"{solution.information} nats")]
+        label, mean = mean_row(solution)
+        fields += [(label, bare(mean)), ("information I", with_unit(solution.information, solution.generator))]
         if fast:
             fields.append(("duality gap", f"{solution.gap:.1e} (float64, not certified)"))  # type: ignore[union-attr]
         names = ", ".join(problem.actions[a] for a in support[:_MOST_ROWS]) + ", …" * (len(support) > _MOST_ROWS)

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from verify.channels.frontier.tracing import Frontier
+from verify.generators.reading import IN_BITS
 from verify.report.plots.style import GREY, colour, new_figure, own_style, plain
 
 _RING: dict[str, Any] = {"marker": "o", "markersize": 4.5, "markerfacecolor": "white"}
@@ -22,19 +23,18 @@ def plot_frontiers(frontiers: Sequence[Frontier]) -> Figure:
     for index, frontier in enumerate(frontiers):
         _draw(plane, frontier, "information", colour(index))
         _draw(path, frontier, "beta", colour(index))
-    planes = {frontier.plane.name for frontier in frontiers}
-    measure = plain(*planes) if len(planes) == 1 else "each generator's own"
-    plane.set(xlabel=f"information $I$ ({measure}, nats)", ylabel="loss")
+    maximize = frontiers[0].problem.maximize
+    plane.set(xlabel=f"information $I$ ({_measure(frontiers)})", ylabel=_mean(frontiers[0]))
     path.set(xlabel=r"$\beta$", xscale="log")
     if np.divide(*path.get_xlim()) > 1e-3:
         path.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         path.xaxis.set_major_formatter("{x:g}")
         path.xaxis.set_minor_formatter(NullFormatter())
     _hide_unbounded_certificates(plane, frontiers)
-    keys = [Line2D([], [], color=colour(i), label=plain(it.generator.name)) for i, it in enumerate(frontiers)]
+    keys = [Line2D([], [], color=colour(i), label=_label(it)) for i, it in enumerate(frontiers)]
     keys += [
-        Line2D([], [], color=GREY, label="loss $L$"),
-        Line2D([], [], color=GREY, linestyle="--", label=r"certificate $L + I/\beta$"),
+        Line2D([], [], color=GREY, label="utility $U$" if maximize else "loss $L$"),
+        Line2D([], [], color=GREY, linestyle="--", label=rf"certificate ${'U -' if maximize else 'L +'} I/\beta$"),
     ]
     if any(frontier.transitions for frontier in frontiers):
         keys.append(Line2D([], [], color=GREY, linestyle="", label="transition", **_RING))
@@ -42,18 +42,41 @@ def plot_frontiers(frontiers: Sequence[Frontier]) -> Figure:
     return figure
 
 
+def _mean(frontier: Frontier) -> str:
+    return "utility" if frontier.problem.maximize else "loss"
+
+
+def _measure(frontiers: Sequence[Frontier]) -> str:
+    names = {frontier.plane.name.removesuffix(IN_BITS) for frontier in frontiers}
+    units = {frontier.plane.unit for frontier in frontiers}
+    name = plain(*names) if len(names) == 1 else "each generator's own"
+    return f"{name}, {units.pop()}" if len(units) == 1 and None not in units else name
+
+
+def _label(frontier: Frontier) -> str:
+    assumed = frontier.generator.assumed_convex or frontier.plane.assumed_convex
+    return plain(frontier.generator.name.removesuffix(IN_BITS)) + "\n(convexity assumed)" * assumed
+
+
 def _draw(axes: Axes, frontier: Frontier, across: str, shade: str) -> None:
     xs = [getattr(point, across) for point in frontier.points]
-    axes.plot(xs, [point.loss for point in frontier.points], color=shade, linewidth=1.6)
+    axes.plot(xs, [getattr(point, _mean(frontier)) for point in frontier.points], color=shade, linewidth=1.6)
     axes.plot(xs, [point.certificate for point in frontier.points], color=shade, linewidth=1.1, linestyle="--")
     sides = [side for transition in frontier.transitions or () for side in (transition.before, transition.after)]
-    axes.plot([getattr(it, across) for it in sides], [it.loss for it in sides], color=shade, linestyle="", **_RING)
+    axes.plot(
+        [getattr(it, across) for it in sides],
+        [getattr(it, _mean(frontier)) for it in sides],
+        color=shade,
+        linestyle="",
+        **_RING,
+    )
 
 
 def _hide_unbounded_certificates(axes: Axes, frontiers: Sequence[Frontier]) -> None:
     """Where forbidden pairs force some information, I/β has no bound as β falls, and would flatten every curve."""
     points = [point for frontier in frontiers for point in frontier.points]
+    sign = frontiers[0].problem.sign
     losses = np.array([point.loss for point in points])
-    if (span := np.ptp(losses)) > 0 and max(point.certificate for point in points) > losses.max() + 2 * span:
-        top = max(losses.max() + span, *(frontier.points[-1].certificate + span for frontier in frontiers))
-        axes.set_ylim(losses.min() - span / 20, top)
+    if (span := np.ptp(losses)) > 0 and max(sign * point.certificate for point in points) > losses.max() + 2 * span:
+        top = max(losses.max() + span, *(sign * frontier.points[-1].certificate + span for frontier in frontiers))
+        axes.set_ylim(*sorted([sign * (losses.min() - span / 20), sign * top]))

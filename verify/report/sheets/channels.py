@@ -55,7 +55,7 @@ def _transitions() -> Table:
         ("two actions", _TWO_ACTIONS, ("kl", "pearson")),
     ):
         for name in names:
-            traced = frontier(problem, name, points=2)
+            traced = frontier(problem, name, points=2, transitions=True)
             if not traced.reached:
                 raise Undecided(f"the transitions of {name} were not all enclosed")
             rows += (
