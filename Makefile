@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint bench
+.PHONY: verify test lint bench coq
 
 verify: .venv/.product
 	$(BIN)/verify check --tables tables
@@ -14,6 +14,9 @@ lint: .venv/.tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+coq: .venv/.tools
+	MAKEFLAGS=-j2 $(BIN)/pytest -q tests/coq/confirm_*.py
 
 bench: .venv/.tools
 	for benchmark in tests/bench/bench_*.py; do $(BIN)/python $$benchmark || missed=1; done; test -z "$$missed"

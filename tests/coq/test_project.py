@@ -1,0 +1,115 @@
+"""What can be seen of an export without Coq."""
+
+import re
+from pathlib import Path
+
+import pytest
+from kernel.examples import exp_exceeds, on_trust, refuted
+
+from verify.errors import InputError
+from verify.kernel.laws import LAWS
+from verify.kernel.syntax import le, var
+from verify.notation.coq import check_folder, project, write_project
+from verify.notation.coq.statements import Statements, comment
+from verify.notation.reading import read_statement
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_text() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    ("statement", "where", "expected"),
+    [
+        ("log(x) <= x - 1", ["x > 0"], "forall (x : R), 0 < x -> 0 < x /\\ ln x <= x - 1"),
+        ("x/(y*z) < -x^2", [], "forall (x y z : R), y * z <> 0 /\\ x / (y * z) < - (x ^ 2)"),
+        (
+            "sqrt(x) - (x - 1/2) <= x^(1/3)",
+            ["0 <= x"],
+            "forall (x : R), 0 <= x -> 0 <= x /\\ sqrt x - (x - 1 / 2) <= x ** (1 / 3)",
+        ),
+        (
+            "sum(k, k, 1, n) > 0",
+            ["integer(n)"],
+            "forall (n : R), integer n -> integer n /\\ 0 < sum 1 n (fun k : R => k)",
+        ),
+    ],
+)
+def test_a_statement_is_ordinary_coq_with_its_side_conditions(statement, where, expected):
+    claim = read_statement(statement, where).statement.claim()
+    assert Statements(claim.free).universal(claim).split() == expected.split()
+
+
+def test_a_refutation_denies_the_statement_and_gives_the_witness():
+    text = " ".join(project({"guess": refuted()}).files["Theorems/guess.v"].split())
+    assert "Theorem theorem : ~ ( forall (x : R), 0 < x -> exp x <= 2)." in text
+    assert "Theorem witness : let x := 1 in 0 < x /\\ True /\\ ~ (exp x <= 2)." in text
+
+
+def test_a_proof_on_trust_is_left_out():
+    exported = project({"guess": on_trust(le(0, var("x") ** 2)), "bound": exp_exceeds()})
+    assert exported.theorems == {"bound": "Theorems/bound.v"}
+    assert "z3" in exported.left_out["guess"]
+
+
+def test_names_that_differ_only_in_case_or_signs_get_files_of_their_own():
+    paths = project(dict.fromkeys(["a.b", "A-b", "../a/b", "a_b_1"], refuted())).theorems.values()
+    assert len(set(paths)) == 4
+    assert all(re.fullmatch(r"Theorems/[a-z0-9_]+\.v", path) for path in paths)
+
+
+def test_text_cannot_leave_a_comment():
+    assert not re.search(r'\(\*|\*\)|"|\x00', comment('(*) " *) (**) \x00', "(")[3:-2])
+
+
+def test_a_shared_proof_is_written_once():
+    files = project({"first": exp_exceeds(3), "second": exp_exceeds(4)}).files
+    assert [name for name, text in files.items() if name.startswith("Proofs") and "law_exp_tangent" in text] == [
+        "Proofs/Shared.v"
+    ]
+
+
+def test_the_library_has_each_law_and_takes_nothing_for_granted():
+    library = "".join(text for name, text in project({}).files.items() if name.endswith(".v"))
+    assert set(re.findall(r"Lemma law_(\w+)", library)) == set(LAWS)
+    assert not re.search(r"\b(Admitted|admit|Axiom|Parameter|Conjecture|Unset)\b", library)
+
+
+def test_a_new_export_replaces_the_old_one_and_nothing_else(tmp_path):
+    write_project(tmp_path, project({"old": refuted()}))
+    (tmp_path / "Theorems/mine.v").write_text("mine")
+    library_written = (tmp_path / "Library/Laws.v").stat().st_ino
+    write_project(tmp_path, exported := project({"new": exp_exceeds()}))
+    assert {name: text for name, text in contents(tmp_path).items() if text} == exported.files | {
+        "Theorems/mine.v": "mine"
+    }
+    assert (tmp_path / "Library/Laws.v").stat().st_ino == library_written
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"), [(".", "Makefile would be lost"), ("Makefile", "not a folder"), ("a/b", "no folder")]
+)
+def test_a_folder_that_will_not_do_is_refused(name, complaint, tmp_path):
+    (tmp_path / "Makefile").write_text("mine")
+    with pytest.raises(InputError, match=complaint):
+        check_folder(tmp_path / name)
+    with pytest.raises(InputError, match=complaint):
+        write_project(tmp_path / name, project({}))
+    assert contents(tmp_path) == {"Makefile": "mine"}
+
+
+@pytest.mark.parametrize("has_earlier_export", [False, True])
+def test_an_interrupted_export_leaves_all_as_it_was(has_earlier_export, tmp_path, monkeypatch):
+    if has_earlier_export:
+        write_project(tmp_path / "coq", project({"old": refuted()}))
+    before, rename = contents(tmp_path), Path.rename
+
+    def interrupted(source, target):
+        if target.name == "new_proof.v":
+            raise KeyboardInterrupt
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_project(tmp_path / "coq", project({"new": exp_exceeds()}))
+    assert contents(tmp_path) == before
