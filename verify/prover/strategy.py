@@ -6,9 +6,9 @@ from verify.kernel.syntax import Node
 from verify.kernel.theorem import Theorem
 from verify.prover.core.context import Context
 from verify.prover.core.goals import Method, prove
-from verify.prover.methods import products, splitting, termwise
+from verify.prover.methods import instances, products, splitting, termwise
 from verify.prover.methods.analysis import monotone
-from verify.prover.witnesses import sampled
+from verify.prover.witnesses import sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
 METHODS = (
@@ -26,6 +26,7 @@ METHODS = (
     # Sums, entropies and integers.
     Method(termwise.by_terms, 0.6, scalar=False),
     # More facts, at the price of more cases.
+    Method(instances.by_instances, 0.6, scalar=False),
     Method(splitting.by_questions_in_facts, 0.6, scalar=False),
     Method(splitting.by_few_integers, 0.7, scalar=False),
     Method(splitting.by_counterexample, 0.6, scalar=False),
@@ -36,13 +37,14 @@ METHODS = (
 Finder = Callable[[Trial], None]
 
 # Ways to look for points, with the steps that each may take: at the start, after a short search for a proof, and last.
-_AT_ONCE: tuple[tuple[Finder, float], ...] = ((sampled.at_plain_points, 150),)
+_AT_ONCE: tuple[tuple[Finder, float], ...] = ((vectors.at_plain_vectors, 1000), (sampled.at_plain_points, 150))
 _SOON: tuple[tuple[Finder, float], ...] = (
+    (vectors.at_small_vectors, 4000),
     (sampled.at_plain_points, 1000),
     (sampled.at_suspects, 2000),
     (sampled.at_samples, 2000),
 )
-_LATER: tuple[tuple[Finder, float], ...] = ((sampled.at_suspects, 4000),)
+_LATER: tuple[tuple[Finder, float], ...] = ((vectors.near_ties, 20_000), (sampled.at_suspects, 4000))
 
 _FIRST_ROUND_STEPS = 3000
 _GROWTH = 5
