@@ -9,7 +9,7 @@ from kernel.examples import exp_exceeds, on_trust, refuted
 from verify.errors import InputError
 from verify.kernel.laws import LAWS
 from verify.kernel.syntax import le, var
-from verify.notation.coq import check_folder, project, write_project
+from verify.notation.coq import check_folder, instances, project, write_project
 from verify.notation.coq.statements import Statements, comment
 from verify.notation.reading import read_statement
 
@@ -36,7 +36,7 @@ def contents(folder):
     ],
 )
 def test_a_statement_is_ordinary_coq_with_its_side_conditions(statement, where, expected):
-    claim = read_statement(statement, where).statement.claim()
+    claim = instances.claim(read_statement(statement, where).statement)
     assert Statements(claim.free).universal(claim).split() == expected.split()
 
 
