@@ -44,7 +44,7 @@ NAMES = [
 
 def test_true_and_false_statements_compile(folder, build):
     read = {name: read_statement(*it, generators=generator_trees).statement for name, it in STATEMENTS.items()}
-    exported = project({name: settle(statement).verdict for name, statement in read.items()})
+    exported = project({name: [settle(statement).verdict] for name, statement in read.items()})
     write_project(folder, exported)
     made = build()
     assert made.returncode == 0, made.stdout
@@ -53,7 +53,7 @@ def test_true_and_false_statements_compile(folder, build):
 
 def test_names_that_are_coq_syntax_stay_names(folder, build):
     squares = make("add", *(var(name) ** 2 for name in NAMES))
-    write_project(folder, project({NAMES[-1]: settle(Statement((), le(0, squares))).verdict, "Laws": refuted()}))
+    write_project(folder, project({NAMES[-1]: [settle(Statement((), le(0, squares))).verdict], "Laws": [refuted()]}))
     made = build()
     assert made.returncode == 0, made.stdout
 
@@ -69,7 +69,7 @@ PROOF = "Proof. exact bound_proof.theorem. Qed."
     ],
 )
 def test_a_changed_theorem_fails_the_build(old, new, complaint, folder, build):
-    write_project(folder, project({"bound": exp_exceeds(3)}))
+    write_project(folder, project({"bound": [exp_exceeds(3)]}))
     theorem = folder / "Theorems/bound.v"
     assert theorem.read_text().count(old) == 1
     theorem.write_text(theorem.read_text().replace(old, new))

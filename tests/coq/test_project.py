@@ -41,19 +41,19 @@ def test_a_statement_is_ordinary_coq_with_its_side_conditions(statement, where, 
 
 
 def test_a_refutation_denies_the_statement_and_gives_the_witness():
-    text = " ".join(project({"guess": refuted()}).files["Theorems/guess.v"].split())
+    text = " ".join(project({"guess": [refuted()]}).files["Theorems/guess.v"].split())
     assert "Theorem theorem : ~ ( forall (x : R), 0 < x -> exp x <= 2)." in text
     assert "Theorem witness : let x := 1 in 0 < x /\\ True /\\ ~ (exp x <= 2)." in text
 
 
 def test_a_proof_on_trust_is_left_out():
-    exported = project({"guess": on_trust(le(0, var("x") ** 2)), "bound": exp_exceeds()})
+    exported = project({"guess": [exp_exceeds(), on_trust(le(0, var("x") ** 2))], "bound": [exp_exceeds()]})
     assert exported.theorems == {"bound": "Theorems/bound.v"}
     assert "z3" in exported.left_out["guess"]
 
 
 def test_names_that_differ_only_in_case_or_signs_get_files_of_their_own():
-    paths = project(dict.fromkeys(["a.b", "A-b", "../a/b", "a_b_1"], refuted())).theorems.values()
+    paths = project(dict.fromkeys(["a.b", "A-b", "../a/b", "a_b_1"], (refuted(),))).theorems.values()
     assert len(set(paths)) == 4
     assert all(re.fullmatch(r"Theorems/[a-z0-9_]+\.v", path) for path in paths)
 
@@ -63,7 +63,7 @@ def test_text_cannot_leave_a_comment():
 
 
 def test_a_shared_proof_is_written_once():
-    files = project({"first": exp_exceeds(3), "second": exp_exceeds(4)}).files
+    files = project({"first": [exp_exceeds(3)], "second": [exp_exceeds(4)]}).files
     assert [name for name, text in files.items() if name.startswith("Proofs") and "law_exp_tangent" in text] == [
         "Proofs/Shared.v"
     ]
@@ -76,10 +76,10 @@ def test_the_library_has_each_law_and_takes_nothing_for_granted():
 
 
 def test_a_new_export_replaces_the_old_one_and_nothing_else(tmp_path):
-    write_project(tmp_path, project({"old": refuted()}))
+    write_project(tmp_path, project({"old": [refuted()]}))
     (tmp_path / "Theorems/mine.v").write_text("mine")
     library_written = (tmp_path / "Library/Laws.v").stat().st_ino
-    write_project(tmp_path, exported := project({"new": exp_exceeds()}))
+    write_project(tmp_path, exported := project({"new": [exp_exceeds()]}))
     assert {name: text for name, text in contents(tmp_path).items() if text} == exported.files | {
         "Theorems/mine.v": "mine"
     }
@@ -87,7 +87,8 @@ def test_a_new_export_replaces_the_old_one_and_nothing_else(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "complaint"), [(".", "Makefile would be lost"), ("Makefile", "not a folder"), ("a/b", "no folder")]
+    ("name", "complaint"),
+    [(".", "Makefile would be lost"), ("Makefile", "not a folder"), ("Makefile/a", "not a folder")],
 )
 def test_a_folder_that_will_not_do_is_refused(name, complaint, tmp_path):
     (tmp_path / "Makefile").write_text("mine")
@@ -101,7 +102,7 @@ def test_a_folder_that_will_not_do_is_refused(name, complaint, tmp_path):
 @pytest.mark.parametrize("has_earlier_export", [False, True])
 def test_an_interrupted_export_leaves_all_as_it_was(has_earlier_export, tmp_path, monkeypatch):
     if has_earlier_export:
-        write_project(tmp_path / "coq", project({"old": refuted()}))
+        write_project(tmp_path / "coq", project({"old": [refuted()]}))
     before, rename = contents(tmp_path), Path.rename
 
     def interrupted(source, target):
@@ -111,5 +112,13 @@ def test_an_interrupted_export_leaves_all_as_it_was(has_earlier_export, tmp_path
 
     monkeypatch.setattr(Path, "rename", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        write_project(tmp_path / "coq", project({"new": exp_exceeds()}))
+        write_project(tmp_path / "coq", project({"new": [exp_exceeds()]}))
     assert contents(tmp_path) == before
+
+
+def test_prove_names_the_theorem_file_or_says_why_there_is_none(cli, tmp_path):
+    proved = cli("prove", "log(x) <= x - 1", "--where", "x > 0", "--coq", tmp_path / "new/coq", "--json").json
+    assert "ln x <= x - 1" in Path(proved["coq"]).read_text()
+    vacuous = cli("prove", "x > 0", "--where", "x < x", "--coq", tmp_path / "other", "--json").json
+    assert vacuous["coq"] is None
+    assert "it was not exported to Coq, since it is undecided" in vacuous["notes"]

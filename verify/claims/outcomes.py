@@ -93,6 +93,7 @@ class Outcome:
     proofs: Proofs | None = field(default=None, compare=False)  # if the kernel gave a verdict on every case
     line: int | None = None  # of its relation sign, if it is from a paper
     label: str | None = None
+    coq: str | None = None  # the file that states it, if it was exported
 
     @property
     def ok(self) -> bool:
@@ -129,6 +130,7 @@ class Outcome:
             ),
             ("witness", self.witness_text),
             ("evidence" if self.verdict == "refuted" else "why", self.reason),
+            ("coq", self.coq or ""),
             *(("note", note) for note in self.notes),
         ]
         return [(label, value) for label, value in fields if value]
@@ -136,7 +138,7 @@ class Outcome:
     def to_json(self) -> dict[str, Any]:
         names = "id covers origin verdict expected ok scope witness reason summary statement latex hypotheses steps"
         in_paper = () if self.line is None else ("line", "label")
-        return {name: getattr(self, name) for name in (*names.split(), "notes", "trusts", *in_paper)}
+        return {name: getattr(self, name) for name in (*names.split(), "notes", "trusts", "coq", *in_paper)}
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}; {self.witness_text or self.scope}>"

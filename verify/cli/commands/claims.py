@@ -13,6 +13,7 @@ from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, DEFAULT_PROOF_SECOND
 commands = typer.Typer()
 
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Give up on a claim after so long: undecided.")]
+Coq = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a Coq project, which `make -C DIR` checks.")]
 
 
 @commands.command()
@@ -28,6 +29,7 @@ def check(
     certificates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each proof and refutation here, for `verify recheck`.")
     ] = None,
+    coq: Coq = None,
     only_list: Annotated[bool, typer.Option("--list", help="List the claims without checking them.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -35,10 +37,11 @@ def check(
     from verify.claims.collecting import check_all
     from verify.claims.settings import Settings
     from verify.cli.summary import print_paper_summary, print_summary
-    from verify.files.proofs import with_certificate
+    from verify.files.proofs import with_certificate, with_coq
     from verify.files.selecting import select
+    from verify.notation.coq import check_folder
 
-    settings = Settings(digits, examples, seed, timeout, keep_proofs=certificates is not None, steps=as_json)
+    settings = Settings(digits, examples, seed, timeout, keep_proofs=bool(certificates or coq), steps=as_json)
     selection = select(selectors or [])
     addresses = selection.addresses
     if only_list:
@@ -51,7 +54,11 @@ def check(
         return
     if certificates is not None:
         make_folder(certificates)
+    if coq is not None:
+        check_folder(coq)
     outcomes = check_all(addresses, settings, jobs, scheduler)
+    if coq is not None:
+        outcomes = with_coq(outcomes, coq)
     if certificates is not None:
         outcomes = [with_certificate(it, certificates / f"{it.id}.json") for it in outcomes]
     ok = all(outcome.ok for outcome in outcomes) and not selection.unread
@@ -61,6 +68,9 @@ def check(
         print_summary(outcomes)
     else:
         print_paper_summary(outcomes, selection.skipped, len(selection.unread))
+    if coq is not None and not as_json:
+        count = sum(outcome.coq is not None for outcome in outcomes)
+        print(f"Wrote {count} of {len(outcomes)} claims to {coq} for Coq; run `make` there.")
     selection.require_all_read()
     if tables is not None:
         from verify.report.catalogue import regenerate, tables_for
@@ -115,6 +125,7 @@ def prove(
     certificate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the proof or the refutation, for `verify recheck`.")
     ] = None,
+    coq: Coq = None,
     digits: Digits = DEFAULT_DIGITS,
     examples: Examples = DEFAULT_EXAMPLES,
     seed: Seed = 0,
@@ -129,6 +140,10 @@ def prove(
     from verify.cli.summary import print_outcome
 
     check_outputs(None, certificate)
+    if coq is not None:
+        from verify.notation.coq import check_folder
+
+        check_folder(coq)
     outcome = proving.prove(
         statement,
         where or [],
@@ -143,6 +158,10 @@ def prove(
         from verify.files.proofs import with_certificate
 
         outcome = with_certificate(outcome, certificate)
+    if coq is not None:
+        from verify.files.proofs import with_coq
+
+        (outcome,) = with_coq([outcome], coq)
     if as_json:
         print_json(outcome.to_json())
     else:

@@ -33,10 +33,8 @@ def write_project(folder: Path, exported: Project) -> None:
 
 def _check(folder: Path, names: Iterable[str]) -> set[str]:
     """The files of an earlier export, if there is one."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"cannot write into {folder}: it is not a folder")
-    if not folder.parent.is_dir():
-        raise InputError(f"cannot write into {folder}: there is no folder {folder.parent}")
+    if not (nearest := next(it for it in (folder, *folder.parents) if it.exists())).is_dir():
+        raise InputError(f"cannot write into {folder}: {nearest.name} is not a folder")
     earlier: set[str] = set()
     if (folder / THEOREM_LIST).is_file():
         modules = re.findall(r"(?m)^THEOREMS \+= (\w+)$", (folder / THEOREM_LIST).read_text("utf-8", "replace"))
@@ -51,7 +49,7 @@ def _check(folder: Path, names: Iterable[str]) -> set[str]:
 def _replace(folder: Path, contents: Mapping[str, bytes], outdated: Iterable[str]) -> None:
     """Everything is drafted first and then renamed. After an error or Ctrl-C, each change is undone."""
     with ExitStack() as undo:
-        for path in sorted({folder, *((folder / name).parent for name in contents)}):
+        for path in sorted({folder, *folder.parents, *((folder / name).parent for name in contents)}):
             if not path.is_dir():
                 path.mkdir()
                 undo.callback(path.rmdir)

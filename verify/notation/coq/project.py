@@ -1,13 +1,13 @@
 """The files of a Coq project: the fixed library, a replay of each proof, and each theorem as a person reads it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
 
 from verify.kernel.guards import Rejected
 from verify.kernel.syntax import ZERO, Node, Symbol, substituted
 from verify.kernel.theorem import Theorem
-from verify.kernel.verdict import Statement, Verdict
+from verify.kernel.verdict import Verdict
 from verify.notation.coq import instances
 from verify.notation.coq.replay import Proofs, citation
 from verify.notation.coq.script import Script, call
@@ -15,7 +15,6 @@ from verify.notation.coq.statements import Statements, comment, identifier
 from verify.notation.printing import text
 
 MAX_STATEMENT_SIZE = 200_000  # nodes, with its side conditions and its notations written out
-
 THEOREM_LIST = "theorems.mk"
 
 _MACHINE_MADE = "(* Written by a program, for Coq alone to read. *)"
@@ -26,61 +25,59 @@ class Project:
     """Paths are relative to the project's folder. Each name that was given is in `theorems` or in `left_out`."""
 
     files: dict[str, str] = field(default_factory=dict)
-    theorems: dict[str, str] = field(default_factory=dict)  # the path of each theorem's file
-    left_out: dict[str, str] = field(default_factory=dict)  # why not
+    theorems: dict[str, str] = field(default_factory=dict)  # the path of the file that states them
+    left_out: dict[str, str] = field(default_factory=dict)  # why
 
 
-def project(verdicts: Mapping[str, Verdict]) -> Project:
-    """A project that `make` compiles, with a theorem for each verdict that the kernel checked in full."""
-    result, proofs, exports = Project(), Proofs(), []
-    taken: set[str] = set()
-    for name, verdict in verdicts.items():
+def project(claims: Mapping[str, Sequence[Verdict]]) -> Project:
+    """A project that `make` compiles. A claim gets a file with a theorem for each case, or is left out whole."""
+    result, proofs = Project(), Proofs()
+    modules: dict[str, tuple[str, list[_Case]]] = {}
+    for name, verdicts in claims.items():
         try:
-            export = _Export(name, identifier(name.lower(), taken, letters="a-z"), verdict)
+            cases = [_Case(it, f"_{serial}" * (len(verdicts) > 1)) for serial, it in enumerate(verdicts, 1)]
         except Rejected as reason:
             result.left_out[name] = str(reason)
             continue
-        taken.add(export.module)
-        proofs.add(export.general, export.at_point)
-        exports.append(export)
+        modules[identifier(name.lower(), modules, letters="a-z")] = name, cases
+        proofs.add(*(theorem for case in cases for theorem in case.theorems))
 
     shared = Script()
     proofs.replay(shared, proofs.shared)
-    result.files = _library() | {
-        "Proofs/Shared.v": _lines(_MACHINE_MADE, "From Hedgeproof Require Export Replay.", *shared.sentences)
-    }
-    for export in exports:
-        theorem, proof = theorem_paths(export.module)
-        result.theorems[export.name] = theorem
-        result.files[theorem] = export.theorem_file()
-        result.files[proof] = export.proof_file(proofs, shared.continued())
-    result.files[THEOREM_LIST] = _lines(*(f"THEOREMS += {export.module}" for export in exports))
-    result.files["Assumptions.v"] = _assumptions(exports)
+    result.files = _library()
+    result.files["Proofs/Shared.v"] = _lines(_MACHINE_MADE, "From Hedgeproof Require Export Replay.", *shared.sentences)
+    for module, (name, cases) in modules.items():
+        theorem_path, proof_path = theorem_paths(module)
+        result.theorems[name] = theorem_path
+        result.files[theorem_path] = _theorem_file(name, module, cases)
+        result.files[proof_path] = _proof_file(cases, proofs, shared.continued())
+    result.files[THEOREM_LIST] = _lines(*(f"THEOREMS += {module}" for module in modules))
+    result.files["Assumptions.v"] = _assumptions({module: cases for module, (_, cases) in modules.items()})
     return result
 
 
 def theorem_paths(module: str) -> tuple[str, str]:
-    """The file with the statement, and the one with its proof."""
+    """The file with the statements, and the one with their proofs."""
     return f"Theorems/{module}.v", f"Proofs/{module}_proof.v"
 
 
-class _Export:
-    """`general` is the proof, or for a refutation the step from a witness to a contradiction."""
+class _Case:
+    """A verdict as two theorems: the claim or its denial, and what holds at the point."""
 
-    def __init__(self, name: str, module: str, verdict: Verdict) -> None:
-        self.name, self.module, self._verdict, statement = name, module, verdict, verdict.statement
+    def __init__(self, verdict: Verdict, suffix: str) -> None:
         if verdict.trusts:
-            raise Rejected(f"the proof has steps that are taken on trust ({', '.join(verdict.trusts)})")
-        self._claim, self._refuted = instances.claim(statement), verdict.proof is None
-        self._instance = statement.failure() if self._refuted else statement.assumption()
-        self.instance_name = "witness" if self._refuted else "example"
+            raise Rejected(f"it rests on {' and '.join(verdict.trusts)}")
+        self._statement, self._refuted = verdict.statement, verdict.proof is None
+        self._claim = instances.claim(self._statement)
+        self._instance = self._statement.failure() if self._refuted else self._statement.assumption()
         if self._claim.size + self._instance.size > MAX_STATEMENT_SIZE:
             raise Rejected(f"written out, the statement has more than {MAX_STATEMENT_SIZE:,} symbols")
+        point = "witness" if self._refuted else "example"
         general, at_point = instances.in_general(verdict), instances.at_the_point(verdict)
         if general is None or at_point is None:
-            raise Rejected(f"the {self.instance_name} could not be restated in the theorem's own terms")
-        self.general: Theorem = general
-        self.at_point: Theorem = at_point
+            raise Rejected(f"its {point} could not be restated in the theorem's own terms")
+        self.names = f"theorem{suffix}", f"{point}{suffix}"
+        self.theorems: tuple[Theorem, Theorem] = general, at_point
         self._symbols = self._claim.free | self._instance.free
         given = instances.values_at(verdict)
         self._values = {symbol: _closed(given.get(symbol) or _zero(symbol)) for symbol in self._symbols}
@@ -90,44 +87,31 @@ class _Export:
         claim = statements.universal(self._claim)
         return f"  ~ (\n{claim})" if self._refuted else claim, statements.at(self._values, self._instance)
 
-    def theorem_file(self) -> str:
-        claim, instance = self._statements(abstract=False)
-        verdict = "this is false" if self._refuted else "this is true"
-        purpose = (
-            "Here the hypotheses hold, and the goal is defined and false."
-            if self._refuted
-            else "The hypotheses can be met."
-        )
-        return _lines(
-            comment(f"{self.name}: {verdict}.", "", *_as_written(self._verdict.statement)),
-            "",
-            "From Hedgeproof Require Import Definitions.",
-            f"From Hedgeproof Require {self.module}_proof.",
-            "",
-            f"Theorem theorem :\n{claim}.",
-            f"Proof. exact {self.module}_proof.theorem. Qed.",
-            "",
-            comment(purpose),
-            f"Theorem {self.instance_name} :\n{instance}.",
-            f"Proof. exact {self.module}_proof.{self.instance_name}. Qed.",
-        )
+    def stated(self, module: str) -> list[str]:
+        goal, hypotheses = text(self._statement.goal), [f"where {text(it)}" for it in self._statement.hypotheses]
+        if self._refuted:
+            comments = comment(f"It is false that {goal}", *hypotheses), comment("It is defined and false here.")
+        else:
+            comments = comment(goal, *hypotheses), comment("The hypotheses can be met.")
+        return [
+            f"\n{remark}\nTheorem {name} :\n{statement}.\nProof. exact {module}_proof.{name}. Qed."
+            for remark, name, statement in zip(comments, self.names, self._statements(abstract=False), strict=True)
+        ]
 
-    def proof_file(self, proofs: Proofs, script: Script) -> str:
-        proofs.replay(script, [self.general, self.at_point])
+    def proved(self, script: Script) -> list[str]:
         order = Statements(self._symbols).order
-        general, at_point = citation(script, self.general), citation(script, self.at_point)
+        general, at_point = (citation(script, theorem) for theorem in self.theorems)
         if order:
             general = f"(fun {' '.join(map(script.binder, order))} => {general})"
         if self._refuted:
             values = script.terms(self._values[symbol] for symbol in order)
             general = f"(fun claim => {call(general, *values, at_point, call('claim', *values))})"
-        endings = [
+        return [
             f"Definition {name} := as_usually_written (fun pow sqrt negative_ratio =>\n{statement})\n  {proof}."
             for name, statement, proof in zip(
-                ("theorem", self.instance_name), self._statements(abstract=True), (general, at_point), strict=True
+                self.names, self._statements(abstract=True), (general, at_point), strict=True
             )
         ]
-        return _lines(_MACHINE_MADE, "From Hedgeproof Require Import Shared.", *script.sentences, *endings)
 
 
 def _zero(symbol: Symbol) -> Node:
@@ -139,28 +123,33 @@ def _closed(value: Node) -> Node:
     return substituted(value, {symbol: _zero(symbol) for symbol in value.free})
 
 
-def _as_written(statement: Statement) -> list[str]:
-    return [text(statement.goal), *(f"where {text(hypothesis)}" for hypothesis in statement.hypotheses)]
-
-
 def _library() -> dict[str, str]:
     entries = sorted(resources.files(__package__).joinpath("library").iterdir(), key=lambda it: it.name)
     return {f"Library/{it.name}" if it.name.endswith(".v") else it.name: it.read_text("utf-8") for it in entries}
 
 
-def _assumptions(exports: list[_Export]) -> str:
-    names = [f"Hedgeproof.Theorems.{it.module}.{name}" for it in exports for name in ("theorem", it.instance_name)]
-    return _lines(
-        comment("The Makefile compares what this file prints with axioms.txt."),
-        "",
-        *(f"Require Hedgeproof.Theorems.{it.module}." for it in exports),
-        "",
-        "Definition every_theorem :=",
-        *(f"  let _ := {name} in" for name in names),
-        "  I.",
-        "",
-        "Print Assumptions every_theorem.",
-    )
+def _theorem_file(name: str, module: str, cases: Sequence[_Case]) -> str:
+    imports = "From Hedgeproof Require Import Definitions.", f"From Hedgeproof Require {module}_proof."
+    return _lines(comment(name), "", *imports, *(theorem for case in cases for theorem in case.stated(module)))
+
+
+def _proof_file(cases: Sequence[_Case], proofs: Proofs, script: Script) -> str:
+    proofs.replay(script, [theorem for case in cases for theorem in case.theorems])
+    endings = [sentence for case in cases for sentence in case.proved(script)]
+    return _lines(_MACHINE_MADE, "From Hedgeproof Require Import Shared.", *script.sentences, *endings)
+
+
+def _assumptions(modules: Mapping[str, Sequence[_Case]]) -> str:
+    lines = [comment("The Makefile compares what this file prints with axioms.txt."), ""]
+    for module, cases in modules.items():
+        names = [f"Hedgeproof.Theorems.{module}.{name}" for case in cases for name in case.names]
+        lines += [f"Require Hedgeproof.Theorems.{module}.", f"Definition all_of_{module} := {_mentioning(names)}."]
+    everything = _mentioning([f"all_of_{module}" for module in modules])
+    return _lines(*lines, "", f"Definition everything := {everything}.", "Print Assumptions everything.")
+
+
+def _mentioning(names: Sequence[str]) -> str:
+    return "".join(f"\n  let _ := {name} in" for name in names) + " I"
 
 
 def _lines(*lines: str) -> str:
