@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from verify.errors import InputError, Undecided
@@ -13,7 +14,23 @@ from verify.exact.terms import Statement, Term, as_term
 from verify.exact.trees import tree
 from verify.kernel.guards import Rejected
 from verify.kernel.meaning import reading, value
-from verify.kernel.syntax import ONE, Node, applied, forall, function, in_range, integer, le, make, opened, symbol, var
+from verify.kernel.syntax import (
+    ONE,
+    Node,
+    applied,
+    forall,
+    fresh,
+    function,
+    in_range,
+    integer,
+    le,
+    make,
+    mapped,
+    opened,
+    range_of,
+    symbol,
+    var,
+)
 from verify.kernel.theorem import Theorem
 from verify.notation import text
 from verify.prover import strategy
@@ -40,6 +57,11 @@ class Proof:
     ) -> None:
         self.context, self._lemma_of = context, lemma_of
         self._last: Theorem | None = None
+        self._remembers = True
+
+    def by_name(self) -> None:
+        """From here on a step is used only where its theorem is named, or after `know`. Long proofs stay quick so."""
+        self._remembers = False
 
     @property
     def last(self) -> Theorem:
@@ -48,15 +70,37 @@ class Proof:
             raise InputError(f"{_place()}: a block needs at least one step")
         return self._last
 
-    def have(self, statement: Statement | Node, *by: Theorem, only: bool = False) -> Theorem:
-        """Prove a statement. The theorems `by` are added for this step; with `only`, nothing else is used."""
-        context = self.context.only(by) if only else self.context.given(*by)
-        return self.know(self._shown(context, _formula(statement)))
+    def have(
+        self,
+        statement: Statement | list[Statement] | Node,
+        *by: Theorem,
+        only: bool = False,
+        cases: Sequence[Statement] = (),
+    ) -> Theorem:
+        """Prove a statement. The theorems `by` are added for this step; with `only`, nothing else is used.
 
-    def know(self, theorem: Theorem) -> Theorem:
-        """Add a theorem to what is known."""
-        self.context, self._last = self.context.given(theorem), theorem
+        It is proved apart where each of the `cases` holds and where it fails.
+        """
+        context = self.context.only(by) if only else self.context.given(*by)
+        return self._step(self._in_cases(context, _formula(statement), [*map(_formula, cases)]))
+
+    def _in_cases(self, context: Context, formula: Node, cases: Sequence[Node]) -> Theorem:
+        if not cases or context.contradiction:
+            return self._shown(context, formula)
+        found = logic.by_cases(
+            logic.dichotomy(cases[0]), lambda it: self._in_cases(context.given(it), formula, cases[1:])
+        )
+        assert found is not None
+        return found
+
+    def know(self, theorem: Theorem, *more: Theorem) -> Theorem:
+        """Add theorems to what is known."""
+        self.context, self._last = self.context.given(theorem, *more), theorem
         return theorem
+
+    def _step(self, theorem: Theorem) -> Theorem:
+        self._last = theorem
+        return self.know(theorem) if self._remembers else theorem
 
     def cite(self, claim: Any, /, **values: Any) -> Theorem:
         """Use another claim at these values; any other variable keeps its name. Its hypotheses are proved here."""
@@ -67,7 +111,7 @@ class Proof:
         for bound in reversed(symbols):
             theorem = logic.generalize(bound, theorem)
         instance = logic.instance(theorem, *(given.get(name) or symbol(name, arity) for name, arity in symbols))
-        return self.know(logic.apply(instance, self._shown(self.context, instance.conclusion.args[0])))
+        return self._step(logic.apply(instance, self._shown(self.context, instance.conclusion.args[0])))
 
     def use(self, fact: Theorem | Statement | Node, *values: Any) -> Theorem:
         """Give values to the variables of a fact that says "for all", and prove each premise on the way."""
@@ -82,7 +126,7 @@ class Proof:
             elif pending:
                 raise InputError(f"{_place()}: there are more values than variables")
             else:
-                return self.know(theorem)
+                return self._step(theorem)
 
     def law(self, name: str, *values: Any) -> Theorem:
         """Use one of the kernel's laws."""
@@ -90,16 +134,51 @@ class Proof:
 
     def sum(self, each: Theorem | None = None) -> Theorem:
         """Sum a comparison that holds for each index, or each pair of them: by default, that of the last block."""
-        return self.know(sums.summed(each or self.last, self.context.check))
+        return self._step(sums.summed(each or self.last, self.context.check))
+
+    def sum_each(
+        self, over: Indices | Sequence[Indices], comparison: Callable[..., Statement], *by: Theorem, only: bool = False
+    ) -> Theorem:
+        """Prove a comparison at each index of a set, or of several with the outermost first, and sum it."""
+
+        def for_each(sets: Sequence[Indices], *place: Term) -> Statement:
+            return sets[0].all(lambda index: for_each(sets[1:], *place, index)) if sets else comparison(*place)
+
+        context = self.context.only(by) if only else self.context.given(*by)
+        return self.sum(self._shown(context, _formula(for_each([over] if isinstance(over, Indices) else over))))
+
+    def scale(self, comparison: Theorem, factor: Any) -> Theorem:
+        """Multiply both sides of an equation by a term, or those of an inequality by one that is not negative."""
+        multiplier, op = _value(factor, 0), "eq" if comparison.conclusion.op == "eq" else "le"
+        signs = [] if op == "eq" else [self._shown(self.context, le(0, multiplier))]
+        scaled = make(op, *(multiplier * side for side in comparison.conclusion.args))
+        return self._step(logic.algebra(scaled, multiplier * logic.gap(comparison), [comparison, *signs]))
+
+    def parts(self, theorem: Theorem) -> list[Theorem]:
+        """The parts of a theorem that says "and". If it says so for each index, then so does each part."""
+        if (ends := range_of(theorem.conclusion)) is None:
+            return logic.parts(theorem)
+        index = fresh(theorem.conclusion, *theorem.hypotheses)
+        at_index = logic.apply(logic.instance(theorem, index), logic.assume(in_range(index, *ends)))
+        return [sums.for_all_indices(index, *ends, part) for part in self.parts(at_index)]
+
+    def rewrite(self, theorem: Theorem, *equations: Theorem | Statement) -> Theorem:
+        """Put the right side of each equation wherever its left side stands. One that is a statement is proved here."""
+        for given in equations:
+            equation = given if isinstance(given, Theorem) else self._shown(self.context, _formula(given))
+            template = partial(_replaced, theorem.conclusion, equation.conclusion.args[0])
+            theorem = logic.rewritten(theorem, equation, template)
+        return self._step(theorem)
 
     def derivative(self, function: Callable[[Term], Any], at: Any) -> Term:
         """Show that the function is differentiable at the point. Returns its slope, whose formula is then known."""
         rule = Theorem("derivative", _value(function, 1), _value(at, 0))
-        return wrapped(self.use(rule).conclusion.args[1].args[0])
+        return wrapped(self.know(self.use(rule)).conclusion.args[1].args[0])
 
     def concluded(self, goal: Node) -> Context:
         """All that is known, once the goal has been shown from the steps."""
-        return self.context.given(self._shown(self.context, goal, "after the last step"))
+        context = self.context.given(*filter(None, [self._last]))
+        return context.given(self._shown(context, goal, "after the last step"))
 
     @contextmanager
     def suppose(self, *statements: Statement | Node) -> Iterator[None]:
@@ -140,7 +219,7 @@ class Proof:
         with self._block(self.context.given(logic.assume(reached), hypothesis), concluded):
             yield wrapped(n), hypothesis
             following = applied(forall(n, at_n), n + 1)
-            self.know(self._shown(self.context, following))
+            self._step(self._shown(self.context.given(*filter(None, [self._last])), following))
 
     @contextmanager
     def _block(self, inside: Context, concluded: Callable[[Theorem], Theorem]) -> Iterator[None]:
@@ -148,7 +227,7 @@ class Proof:
         yield
         self.context = outside
         try:
-            self.know(concluded(self.last))
+            self._step(concluded(self.last))
         except Rejected as error:
             raise StepFailed(f"{_place()}: {error}") from None
 
@@ -174,7 +253,11 @@ def _counterexample(context: Context, formula: Node) -> str:
     return ""
 
 
-def _formula(statement: Statement | Node) -> Node:
+def _replaced(formula: Node, old: Node, new: Node) -> Node:
+    return mapped(formula, lambda node, _: node.size < old.size, lambda node, *_: new if node is old else None)
+
+
+def _formula(statement: Statement | Iterable[Statement] | Node) -> Node:
     return reading(statement if isinstance(statement, Node) else tree(conjunction(statement))).true
 
 
@@ -193,6 +276,6 @@ def in_reals(node: Node) -> Node:
 def _place() -> str:
     """The file and the line of the author's step."""
     frame = inspect.currentframe()
-    while frame and frame.f_globals["__name__"] in (__name__, "contextlib"):
+    while frame and frame.f_globals["__name__"] in (__name__, logic.__name__, "contextlib"):
         frame = frame.f_back
     return f"{frame.f_code.co_filename.rpartition('/')[2]}:{frame.f_lineno}" if frame else "a step"

@@ -55,10 +55,17 @@ def _of_logarithm(context: Context, atom: Node) -> Evidence:
 
 
 def _of_sum(context: Context, atom: Node) -> Evidence:
-    low, high, summand = atom.args
-    index, inside = context.inside(low, high, atom)
-    entry = applied(summand, index)
-    evidence = inside.sign(entry)
+    (low, high, summand), around = atom.args, context.search.sums_being_signed
+    # The facts about an index may speak of this very sum, so only a smaller one is signed on the way.
+    if around and around[-1].size <= atom.size:
+        return Evidence.plain(atom)
+    around.append(atom)
+    try:
+        index, inside = context.inside(low, high, atom)
+        entry = applied(summand, index)
+        evidence = inside.sign(entry)
+    finally:
+        around.pop()
     if inside.contradiction or not evidence.direction:
         return Evidence.plain(atom)
     total = sums.summed(sums.for_all_indices(index, low, high, inside.signing(entry, evidence)), context.check)

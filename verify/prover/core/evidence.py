@@ -72,7 +72,10 @@ class Evidence:
         return Evidence.sum([self, other])
 
     def __neg__(self) -> Evidence:
-        return Evidence(self.form.args[0] if self.form.op == "neg" else -self.form, self.facts)
+        # A fact may sign −x itself, and then says nothing of x as the kernel reads it.
+        if self.form.op == "neg" and (bare := Evidence(self.form.args[0], self.facts)).signs == flipped(self.signs):
+            return bare
+        return Evidence(-self.form, self.facts)
 
     def __mul__(self, other: Evidence | Rational) -> Evidence:
         if isinstance(other, Evidence):
