@@ -107,7 +107,7 @@ class _Known:
             found = self.learning(Theorem("assume", goal.args[0])).proof(goal.args[1], detours)
             return found and Theorem("discharge", goal.args[0], found)
         if goal.op == "forall":
-            bound, body = opened(goal, *self._facts)
+            bound, body = opened(goal, *self._facts, *(it for fact in self._facts.values() for it in fact.hypotheses))
             alike = [
                 fact for formula, fact in self._facts.items() if formula.op == "forall" and formula.data == goal.data
             ]
