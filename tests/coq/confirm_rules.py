@@ -1,6 +1,7 @@
 """Coq accepts each law, and what each rule accepts; and it rejects the steps that the kernel must reject."""
 
 import contextlib
+import functools
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -86,6 +87,10 @@ def unusual_steps():
         yield Theorem("derivative", function(x, make("if", test, make("log", x), make("floor", x))), y)
     yield Theorem("derivative", function(x, make("slope", function(k, var("f", k)), x**2)), y)
     yield Theorem("whole", make("if", lt(x, y), x**2, -make("max", x, 3)) * 2 * x, assumed(integer(x)))
+    deep = functools.reduce(lambda inner, _: 1 + inner / 2, range(97), x)
+    yield algebra(eq(deep, 2 + (x - 2) / 2**97))
+    yield evaluate(lt(deep, 2), [le(0, x)], [le(x, 1)], bits=128)
+    yield Theorem("derivative", function(x, deep), y)
     chain = Theorem("assume", lt(x, y))
     for bound in range(300):
         chain = Theorem("part", Theorem("both", (chain, evaluate(le(0, bound)))), 0)

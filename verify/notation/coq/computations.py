@@ -4,6 +4,7 @@ The data has numbered atoms, so that steps of one shape are checked once.
 """
 
 import collections
+import functools
 from collections.abc import Sequence
 
 from flint import fmpq
@@ -79,7 +80,7 @@ class _AlgebraTerms:
                 return data(node.op.title(), *map(self.of, args))
             case "add" | "mul", [first, *middle, last]:
                 items = [self.of(first), *(data("Same", self.of(it)) for it in middle), self.of(last)]
-                return self._script.chain(items, lambda left, right: data(node.op.title(), left, right))
+                return functools.reduce(functools.partial(data, node.op.title()), items)
             case "pow", [x, _] if (exponent := whole_exponent(node)) is not None:
                 return data("Pow", self.of(x), data(whole_number(exponent)))
             case "pow", [x, y]:
@@ -129,7 +130,7 @@ class _Expressions:
             values.append(self._reified(node, level))
             self._levels[node] = level
         body = self.of(goal, len(values))
-        return self._script.chain([body, *reversed(values)], lambda rest, it: self._script.data("Sharing", it, rest))
+        return functools.reduce(lambda rest, it: self._script.data("Sharing", it, rest), reversed(values), body)
 
     def _repeated(self, goal: Node) -> list[Node]:
         uses: collections.Counter[Node] = collections.Counter()
@@ -155,14 +156,15 @@ class _Expressions:
         return self._known[node, depth]
 
     def _reified(self, node: Node, depth: int) -> Data:
-        data, chain = self._script.data, self._script.chain
+        data = self._script.data
         if _is_unknown(node):
             index = self.unknown[node.sort].setdefault(node, len(self.unknown[node.sort]))
             return data(f"{'Foreign' if node.sort == 't' else 'Opaque'} {index}%nat")
-        if node.op == "sum" or (node.op == "forall" and (ends := range_of(node))):
-            ends, body = (node.args[:2], node.args[2].args[0]) if node.op == "sum" else (ends, node.args[0].args[1])
-            limits = [self.of(end, depth) for end in ends]
-            return data("Total" if node.op == "sum" else "ForEach", *limits, self.of(body, depth + 1))
+        if node.op == "sum":
+            low, high, summand = node.args
+            return data("Total", self.of(low, depth), self.of(high, depth), self.of(summand.args[0], depth + 1))
+        if ends := range_of(node):
+            return data("ForEach", *(self.of(end, depth) for end in ends), self.of(node.args[0].args[1], depth + 1))
         args = [self.of(arg, depth) for arg in node.args]
         match node.op:
             case "number":
@@ -174,9 +176,9 @@ class _Expressions:
             case "and" | "or" if not args:
                 return data("Top" if node.op == "and" else "Bottom")
             case "and" | "or":
-                return chain(args[::-1], lambda rest, it: data(node.op.title(), it, rest))
+                return functools.reduce(lambda rest, it: data(node.op.title(), it, rest), reversed(args))
             case op if op in _BINARY:
-                return chain(args, lambda left, right: data(f"Binary {_BINARY[op]}", left, right))
+                return functools.reduce(functools.partial(data, f"Binary {_BINARY[op]}"), args)
         return data(f"Unary {_UNARY[node.op]}" if node.op in _UNARY else _FORMULAS[node.op], *args)
 
 

@@ -24,7 +24,7 @@ from verify.kernel.syntax import (
 )
 from verify.kernel.theorem import Theorem
 from verify.notation.coq import connectives
-from verify.notation.coq.script import Script, call, whole_number
+from verify.notation.coq.script import Script, call, deep_parts, whole_number
 
 
 def derivative(script: Script, step: Theorem, _: Sequence[str]) -> str:
@@ -32,6 +32,9 @@ def derivative(script: Script, step: Theorem, _: Sequence[str]) -> str:
     moving, body = opened(formula, at)
     rules = _Rules(script, moving)
     slope, smooth = rules.slopes.of(body)
+    for part in deep_parts(body):
+        if part.sort == "t" and not part.loose:
+            rules.has_slope(part, _Conditions(script).learning(rules.slopes.of(part)[1], "H"))  # for its lemma
     shown = rules.has_slope(body, _Conditions(script).learning(smooth, "H"))
     result = call("derivative_rule", rules.curve(body), script.variable(moving), script.term(slope), shown)
     return call(f"(fun {script.binder(moving)} (H : {script.term(smooth)}) => {result})", script.term(at))

@@ -39,6 +39,9 @@ def project(claims: Mapping[str, Sequence[Verdict]]) -> Project:
         except Rejected as reason:
             result.left_out[name] = str(reason)
             continue
+        except RecursionError:
+            result.left_out[name] = "the statement is nested too deeply"
+            continue
         modules[identifier(name.lower(), modules, letters="a-z")] = name, cases
         proofs.add(*(theorem for case in cases for theorem in case.theorems))
 
@@ -81,6 +84,7 @@ class _Case:
         self._symbols = self._claim.free | self._instance.free
         given = instances.values_at(verdict)
         self._values = {symbol: _closed(given.get(symbol) or _zero(symbol)) for symbol in self._symbols}
+        self._plain, self._abstract = self._statements(abstract=False), self._statements(abstract=True)
 
     def _statements(self, *, abstract: bool) -> tuple[str, str]:
         statements = Statements(self._symbols, abstract=abstract)
@@ -95,7 +99,7 @@ class _Case:
             comments = comment(goal, *hypotheses), comment("The hypotheses can be met.")
         return [
             f"\n{remark}\nTheorem {name} :\n{statement}.\nProof. exact {module}_proof.{name}. Qed."
-            for remark, name, statement in zip(comments, self.names, self._statements(abstract=False), strict=True)
+            for remark, name, statement in zip(comments, self.names, self._plain, strict=True)
         ]
 
     def proved(self, script: Script) -> list[str]:
@@ -108,9 +112,7 @@ class _Case:
             general = f"(fun claim => {call(general, *values, at_point, call('claim', *values))})"
         return [
             f"Definition {name} := as_usually_written (fun pow sqrt negative_ratio =>\n{statement})\n  {proof}."
-            for name, statement, proof in zip(
-                self.names, self._statements(abstract=True), (general, at_point), strict=True
-            )
+            for name, statement, proof in zip(self.names, self._abstract, (general, at_point), strict=True)
         ]
 
 

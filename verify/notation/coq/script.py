@@ -4,12 +4,13 @@ Terms are written so that the kernel's substitution is Coq's β-reduction, and n
 """
 
 import copy
+import functools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NewType
 
 from flint import fmpq
 
-from verify.kernel.syntax import Node, Symbol
+from verify.kernel.syntax import Node, Symbol, subtrees
 
 # A closed value of one of the library's inductive types. Equal values have the same number.
 Data = NewType("Data", int)
@@ -18,7 +19,7 @@ FUNCTIONS = {"abs": "Rabs", "log": "ln", "min": "Rmin", "max": "Rmax", "if": "ch
 _OPERATORS = FUNCTIONS | {"add": "Rplus", "mul": "Rmult", "div": "Rdiv", "neg": "Ropp", "pow": "power"}
 _OPERATORS |= {"le": "Rle", "lt": "Rlt", "eq": "@eq R"}
 _MAX_DECIMAL_BITS = 64  # Coq reads a longer number faster in hexadecimal
-_LONGEST_UNNAMED_RUN = 50  # of a sum or a list, so that Coq's parser does not go deep
+MAX_NESTING = 50  # what lies deeper is named first, so that neither Python nor Coq's parser recurses far
 
 
 def call(head: str, *arguments: str) -> str:
@@ -33,6 +34,11 @@ def whole_number(value: int, scope: str = "Z") -> str:
     return f"({value})%{scope}" if value.bit_length() <= _MAX_DECIMAL_BITS else f"({value:#x})%{scope}"
 
 
+def deep_parts(node: Node) -> list[Node]:
+    """From the inside out."""
+    return sorted((it for it in subtrees(node) if it.depth > MAX_NESTING), key=lambda it: it.depth)
+
+
 class Script:
     def __init__(self) -> None:
         self.sentences: list[str] = []
@@ -41,6 +47,7 @@ class Script:
         self._met: set[Hashable] = set()
         self._data: dict[tuple[str, tuple[Data, ...]], Data] = {}
         self._shapes: list[tuple[str, tuple[Data, ...]]] = []
+        self._heights: list[int] = []
         self._indices: dict[Node, frozenset[tuple[int, int]]] = {}
 
     def continued(self) -> "Script":
@@ -92,17 +99,24 @@ class Script:
         if not node.args:
             return self._spelled(node, bound)
         indices = sorted(self._loose(node))
-        if node not in self._met or node.size <= 2 + len(node.free) + len(indices):
+        if node.depth > MAX_NESTING and node not in self._names:
+            for part in deep_parts(node):
+                self._defined(part)
+        elif node not in self._names and (node not in self._met or node.size <= 2 + len(node.free) + len(indices)):
             self._met.add(node)
             return self._spelled(node, bound)
+        return call(self._defined(node), *self.variables(node.free), *(bound[-1 - index] for index, _ in indices))
+
+    def _defined(self, node: Node) -> str:
+        """The name of the node as a function of its variables."""
 
         def definition(name: str) -> str:
             inner = [f"b{level}" for level in range(node.loose)]
+            indices = sorted(self._loose(node))
             loose = "".join(f" ({inner[-1 - index]} : {function_type(arity)})" for index, arity in indices)
             return f"Definition {name}{self.binders(node.free)}{loose} := {self._spelled(node, inner)}."
 
-        name = self.once(node, "t", definition)
-        return call(name, *self.variables(node.free), *(bound[-1 - index] for index, _ in indices))
+        return self.once(node, "t", definition)
 
     def terms(self, nodes: Iterable[Node]) -> list[str]:
         return [self.term(node) for node in nodes]
@@ -151,23 +165,17 @@ class Script:
 
     def data(self, head: str, *parts: Data) -> Data:
         if (head, parts) not in self._data:
-            self._data[head, parts] = Data(len(self._shapes))
+            data = self._data[head, parts] = Data(len(self._shapes))
             self._shapes.append((head, parts))
+            self._heights.append(1 + max((self._heights[part] for part in parts), default=0))
+            if self._heights[data] > MAX_NESTING:
+                self._named(data)
+                self._heights[data] = 0
         return self._data[head, parts]
 
-    def chain(self, items: Sequence[Data], link: Callable[[Data, Data], Data]) -> Data:
-        """The items joined from the left."""
-        joined = items[0]
-        for count, item in enumerate(items[1:], 1):
-            joined = link(joined, item)
-            if count % _LONGEST_UNNAMED_RUN == 0:
-                self._named(joined)
-        return joined
-
     def data_list(self, kind: str, items: Sequence[Data]) -> Data:
-        return self.chain(
-            [self.data(f"@nil {kind}"), *reversed(items)], lambda rest, it: self.data(f"@cons {kind}", it, rest)
-        )
+        empty = self.data(f"@nil {kind}")
+        return functools.reduce(lambda rest, it: self.data(f"@cons {kind}", it, rest), reversed(items), empty)
 
     def spell(self, data: Data) -> str:
         head, parts = self._shapes[data]

@@ -71,6 +71,11 @@ class Statements:
         """On one line if it fits, and otherwise with a line for each part."""
         line = " " * indent + self._text(node, bound, level)
         has_parts = node.op == "forall" or (node.op in _JUNCTIONS and len(node.args) > 1)
+        if len(line) > WIDTH and node.op in _SIGNS:
+            left, right = (self._text(side, bound, _SUM) for side in node.args)
+            text = f"{left}\n{' ' * indent}{_SIGNS[node.op]} {right}"
+            lines = " " * indent + (f"({text})" if level < _COMPARISON else text)
+            return "\n".join(_wrapped(line, indent) for line in lines.splitlines())
         if (len(line) <= WIDTH and not broken) or not has_parts or self._chain(node, bound):
             return _wrapped(line, indent)
         is_negation = node.op == "implies" and node.args[1] is FALSE
