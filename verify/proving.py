@@ -26,12 +26,14 @@ def prove(
     examples: int = DEFAULT_EXAMPLES,
     seed: int = 0,
     seconds: float | None = DEFAULT_PROOF_SECONDS,
+    full: bool = False,
 ) -> Outcome:
     """Decide a statement such as `"log(x) <= x - 1"` for all values that satisfy `where`, such as `"x > 0"`.
 
-    `define` takes abbreviations, as `"d(p,q) = …"`. `unit` is that of KL, H, I and the like: nats or bits.
+    `define` takes abbreviations, as `"d(p,q) = …"`. `unit` is that of KL, H, I and the like: nats or bits. With
+    `full`, the steps give every case and every reason.
     """
-    settings = Settings(digits, examples, seed, seconds)
+    settings = Settings(digits, examples, seed, seconds, prose="full" if full else "brief")
     return outcome_of_statement(claim_of(read(statement, where, define, unit)), settings)
 
 

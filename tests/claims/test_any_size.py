@@ -4,15 +4,22 @@ import pytest
 from verify.proofs.hedging.inputs import MATRICES, POSITIVE_CHANNELS
 
 from verify import check, claim, generator, number, total
+from verify.claims.evenness import treats_cells_alike
 from verify.claims.formal import on_symbols
 from verify.errors import Undecided
+from verify.prover.settling import settle
 
 PEARSON = generator("pearson")
 
 
-def verdict(function):
-    """The prover's word alone, with no example to warn it."""
-    return on_symbols(claim(channel=POSITIVE_CHANNELS, c=MATRICES)(function), {}).decide(None).verdict
+def verdict(function, where=None):
+    """The prover's word alone, with none of the claim's own examples to warn it."""
+    try:
+        formal = on_symbols(claim(channel=POSITIVE_CHANNELS, c=MATRICES, where=where)(function), {})
+    except Undecided:
+        return "undecided"
+    found = settle(formal.statement, effort=5000).verdict if treats_cells_alike(formal) else None
+    return "proved" if found and found.proof else "undecided"
 
 
 def mean(channel, function, c):
@@ -51,6 +58,10 @@ def test_false_or_undefined_at_some_size(function):
     "function",
     [
         lambda channel, c: number(len(c)) == 1,
+        lambda channel, c: channel.joint_mean(channel.cells(lambda r: r * 0 + 1)) + len(channel.rows) // 6 <= 1,
+        lambda channel, c: number(sum(1 for _ in c) // 1000) == 0,
+        lambda channel, c: [number(place // 50) == 0 for place, _ in enumerate(c)],
+        lambda channel, c: [x == x + 1 for row in c[20:] for x in row] + [c[0][0] == c[0][0]],
         lambda channel, c: c[0][0] == c[-1][-1],
         lambda channel, c: total(c[0]) == c[0][0],
         lambda channel, c: [x == row[0] for row in c for x in row],
@@ -63,10 +74,7 @@ def test_true_of_one_cell_alone(function):
 
 def test_a_hypothesis_on_one_cell_is_not_one_on_all():
     def verdict_where(hypothesis):
-        stated = claim(c=MATRICES, channel=POSITIVE_CHANNELS, where=hypothesis)(
-            lambda channel, c: [x >= 0 for row in c for x in row]
-        )
-        return on_symbols(stated, {}).decide(None).verdict
+        return verdict(lambda channel, c: [x >= 0 for row in c for x in row], hypothesis)
 
     assert verdict_where(lambda c: [x >= 1 for row in c for x in row]) == "proved"
     assert verdict_where(lambda c: c[0][0] >= 1) == "undecided"

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from verify import POSITIVE, REALS, claim, log
-from verify.claims import proving
+from verify.claims import fallback, verdicts
 from verify.claims.collecting import select
 from verify.claims.mutants import mutants_of
 from verify.claims.mutation import fate_of, mutate_all
@@ -35,7 +35,8 @@ def test_a_survivor_is_explained():
 
 
 def test_a_prover_that_accepts_anything_is_caught(monkeypatch):
-    monkeypatch.setattr(proving, "decide", lambda *_, **__: Decision("proved", defined=True))
+    monkeypatch.setattr(verdicts, "_settled", lambda *_: None)
+    monkeypatch.setattr(fallback, "decide", lambda *_, **__: Decision("proved", defined=True))
     erratum = claim(expect="refuted", witness={"x": "311/997"}, x=REALS)(lambda x: (x - "311/997") ** 2 > 0)
     nudged = next(mutant for mutant in mutants_of(erratum) if mutant.change == "move the right side by 1e-40")
     assert fate_of(erratum, nudged, SETTINGS).fate == "fooled"

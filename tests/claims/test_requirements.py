@@ -7,6 +7,7 @@ from verify.claims.formal import on_symbols
 from verify.errors import Undecided
 from verify.exact.functions import variable
 from verify.generators.tails import tail_root
+from verify.prover.settling import settle
 
 PEARSON = generator("pearson")
 TINY = number("1e-40")
@@ -14,7 +15,8 @@ TINY = number("1e-40")
 
 def verdict(function, domain):
     """The prover's word alone, with no example to warn it."""
-    return on_symbols(claim(x=domain)(function), {}).decide(None).verdict
+    found = settle(on_symbols(claim(x=domain)(function), {}).statement).verdict
+    return "proved" if found and found.proof else "undecided"
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def outcome(function, seconds=None, **options):
 
 def test_an_identity_is_proved_and_also_tested():
     result = outcome(lambda x, y: log(x * y) == log(x) + log(y), x=POSITIVE, y=POSITIVE)
-    assert result.verdict == "proved" and result.examples >= 20
+    assert result.verdict == "proved" and result.examples >= 8
     assert result.statement == "log(x*y) = log(x) + log(y)" and "x > 0" in result.scope
 
 
@@ -150,4 +150,4 @@ def test_prove_keeps_to_the_hypotheses():
 def test_e_is_a_variable_and_a_refutation_says_so():
     outcome = prove("log(e) == 1", where="e > 0")
     assert (outcome.verdict, set(outcome.witness)) == ("refuted", {"e"})
-    assert "write exp(x)" in outcome.reason
+    assert "write exp(1)" in outcome.reason

@@ -16,11 +16,12 @@ from verify.claims.wording import Wording, wording_of
 from verify.errors import InputError
 from verify.exact import caveats
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES
-from verify.notation.prose import steps_of
+from verify.notation.prose import Line, lines_of
 from verify.timing import OutOfTime, time_limit
 
 # The searches watch the clock themselves. The alarm is for a claim's own code.
 _GRACE_SECONDS = 1.0
+_BRIEF_CASES = 2
 
 Findings = list[tuple[Point, Finding]]
 
@@ -62,6 +63,8 @@ def outcome_of(claim: Claim, settings: Settings) -> Outcome:
         else sorted({it for found in deciding for it in found.trusts})
     )
     checked = [finding.checked for finding in deciding if finding.checked]
+    lines = () if settings.prose == "none" else _lines(findings, in_full=settings.prose == "full")
+    domains = [domain.describe(name) for name, domain in claim.domains.items()]
     return Outcome(
         id=claim.id,
         covers=claim.covers,
@@ -73,11 +76,16 @@ def outcome_of(claim: Claim, settings: Settings) -> Outcome:
         witness_is_pinned=claim.witness is not None or claim.closed,
         reason=f"for {place}: {weakest.reason}" if needs_place else weakest.reason,
         examples=sum(finding.examples for _, finding in findings),
-        steps=_steps(findings) if settings.steps else (),
+        steps=tuple(line.text for line in lines),
+        lines=lines,
         summary=claim.summary,
-        statement=wording.text,
-        latex=wording.latex,
-        hypotheses=(*(domain.describe(name) for name, domain in claim.domains.items()), *wording.hypotheses),
+        statement=f"{wording.text} (for {wording.case}; other cases read differently)"
+        if wording.case
+        else wording.text,
+        latex="" if wording.case else wording.latex,
+        hypotheses=(*domains, *(hypothesis.text for hypothesis in wording.hypotheses)),
+        conditions=(*domains, *wording.hypotheses),
+        names=wording.names,
         trusts=trusts,
         proofs=Proofs(checked) if settings.keep_proofs and len(checked) == len(deciding) else None,
     )
@@ -124,7 +132,7 @@ def _extent(claim: Claim, wording: Wording, weakest: Finding, findings: Findings
         for name, domain in claim.domains.items()
     ] or ["one closed statement"]
     if claim.where is not None:
-        parts += wording.hypotheses or ["under the hypotheses"]
+        parts += [hypothesis.text for hypothesis in wording.hypotheses] or ["under the hypotheses"]
     if claim.domains and claim.closed and for_all:
         parts.append(f"all {len(findings):,} cases" if len(findings) > 1 else "the one case")
     if weakest.verdict == "tested" or any(finding.to_digits for _, finding in findings):
@@ -132,16 +140,20 @@ def _extent(claim: Claim, wording: Wording, weakest: Finding, findings: Findings
     return "; ".join(parts)
 
 
-def _steps(findings: Findings) -> tuple[str, ...]:
-    """The steps of each case, given once for cases that share them."""
-    cases_of: dict[tuple[str, ...], list[Point]] = {}
-    for case, finding in findings:
-        if steps := finding.steps or (steps_of(finding.checked) if finding.checked else ()):
-            cases_of.setdefault(tuple(steps), []).append(case)
+def _lines(findings: Findings, *, in_full: bool) -> tuple[Line, ...]:
+    """The proof of each case, given once for cases that share it. In brief, only the first few are given."""
+    cases_of: dict[tuple[Line, ...], list[Point]] = {}
+    shown = findings if in_full or not any(it.checked for _, it in findings) else findings[:_BRIEF_CASES]
+    for case, finding in shown:
+        lines = [Line(0, (step,)) for step in finding.steps]
+        if lines := lines or (lines_of(finding.checked, in_full=in_full) if finding.checked else []):
+            cases_of.setdefault(tuple(lines), []).append(case)
     if len(cases_of) == 1 and len(*cases_of.values()) == len(findings):
         return next(iter(cases_of))
-    lines: list[str] = []
-    for steps, cases in cases_of.items():
+    found: list[Line] = []
+    for proof, cases in cases_of.items():
         more = f", and {len(cases) - 3:,} more cases" if len(cases) > 3 else ""
-        lines += [f"For {'; '.join(map(point_text, cases[:3]))}{more}:", *(f"  {step}" for step in steps)]
-    return tuple(lines)
+        found.append(Line(0, (f"For {'; '.join(map(point_text, cases[:3]))}{more}:",)))
+        found += [line._replace(depth=line.depth + 1) for line in proof]
+    rest = len(findings) - len(shown)
+    return (*found, *[Line(0, (f"There are {rest:,} more cases, which --full prints.",))] * bool(rest))

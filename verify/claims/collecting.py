@@ -22,7 +22,7 @@ from verify.errors import InputError
 from verify.exact.numbers import quoted
 from verify.parallel import run_tasks
 
-BUNDLED = "verify.proofs"
+BUNDLED, LEMMAS = "verify.proofs", "verify.lemmas"
 
 
 @dataclass(frozen=True)
@@ -76,21 +76,50 @@ def _check_at(settings: Settings, address: Address) -> Outcome:
 
 def _matches(claim: Claim, pattern: str) -> bool:
     labels = [claim.id, *claim.covers, *(covered.partition(":")[0] for covered in claim.covers)]
-    return any(fnmatch.fnmatchcase(label.lower(), pattern.lower()) for label in labels)
+    if claim.function.__module__.startswith((BUNDLED, LEMMAS)):
+        labels += [retired for retired, heir in _retired().items() if heir == claim.id]
+    wanted = _as_covered(pattern)
+    return any(fnmatch.fnmatchcase(label.lower(), wanted) for label in labels)
+
+
+def names_a_place(selector: str) -> bool:
+    return _as_covered(selector) != selector.lower().strip()
+
+
+def _as_covered(pattern: str) -> str:
+    """A place as a reader names it, such as "Theorem 5.2", "eq. 13" or "Table 1", in the form of `covers`."""
+    wanted = pattern.lower().strip()
+    if table := re.fullmatch(r"table\s*(\d+)", wanted):
+        return f"*:table-{table[1]}"
+    kinds = "theorem|thm|lemma|corollary|definition|equation|eqn?"
+    place = re.fullmatch(rf"(?:(?:{kinds})\.?\s*\(?|\()(\d+(?:\.\d+)*)\)?", wanted)
+    return f"*:{place[1]}" if place else wanted
+
+
+@cache
+def _retired() -> dict[str, str]:
+    """For each id that a release had and that is gone, the claim that absorbed it."""
+    papers = (importlib.import_module(f"{BUNDLED}.{paper}") for paper in importlib.import_module(BUNDLED).PAPERS)
+    return {retired: heir for paper in papers for retired, heir in getattr(paper, "RETIRED", {}).items()}
 
 
 def _bundled() -> list[Address]:
-    package = importlib.import_module(BUNDLED)
-    names = [module.name for module in pkgutil.walk_packages(package.__path__, f"{BUNDLED}.")]
-    addresses = [Address(name, claim) for name in names for claim in claims_in(_module(name))]
-    return sorted(addresses, key=lambda address: _place(address.load(), package.PAPERS))
+    """The papers' claims, and then the lemmas."""
+    papers = importlib.import_module(BUNDLED).PAPERS
+    return [*sorted(_in_package(BUNDLED), key=lambda address: _place(address.load(), papers)), *_in_package(LEMMAS)]
+
+
+def _in_package(name: str) -> list[Address]:
+    modules = [module.name for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}.")]
+    return [Address(module, claim) for module in modules for claim in claims_in(_module(module))]
 
 
 def _place(claim: Claim, papers: Sequence[str]) -> tuple[int, list[tuple[int, str]]]:
     """Paper by paper: numbered statements in order, and named ones after them."""
-    paper, _, place = claim.covers[0].partition(":")
+    paper, _, place = (claim.covers or ("",))[0].partition(":")
     parts = re.findall(r"\d+|[^\d.]+", place.lower())
-    return papers.index(paper), [(int(part), "") if part.isdigit() else (sys.maxsize, part) for part in parts]
+    rank = papers.index(paper) if paper in papers else len(papers)
+    return rank, [(int(part), "") if part.isdigit() else (sys.maxsize, part) for part in parts]
 
 
 def _in_file(path: Path) -> list[Address]:

@@ -6,10 +6,11 @@ import random
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from verify.caching import cached_property
 from verify.claims.domains import Each, Sampled, value_text
 from verify.claims.intervals import Interval
 from verify.claims.model import Claim, Point, call_by_name

@@ -6,10 +6,10 @@ import math
 import random
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 from hypothesis import strategies as st
 
+from verify.caching import cached_property
 from verify.errors import InputError
 from verify.exact.functions import number
 from verify.exact.numbers import Extended, extended, short_text

@@ -9,6 +9,7 @@ from verify.claims.trusts import PYTHON
 from verify.exact.display import html_table
 from verify.kernel.verdict import Verdict as Checked
 from verify.notation import certificate
+from verify.notation.prose import Formula, Line
 
 Verdict: TypeAlias = Literal["proved", "certified", "tested", "refuted", "undecided"]
 
@@ -89,6 +90,9 @@ class Outcome:
     latex: str
     hypotheses: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    conditions: tuple[str | Formula, ...] = field(default=(), compare=False)  # the hypotheses, to be typeset
+    names: tuple[str, ...] = ()  # what the labels in the statement stand for
+    lines: tuple[Line, ...] = field(default=(), compare=False)  # the steps, with their formulas apart
     trusts: list[str] | None = field(default=None, hash=False)  # None if it is only tested, or undecided
     proofs: Proofs | None = field(default=None, compare=False)  # if the kernel gave a verdict on every case
     line: int | None = None  # of its relation sign, if it is from a paper
@@ -118,6 +122,7 @@ class Outcome:
         fields = [
             ("statement", self.statement),
             ("where", "; ".join(self.hypotheses)),
+            *(("with", name) for name in self.names),
             ("verdict", f"{self.verdict}: {MEANINGS[self.verdict]}" if self.verdict != "undecided" else self.verdict),
             ("scope", self.scope),
             (

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from typing import Literal
 
 from verify.errors import InputError
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, checked_digits
@@ -20,7 +21,7 @@ class Settings:
     seed: int = 0
     seconds: float | None = None
     keep_proofs: bool = True  # whether an outcome holds the kernel's verdicts, which are large
-    steps: bool = True  # whether it holds them in prose
+    prose: Literal["none", "brief", "full"] = "brief"  # how much of them it holds in words
 
     def __post_init__(self) -> None:
         checked_digits(self.digits)

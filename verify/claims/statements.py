@@ -18,6 +18,7 @@ from verify.exact.numbers import Extended
 from verify.exact.terms import HOLDS_AT, Junction, Relation, Statement
 from verify.kernel.syntax import subtrees
 from verify.notation import Reading, latex, text
+from verify.notation.prose import Formula
 
 MAX_VARIABLES = 50
 
@@ -63,7 +64,15 @@ def outcome_of_statement(claim: Claim, settings: Settings) -> Outcome:
         outcome = replace(outcome, extent="; ".join([*domain, *sizes, *digits_met]))
     if outcome.verdict in ("refuted", "undecided"):
         outcome = replace(outcome, reason=outcome.reason + "".join(f" ({it})" for it in reading.refutation_notes))
-    return replace(outcome, statement=text(goal, typed=True), latex=latex(goal), hypotheses=domain, notes=reading.notes)
+    return replace(
+        outcome,
+        statement=text(goal, typed=True),
+        latex=latex(goal),
+        hypotheses=domain,
+        notes=reading.notes,
+        names=(),
+        conditions=tuple(Formula(text(it), latex(it)) for it in reading.hypotheses),
+    )
 
 
 def _bounds(name: str, hypotheses: list[Statement]) -> Interval:

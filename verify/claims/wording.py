@@ -1,60 +1,146 @@
 """How a claim reads: its statement and hypotheses, printed from the very terms that are checked."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from verify.claims.formal import on_symbols
-from verify.claims.fuzzing import admissible
+from verify.claims.formal import Excluded, on_symbols
+from verify.claims.fuzzing import admissible, point_text
 from verify.claims.model import Claim, Point
+from verify.errors import InputError, Undecided
 from verify.exact import printing
 from verify.exact.terms import Statement
+from verify.exact.trees import tree
+from verify.kernel.syntax import Node, mapped
+from verify.notation import latex, text
+from verify.notation.definitions import is_genuine, label_of, named
+from verify.notation.pieces import symbol_latex
+from verify.notation.prose import Formula
 
-_LONGEST_STATEMENT = 400
+_LONGEST_STATEMENT = 900
+_LONGEST_DEFINITION = 300
+_MOST_DEFINITIONS = 12
+_COMPARED_CASES = 200
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True)
 class Wording:
+    """`case` names the one case that is printed, where the cases read differently. `names` explains the labels."""
+
     text: str = ""
     latex: str = ""
-    hypotheses: tuple[str, ...] = ()
+    hypotheses: tuple[Formula, ...] = ()
+    case: str = ""
+    names: tuple[str, ...] = ()
 
 
 def wording_of(claim: Claim) -> Wording:
-    """No random example is used. A part that reads otherwise in another case would mislead, and is left out."""
+    """No random example is used. A hypothesis that reads otherwise in another case would mislead, and is left out."""
     with suppress(Exception):
         if claim.witness is not None:
             return _in_case(claim, claim.witness) if claim.closed else _general(claim, claim.witness)
-        cases = (case for case in claim.cases() if not claim.closed or admissible(claim, case))
-        shared = _in_case(claim, next(cases))
-        for case in cases:
-            if shared == Wording():
+        first_case, first, same_text, same_hypotheses, same_names = None, Wording(), True, True, True
+        for count, case in enumerate(claim.cases()):
+            if count == _COMPARED_CASES or not (same_text or (same_hypotheses and first.hypotheses)):
+                same_text = same_hypotheses = same_names = False
                 break
-            shared = _in_common(shared, _in_case(claim, case))
-        return shared
+            with suppress(Excluded):
+                if not claim.closed or admissible(claim, case):
+                    wording = _in_case(claim, case)
+                    first_case, first = (case, wording) if first_case is None else (first_case, first)
+                    same_text &= wording.text == first.text
+                    same_hypotheses &= wording.hypotheses == first.hypotheses
+                    same_names &= wording.names == first.names
+        place = "" if same_text or not first.text else point_text(first_case or {})
+        return Wording(first.text, first.latex, first.hypotheses * same_hypotheses, place, first.names * same_names)
     return Wording()
-
-
-def _in_common(one: Wording, other: Wording) -> Wording:
-    statement = one if one.text == other.text else Wording()
-    return Wording(statement.text, statement.latex, one.hypotheses if one.hypotheses == other.hypotheses else ())
 
 
 def _general(claim: Claim, witness: Point) -> Wording:
     """An erratum on symbols if it runs on them, and otherwise at its witness."""
     with suppress(Exception):
         return _in_case(claim, {name: witness[name] for name in next(claim.cases())})
-    return _printed(claim.statement(witness), ())
+    return _printed(claim.statement(witness), [])
 
 
 def _in_case(claim: Claim, case: Point) -> Wording:
     if claim.closed:
-        return _printed(claim.statement(case), ())
+        return _printed(claim.statement(case), [])
     formal = on_symbols(claim, case)
-    return _printed(formal.goal, tuple(map(printing.text, formal.stated_hypotheses)))
+    return _printed(formal.goal, formal.stated_hypotheses)
 
 
-def _printed(statement: Statement, hypotheses: tuple[str, ...]) -> Wording:
-    text = printing.text(statement)
-    if len(text) > _LONGEST_STATEMENT:
-        return Wording(hypotheses=hypotheses)
-    return Wording(text, printing.latex(statement), hypotheses)
+def _printed(statement: Statement, hypotheses: Sequence[Statement]) -> Wording:
+    try:
+        trees = _told_apart([tree(part) for part in (statement, *hypotheses)])
+        goal, *assumed = (Formula(text(node, typed=True), latex(node)) for node in trees)
+        names = _definitions(trees)
+    except (Undecided, InputError):  # it has no tree, but it has an outline
+        goal, *assumed = (Formula(printing.text(part), printing.latex(part)) for part in (statement, *hypotheses))
+        names = ()
+    if len(goal.text) > _LONGEST_STATEMENT:
+        return Wording(f"{goal.text[:_LONGEST_DEFINITION]} … (it goes on)", "", tuple(assumed))
+    return Wording(*goal, tuple(assumed), names=names)
+
+
+def _labelled(trees: Iterable[Node], *, inside: bool = False) -> list[Node]:
+    """The labels that a reader sees, from the left; with `inside`, also those in their definitions."""
+    found, seen, pending = [], set(), list(trees)[::-1]
+    while pending:
+        if (node := pending.pop()) not in seen:
+            seen.add(node)
+            found += [node] * (node.op == "named" and not is_genuine(node) and node.args[0].op != "var")
+            pending += reversed(node.args[node.op == "named" and (not inside or is_genuine(node)) :])
+    return found
+
+
+def _told_apart(trees: list[Node]) -> list[Node]:
+    """Different things under one label, with the same arguments, are numbered."""
+    alike: dict[tuple[object, ...], list[Node]] = {}
+    for node in _labelled(trees):
+        if not node.loose:
+            alike.setdefault((node.data, *node.args[1:]), []).append(node)
+    numbers = {node: place for nodes in alike.values() if len(nodes) > 1 for place, node in enumerate(nodes, 1)}
+
+    def numbered(node: Node, args: tuple[Node, ...], _: int) -> Node | None:
+        if node not in numbers:
+            return None
+        label, typeset = label_of(node)
+        subscript = str(numbers[node])
+        return named(
+            label + subscript.translate(_SUBSCRIPTS),
+            *args,
+            latex=f"{{{typeset or symbol_latex(label)}}}_{{{subscript}}}",
+        )
+
+    return [mapped(node, lambda node, _: not node.written, numbered) for node in trees] if numbers else trees
+
+
+def _definitions(trees: list[Node]) -> tuple[str, ...]:
+    """What each label stands for, at its first use. A label must never hide what was checked."""
+    first: dict[str, Node] = {}
+    for node in _labelled(trees, inside=True):
+        first.setdefault(node.data, node)
+    said = (_definition(node) for node in list(first.values())[:_MOST_DEFINITIONS])
+    return tuple(it for it in said if len(it) <= _LONGEST_DEFINITION)
+
+
+def _definition(node: Node) -> str:
+    """Under a sum, the indices are named as plain variables."""
+    for letter in "kjlmiuvw"[: node.loose]:
+        node = _instantiated(node, letter)
+    sign = " = " if node.sort == "t" else " means "
+    return sign.join(text(part, typed=True, limit=_LONGEST_DEFINITION + 1) for part in (node, node.args[0]))
+
+
+def _instantiated(node: Node, letter: str) -> Node:
+    while any(name == letter for name, _ in node.free):
+        letter += "'"
+
+    def renamed(part: Node, args: tuple[Node, ...], level: int) -> Node | None:
+        if part.op != "bound" or part.data < level:
+            return None
+        return Node("var", args, letter) if part.data == level else Node("bound", args, part.data - 1)
+
+    return mapped(node, lambda part, level: part.loose <= level, renamed)

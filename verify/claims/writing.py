@@ -33,6 +33,8 @@ from verify.kernel.syntax import (
 )
 from verify.kernel.theorem import Theorem
 from verify.notation import text
+from verify.notation.prose import Heading, remark
+from verify.notation.prose.remarks import last_part
 from verify.prover import strategy
 from verify.prover.core import logic, sums
 from verify.prover.core.context import Context
@@ -58,6 +60,7 @@ class Proof:
         self.context, self._lemma_of = context, lemma_of
         self._last: Theorem | None = None
         self._remembers = True
+        self._headings: tuple[Heading, ...] = ()
 
     def by_name(self) -> None:
         """From here on a step is used only where its theorem is named, or after `know`. Long proofs stay quick so."""
@@ -82,7 +85,8 @@ class Proof:
         It is proved apart where each of the `cases` holds and where it fails.
         """
         context = self.context.only(by) if only else self.context.given(*by)
-        return self._step(self._in_cases(context, _formula(statement), [*map(_formula, cases)]))
+        written = _written(statement)
+        return self._step(self._in_cases(context, _formula(written), [*map(_formula, cases)]), written, ".")
 
     def _in_cases(self, context: Context, formula: Node, cases: Sequence[Node]) -> Theorem:
         if not cases or context.contradiction:
@@ -98,7 +102,9 @@ class Proof:
         self.context, self._last = self.context.given(theorem, *more), theorem
         return theorem
 
-    def _step(self, theorem: Theorem) -> Theorem:
+    def _step(self, theorem: Theorem, *words: str | Node, lemma: str | None = None) -> Theorem:
+        """A step, with how it is printed: by default, as its conclusion."""
+        remark(theorem, self._headings, *(words or (theorem.conclusion, ".")), lemma=lemma)
         self._last = theorem
         return self.know(theorem) if self._remembers else theorem
 
@@ -111,7 +117,8 @@ class Proof:
         for bound in reversed(symbols):
             theorem = logic.generalize(bound, theorem)
         instance = logic.instance(theorem, *(given.get(name) or symbol(name, arity) for name, arity in symbols))
-        return self._step(logic.apply(instance, self._shown(self.context, instance.conclusion.args[0])))
+        cited = logic.apply(instance, self._shown(self.context, instance.conclusion.args[0]))
+        return self._step(cited, last_part(cited.conclusion), ".", lemma=lemma.name)
 
     def use(self, fact: Theorem | Statement | Node, *values: Any) -> Theorem:
         """Give values to the variables of a fact that says "for all", and prove each premise on the way."""
@@ -134,7 +141,8 @@ class Proof:
 
     def sum(self, each: Theorem | None = None) -> Theorem:
         """Sum a comparison that holds for each index, or each pair of them: by default, that of the last block."""
-        return self._step(sums.summed(each or self.last, self.context.check))
+        summed = sums.summed(each or self.last, self.context.check)
+        return self._step(summed, "Summing, ", summed.conclusion, ".")
 
     def sum_each(
         self, over: Indices | Sequence[Indices], comparison: Callable[..., Statement], *by: Theorem, only: bool = False
@@ -185,7 +193,8 @@ class Proof:
         """After the block, it is known that the statements imply its last step."""
         formulas = [_formula(statement) for statement in statements]
         premise = formulas[0] if len(formulas) == 1 else make("and", *formulas)
-        with self._block(self.context.assuming(premise), lambda last: logic.discharge(premise, last)):
+        heading = ("Suppose that ", make("and", *map(_written, statements)), ".")
+        with self._block(heading, self.context.assuming(premise), lambda last: logic.discharge(premise, last)):
             yield
 
     @contextmanager
@@ -194,12 +203,16 @@ class Proof:
         variable = self.context.fresh(*self.context.landmarks, stem=name)
         if over is None:
             # Some fact must mention the variable, so that no other block takes its name.
-            with self._block(self.context.given(logic.reflexive(variable)), lambda it: logic.generalize(variable, it)):
+            heading: Heading = ("For any real ", variable, ":")
+            with self._block(
+                heading, self.context.given(logic.reflexive(variable)), lambda it: logic.generalize(variable, it)
+            ):
                 yield wrapped(variable)
             return
         low, high = _value(over.low, 0), _value(over.high, 0)
         inside = self.context.assuming(in_range(variable, low, high))
-        with self._block(inside, lambda last: sums.for_all_indices(variable, low, high, last)):
+        heading = ("For each ", variable, " from ", low, " to ", high, ":")
+        with self._block(heading, inside, lambda last: sums.for_all_indices(variable, low, high, last)):
             yield wrapped(variable)
 
     @contextmanager
@@ -216,18 +229,22 @@ class Proof:
         def concluded(last: Theorem) -> Theorem:
             return logic.apply(rule, logic.generalize(n, logic.discharge(reached, logic.discharge(at_n, last))))
 
-        with self._block(self.context.given(logic.assume(reached), hypothesis), concluded):
+        heading = ("By induction from ", first, ", where it is plain. Suppose that ", at_n, ".")
+        with self._block(heading, self.context.given(logic.assume(reached), hypothesis), concluded):
             yield wrapped(n), hypothesis
             following = applied(forall(n, at_n), n + 1)
             self._step(self._shown(self.context.given(*filter(None, [self._last])), following))
 
     @contextmanager
-    def _block(self, inside: Context, concluded: Callable[[Theorem], Theorem]) -> Iterator[None]:
+    def _block(self, heading: Heading, inside: Context, concluded: Callable[[Theorem], Theorem]) -> Iterator[None]:
         outside, self.context, self._last = self.context, inside, None
+        self._headings += (heading,)
         yield
-        self.context = outside
+        self.context, self._headings = outside, self._headings[:-1]
         try:
-            self._step(concluded(self.last))
+            closing = concluded(self.last)
+            remark(closing, self._headings)  # its heading has said it
+            self._step(closing)
         except Rejected as error:
             raise StepFailed(f"{_place()}: {error}") from None
 
@@ -257,8 +274,12 @@ def _replaced(formula: Node, old: Node, new: Node) -> Node:
     return mapped(formula, lambda node, _: node.size < old.size, lambda node, *_: new if node is old else None)
 
 
+def _written(statement: Statement | Iterable[Statement] | Node) -> Node:
+    return statement if isinstance(statement, Node) else tree(conjunction(statement))
+
+
 def _formula(statement: Statement | Iterable[Statement] | Node) -> Node:
-    return reading(statement if isinstance(statement, Node) else tree(conjunction(statement))).true
+    return reading(_written(statement)).true
 
 
 def _value(given: Any, arity: int) -> Node:

@@ -99,7 +99,7 @@ def read_statement(
     )
     with _within_limits(statement):
         whole = Statement((*implicit, *dict.fromkeys(hypotheses)), goal)
-    doubts = _notes_on_e(whole, formulas, mentioned)
+    doubts = _notes_on_e(whole)
     return Reading(whole, tuple(notes), doubts, tuple(scope.vectors), tuple(scope.random_variables))
 
 
@@ -227,7 +227,6 @@ def _notes_on_pi(texts: Sequence[str], hypotheses: Sequence[Node]) -> list[str]:
     return ["pi is the constant 3.14159…, not a variable"] * spelt
 
 
-def _notes_on_e(statement: Statement, formulas: Sequence[Node], mentioned: Collection[str]) -> tuple[str, ...]:
-    raised = raised_to_variable_power(formulas)
-    doubtful = [name for name in _EULER if (name, 0) in statement.free and (name not in mentioned or name in raised)]
+def _notes_on_e(statement: Statement) -> tuple[str, ...]:
+    doubtful = [name for name in _EULER if (name, 0) in statement.free]
     return tuple(f"{name} is read as a variable; write exp(1) for Euler's number" for name in doubtful)

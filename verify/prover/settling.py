@@ -1,12 +1,12 @@
 """From a statement to the kernel's verdict: the searches for a witness and for a proof take turns."""
 
-import functools
 import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from verify.caching import cached_property
 from verify.kernel.guards import Rejected
 from verify.kernel.meaning import holds
 from verify.kernel.syntax import FALSE
@@ -71,7 +71,7 @@ class _Attempt:
         self.proof: Theorem | None = None
         self.empty = False
 
-    @functools.cached_property
+    @cached_property
     def domain(self) -> Context:
         return Context(self.search).assuming(self.statement.assumption())
 

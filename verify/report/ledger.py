@@ -12,7 +12,7 @@ def ledger(outcomes: Sequence[Outcome]) -> Table:
     """Nothing in it depends on the random draws: it has no example counts, and only pinned witnesses."""
     meanings = "; ".join(f"{verdict}: {meaning}" for verdict, meaning in MEANINGS.items())
     caveat = f" {RECONSTRUCTED}" * any(outcome.origin == "reconstructed" for outcome in outcomes)
-    columns = ["source", "claim", "origin", "verdict", "scope", "witness, or why there is no proof"]
+    columns = ["source", "claim", "origin", "verdict", "trusts", "scope", "witness, or why there is no proof"]
     return Table("ledger", "The ledger of claims", f"Verdicts are {meanings}.{caveat}", columns, [*map(_row, outcomes)])
 
 
@@ -25,4 +25,6 @@ def _row(outcome: Outcome) -> list[Cell]:
         note = outcome.witness_text or outcome.reason
     else:
         note = "found by search; pin it with witness= to have it listed"
-    return [outcome.covers, (outcome.id, outcome.summary, *statement), outcome.origin, verdict, outcome.extent, note]
+    trusts = "" if outcome.trusts is None else tuple(outcome.trusts) or "the kernel alone"
+    claim = (outcome.id, outcome.summary, *statement)
+    return [outcome.covers, claim, outcome.origin, verdict, trusts, outcome.extent, note]

@@ -4,6 +4,8 @@ import base64
 import html
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 from xml.etree import ElementTree
 
 import jinja2
@@ -12,6 +14,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from verify.claims.outcomes import MEANINGS, Outcome
+from verify.notation.prose import Citation, Formula, Line
 from verify.report.ledger import RECONSTRUCTED
 from verify.report.plots.style import render
 from verify.report.table import Cell, Math, Table
@@ -27,7 +30,12 @@ def report_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"mathml": _mathml, "cell": _cell}
+    environment.filters |= {
+        "mathml": _mathml,
+        "cell": _cell,
+        "nested": _nested,
+        "step": partial(_step, ids={it.id for it in outcomes}),
+    }
     return environment.get_template("report.html").render(
         title=title,
         outcomes=outcomes,
@@ -39,7 +47,7 @@ def report_page(
     )
 
 
-def _mathml(formula: Math | Outcome) -> Markup:
+def _mathml(formula: Math | Outcome | Formula) -> Markup:
     tree = convert_to_element(Math("", formula.latex).unbroken)
     tree.set("displaystyle", "true")
     # The converter leaves entities as text. Decoding them here lets the serialiser escape everything once.
@@ -54,3 +62,24 @@ def _cell(cell: Cell) -> Markup:
     return Markup("").join(
         Markup("<div>{}</div>").format(_mathml(line) if isinstance(line, Math) else line) for line in lines
     )
+
+
+def _nested(lines: Sequence[Line]) -> list[tuple[Line, Any]]:
+    """Each line with the deeper ones that follow it."""
+    levels: list[tuple[int, list[tuple[Line, Any]]]] = [(-1, [])]
+    for line in lines:
+        while levels[-1][0] >= line.depth:
+            levels.pop()
+        reasons: list[tuple[Line, Any]] = []
+        levels[-1][1].append((line, reasons))
+        levels.append((line.depth, reasons))
+    return levels[0][1]
+
+
+def _step(line: Line, ids: set[str]) -> Markup:
+    def shown(part: str | Formula | Citation) -> str:
+        if isinstance(part, Citation) and (cited := part.text.partition(" ")[0]) in ids:
+            return Markup('<a href="#claim-{}">{}</a>').format(cited, part.text)
+        return _mathml(part) if isinstance(part, Formula) else getattr(part, "text", str(part))
+
+    return Markup("").join(map(shown, line.parts))

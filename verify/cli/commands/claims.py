@@ -1,7 +1,7 @@
 """`check`, `show` and `prove`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,9 +10,14 @@ from verify.cli.output import print_fields, print_json
 from verify.files.writing import check_outputs, make_folder
 from verify.limits import DEFAULT_DIGITS, DEFAULT_EXAMPLES, DEFAULT_PROOF_SECONDS
 
+if TYPE_CHECKING:
+    from verify.claims.outcomes import Outcome
+
 commands = typer.Typer()
 
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Give up on a claim after so long: undecided.")]
+Full = Annotated[bool, typer.Option("--full", help="Print every case and every reason of a proof.")]
+Latex = Annotated[bool, typer.Option("--latex", help="Print a theorem and its proof as LaTeX.")]
 Coq = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a Coq project, which `make -C DIR` checks.")]
 
 
@@ -41,7 +46,7 @@ def check(
     from verify.files.selecting import select
     from verify.notation.coq import check_folder
 
-    settings = Settings(digits, examples, seed, timeout, keep_proofs=bool(certificates or coq), steps=as_json)
+    settings = Settings(digits, examples, seed, timeout, bool(certificates or coq), "brief" if as_json else "none")
     selection = select(selectors or [])
     addresses = selection.addresses
     if only_list:
@@ -89,10 +94,12 @@ def show(
     digits: Digits = DEFAULT_DIGITS,
     examples: Examples = DEFAULT_EXAMPLES,
     seed: Seed = 0,
+    full: Full = False,
+    as_latex: Latex = False,
     as_json: Json = False,
 ) -> None:
-    """Show a claim: its statement, hypotheses, source and steps."""
-    from verify.claims.collecting import check_all
+    """Show a claim with its proof. For a place such as "Theorem 5.2" or "eq. 13", show all the claims about it."""
+    from verify.claims.collecting import check_all, names_a_place
     from verify.claims.settings import Settings
     from verify.cli.summary import print_outcome
     from verify.files.selecting import select
@@ -100,16 +107,30 @@ def show(
     selection = select(selectors)
     if not selection.addresses:
         selection.require_all_read()
-    first, *others = selection.addresses
-    (outcome,) = check_all([first], Settings(digits, examples, seed))
-    other_ids = [address.load().id for address in others]
+    addresses = selection.addresses
+    if whole_place := any(map(names_a_place, selectors)):  # what is printed comes before its repair
+        addresses = sorted(addresses, key=lambda it: (it.load().origin != "printed", it.load().expected != "refuted"))
+    settings = Settings(digits, examples, seed, keep_proofs=False, prose="full" if full else "brief")
+    outcomes = check_all(addresses if whole_place else addresses[:1], settings)
+    other_ids = [address.load().id for address in addresses[1:]]
     if as_json:
-        print_json(outcome.to_json() | {"source": outcome.covers, "other_matches": other_ids})
+        rest = {"source": outcomes[0].covers, "other_matches": other_ids, "claims": outcomes}
+        print_json(outcomes[0].to_json() | rest)
+    elif as_latex:
+        _print_latex(outcomes)
     else:
-        print_outcome(outcome, with_source=True)
-        if others:
+        for place, outcome in enumerate(outcomes):
+            print(f"\n{'─' * 40}\n\n" * bool(place), end="")
+            print_outcome(outcome, with_source=True)
+        if other_ids and not whole_place:
             print("\nThese match too:", *(f"  {other}" for other in other_ids), sep="\n")
-    raise typer.Exit(0 if outcome.ok else 1)
+    raise typer.Exit(0 if all(outcome.ok for outcome in outcomes) else 1)
+
+
+def _print_latex(outcomes: "list[Outcome]") -> None:
+    from verify.report.theorems import PREAMBLE, theorem
+
+    print(PREAMBLE, *map(theorem, outcomes), sep="\n")
 
 
 @commands.command(context_settings=EXPRESSION_ARGUMENT)
@@ -130,6 +151,8 @@ def prove(
     examples: Examples = DEFAULT_EXAMPLES,
     seed: Seed = 0,
     timeout: Timeout = DEFAULT_PROOF_SECONDS,
+    full: Full = False,
+    as_latex: Latex = False,
     as_json: Json = False,
 ) -> None:
     """Prove or refute a statement about reals, integers, distributions or random variables.
@@ -153,6 +176,7 @@ def prove(
         examples=examples,
         seed=seed,
         seconds=timeout,
+        full=full,
     )
     if certificate is not None:
         from verify.files.proofs import with_certificate
@@ -164,6 +188,8 @@ def prove(
         (outcome,) = with_coq([outcome], coq)
     if as_json:
         print_json(outcome.to_json())
+    elif as_latex:
+        _print_latex([outcome])
     else:
         print_outcome(outcome, with_source=False)
     raise typer.Exit({"refuted": 1, "undecided": 3}.get(outcome.verdict, 0))

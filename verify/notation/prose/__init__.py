@@ -1,10 +1,7 @@
-"""A checked proof in words."""
+"""A checked proof in words: `moves` and `remarks` find what is worth saying in it, and `wording` says it."""
 
-from verify.kernel.theorem import steps
-from verify.kernel.verdict import Verdict
+from verify.notation.prose.lines import Citation, Formula, Line
+from verify.notation.prose.remarks import Heading, remark
+from verify.notation.prose.wording import lines_of
 
-
-def steps_of(verdict: Verdict) -> list[str]:
-    checked = list(steps(*verdict.theorems))
-    cited = dict.fromkeys(step.arguments[0] for step in checked if step.rule == "lemma")
-    return [*(f"It cites {name}." for name in cited), f"The kernel checked {len(checked):,} steps."]
+__all__ = ["Citation", "Formula", "Heading", "Line", "lines_of", "remark"]

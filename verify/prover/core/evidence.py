@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from verify.caching import cached_property
 from verify.kernel.algebra import ANY_SIGN, SignReader, Signs
 from verify.kernel.syntax import ZERO, Node, Operand, eq, le, lt, ne, term
 from verify.kernel.theorem import Theorem
@@ -54,7 +54,7 @@ class Evidence:
         listed = list(parts)
         return Evidence(product_of(part.form for part in listed), _facts(listed))
 
-    @functools.cached_property
+    @cached_property
     def signs(self) -> Signs:
         return SignReader(fact.conclusion for fact in self.facts).of(self.form)
 

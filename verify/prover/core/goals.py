@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from verify.caching import cached_property
 from verify.kernel.algebra import Signs, comparison
 from verify.kernel.syntax import FALSE, Node, Rejected, applied, negation, symbol
 from verify.kernel.theorem import Theorem
@@ -38,7 +39,7 @@ class Goal:
     formula: Node
     depth: int
 
-    @functools.cached_property
+    @cached_property
     def _cleared(self) -> tuple[Polynomial, Evidence]:
         if not self.is_comparison:
             return Polynomial.constant(0), Evidence.plain(1)

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
+from verify.caching import cached_property
 from verify.kernel.syntax import ONE, ZERO, Node, make, number
 
 Rational: TypeAlias = fmpq | fmpz | int
@@ -89,7 +90,7 @@ class Polynomial:
         vectors = {tuple(dict(it).get(atom, 0) for atom in atoms) or (0,): value for it, value in terms.items()}
         return Polynomial(atoms, _ring(len(atoms)).from_dict(vectors))
 
-    @functools.cached_property
+    @cached_property
     def terms(self) -> dict[Monomial, fmpq]:
         """From the leading term down."""
         return {
@@ -97,7 +98,7 @@ class Polynomial:
             for vector, coefficient in self.poly.terms()
         }
 
-    @functools.cached_property
+    @cached_property
     def node(self) -> Node:
         """The one term that stands for this polynomial."""
         ordered = sorted(self.terms.items(), key=lambda item: item[1] < 0)
@@ -135,7 +136,7 @@ class Polynomial:
             return Polynomial.constant(0)
         return Polynomial(self.atoms, self.poly.derivative(self.atoms.index(atom)))
 
-    @functools.cached_property
+    @cached_property
     def primitive(self) -> tuple[fmpq, Polynomial]:
         """A number, times a polynomial with coprime whole coefficients of which the first is positive."""
         if not self:
@@ -144,7 +145,7 @@ class Polynomial:
         content = -content if self.poly.leading_coefficient() < 0 else content
         return content, self if content == 1 else self * (1 / content)
 
-    @functools.cached_property
+    @cached_property
     def factors(self) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
         """A number, and primitive factors with their exponents. They are irreducible unless the whole is very large."""
         if not self.atoms:
@@ -254,7 +255,7 @@ class Quotient:
     def value(self) -> fmpq | None:
         return None if self.bottom else self.top.value
 
-    @functools.cached_property
+    @cached_property
     def node(self) -> Node:
         factors = sorted((power_of(factor.node, power) for factor, power in self.bottom.items()), key=rank)
         return self.top.node / product_of(factors) if factors else self.top.node

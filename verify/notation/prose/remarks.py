@@ -1,0 +1,40 @@
+"""The steps of a written proof, which are printed as the author gave them."""
+
+import itertools
+import weakref
+from typing import NamedTuple
+
+from verify.kernel.syntax import Node
+from verify.kernel.theorem import Theorem
+
+Heading = tuple[str | Node, ...]
+
+
+class Remark(NamedTuple):
+    serial: int
+    headings: tuple[Heading, ...]  # of the blocks that it stands in, from the outermost
+    parts: tuple[str | Node, ...]  # empty for a step that only closes a block
+    lemma: str | None = None
+
+
+_remarks: weakref.WeakKeyDictionary[Theorem, Remark] = weakref.WeakKeyDictionary()
+_serial = itertools.count()
+
+
+def remark(theorem: Theorem, headings: tuple[Heading, ...], *parts: str | Node, lemma: str | None = None) -> None:
+    _remarks.setdefault(theorem, Remark(next(_serial), headings, parts, lemma))
+
+
+def remarks_behind(proof: Theorem) -> list[tuple[Theorem, Remark]]:
+    """Those that the proof uses, in the author's order, and none from the lemmas that it cites."""
+    seen, pending = set(), [proof]
+    while pending:
+        if (step := pending.pop()) not in seen and step.rule != "lemma":
+            seen.add(step)
+            pending += step.premises
+    return sorted(((step, _remarks[step]) for step in seen if step in _remarks), key=lambda pair: pair[1].serial)
+
+
+def last_part(conclusion: Node) -> Node:
+    """What a lemma says, without the conditions before it which only make that defined."""
+    return conclusion.args[-1] if conclusion.op == "and" and conclusion.args else conclusion
