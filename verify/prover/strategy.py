@@ -8,6 +8,7 @@ from verify.prover.core.context import Context
 from verify.prover.core.goals import Method, prove
 from verify.prover.methods import instances, products, splitting, termwise
 from verify.prover.methods.analysis import monotone
+from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
 from verify.prover.witnesses import sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
@@ -20,6 +21,10 @@ METHODS = (
     Method(splitting.by_factors, 0.6),
     # Polynomials.
     Method(products.by_products, 0.3),
+    Method(quadratics.by_completing_the_square, 0.3),
+    Method(cones.by_cones, 0.5),
+    Method(constraints.by_homogenising, 0.5),
+    Method(radicals.by_bounding_roots, 0.5),
     # Real analysis.
     Method(products.by_tangents),
     Method(monotone.by_monotonicity, 0.7),

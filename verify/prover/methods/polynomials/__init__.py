@@ -1,0 +1,1 @@
+"""Inequalities between polynomials and radicals in several variables."""
