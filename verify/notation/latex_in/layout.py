@@ -17,6 +17,8 @@ _GLYPHS = {name: glyph for glyph, name in GREEK.items()}
 _DIGRAPHS = {"<=": r"\le", ">=": r"\ge", "==": "=", "->": r"\to"}
 _MARKS = {r"\prime": "'", r"\prime\prime": "''", "*": "*", r"\ast": "*", r"\star": "*"}
 _SWITCHES = {r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\it": r"\mathit", r"\sf": r"\mathsf"}
+# What may follow each sign that is no digit, in 1{,}000.5 or 1e-3.
+_WITHIN_NUMBERS = {"{": (",",), ",": ("}",), "e": ("+", "-"), **dict.fromkeys((".", "}", r"\,", "+", "-"), ())}
 _PHRASES = {
     "and": r"and",
     "or": r"or",
@@ -144,10 +146,10 @@ class _Layout:
 
     def number(self, first: Token) -> None:
         run = [first]
-        while (text := self.stream.peek()) and (_is_digit(text) or text in (".", "{", ",", "}", r"\,", "e", "+", "-")):
+        while _is_digit(text := self.stream.peek()) or text in _WITHIN_NUMBERS.get(
+            run[-1].text, (".", "{", r"\,", "e")
+        ):
             run.append(next(self.stream))
-            if len(run) > 5 and not any(_is_digit(token.text) for token in run[-5:]):
-                break
         written = spelling(run)
         match = re.match(r"(?:[1-9]\d{0,2}(?:(?:\{,\}|\\,)\d{3})+(?!\d)|\d*)(?:\.\d+)?", written)
         assert match is not None

@@ -91,6 +91,8 @@ class Macros:
         macro = self.known[call.text]
         if macro.fault:
             raise Unreadable(call, f"{call.text} {macro.fault}")
+        if macro.arity == 0 and any(token.text == call.text for token in macro.body):
+            raise endless(call)
         if macro.is_delimiter and not stream.take("*"):
             stream.option()
         arguments: list[Iterable[Token]] = []
