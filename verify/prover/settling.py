@@ -71,10 +71,6 @@ class _Attempt:
         self.proof: Theorem | None = None
         self.empty = False
 
-    @cached_property
-    def domain(self) -> Context:
-        return Context(self.search).assuming(self.statement.assumption())
-
     def run(self, prepare: Preparation | None, points: Sequence[Point]) -> None:
         search, trial, effort = self.search, self.trial, self.search.limit
         for point in points:
@@ -86,7 +82,7 @@ class _Attempt:
                 return
             if self.proof is None and trial.undefined_at is None and not self.empty:
                 with suppress(Rejected, TooLarge, RecursionError):
-                    context = context or (prepare(self.domain) if prepare else self.domain)
+                    context = context or (prepare(self.trial.domain) if prepare else self.trial.domain)
                     self._prove(context, min(proof_steps, search.limit - search.steps))
             if self.empty or (self.proof and trial.example):
                 return
@@ -101,7 +97,7 @@ class _Attempt:
         if found := strategy.within(context, holds(self.statement.goal), steps):
             self.proof = logic.discharge(self.statement.assumption(), found)
         if self.trial.example is None:
-            self.empty = strategy.within(self.domain, FALSE, steps / 10) is not None
+            self.empty = strategy.within(self.trial.domain, FALSE, steps / 10) is not None
 
     def settlement(self, timed_out: str = "") -> Settlement:
         trial, steps = self.trial, self.search.steps

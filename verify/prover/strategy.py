@@ -5,29 +5,67 @@ from collections.abc import Callable, Iterator, Sequence
 from verify.kernel.syntax import Node
 from verify.kernel.theorem import Theorem
 from verify.prover.core.context import Context
-from verify.prover.core.goals import Method, prove
+from verify.prover.core.goals import Goal, Method, prove
 from verify.prover.methods import instances, products, splitting, termwise
-from verify.prover.methods.analysis import monotone
 from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
-from verify.prover.witnesses import sampled, vectors
+from verify.prover.methods.analysis import (
+    boxes,
+    comparing,
+    concave,
+    contraposition,
+    monotone,
+    pieces,
+    substitution,
+    univariate,
+    unwrapping,
+)
+from verify.prover.witnesses import lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
+
+
+def _unless_calculus(goal: Goal) -> Theorem | None:
+    return None if monotone.is_calculus(goal) else products.by_products(goal)
+
+
+def _if_calculus(goal: Goal) -> Theorem | None:
+    return products.by_products(goal) if monotone.is_calculus(goal) else None
+
 
 METHODS = (
     # Quick, and with no subgoals.
     Method(products.by_linear_combination, scalar=False),
     Method(splitting.by_contradiction, scalar=False),
     # Reductions that seldom lose anything.
+    Method(unwrapping.by_dropping_slack, 0.8),
+    Method(substitution.by_repeated_term, 0.8),
     Method(splitting.by_questions, 0.8, scalar=False),
     Method(splitting.by_factors, 0.6),
     # Polynomials.
-    Method(products.by_products, 0.3),
+    Method(univariate.by_bernstein),
+    Method(_unless_calculus, 0.3),
     Method(quadratics.by_completing_the_square, 0.3),
     Method(cones.by_cones, 0.5),
     Method(constraints.by_homogenising, 0.5),
     Method(radicals.by_bounding_roots, 0.5),
     # Real analysis.
     Method(products.by_tangents),
-    Method(monotone.by_monotonicity, 0.7),
+    Method(substitution.by_common_angle, 0.8),
+    Method(substitution.by_inner_function, 0.8),
+    Method(unwrapping.by_exponentials, 0.7),
+    Method(unwrapping.by_logarithms, 0.8),
+    Method(unwrapping.by_squaring, 0.7),
+    Method(pieces.by_pieces, 0.9),
+    Method(boxes.by_few_boxes),
+    Method(monotone.by_monotonicity, 0.8),
+    Method(comparing.by_comparing_atoms, 0.3),
+    Method(_if_calculus, 0.3),
+    Method(unwrapping.by_squaring_a_cosine),
+    Method(concave.by_ends, 0.8),
+    Method(concave.by_turning_points, 0.8),
+    Method(substitution.by_reciprocal),
+    Method(substitution.by_any_root),
+    Method(contraposition.by_contraposition, 0.7),
+    Method(boxes.by_boxes, 0.7),
     # Sums, entropies and integers.
     Method(termwise.by_terms, 0.6, scalar=False),
     # More facts, at the price of more cases.
@@ -42,14 +80,23 @@ METHODS = (
 Finder = Callable[[Trial], None]
 
 # Ways to look for points, with the steps that each may take: at the start, after a short search for a proof, and last.
-_AT_ONCE: tuple[tuple[Finder, float], ...] = ((vectors.at_plain_vectors, 1000), (sampled.at_plain_points, 150))
+_AT_ONCE: tuple[tuple[Finder, float], ...] = (
+    (vectors.at_plain_vectors, 1000),
+    (sampled.at_plain_points, 60),
+    (lines.at_special_points, 250),
+)
 _SOON: tuple[tuple[Finder, float], ...] = (
     (vectors.at_small_vectors, 4000),
     (sampled.at_plain_points, 1000),
     (sampled.at_suspects, 2000),
     (sampled.at_samples, 2000),
+    (lines.along_lines, 1000),
 )
-_LATER: tuple[tuple[Finder, float], ...] = ((vectors.near_ties, 20_000), (sampled.at_suspects, 4000))
+_LATER: tuple[tuple[Finder, float], ...] = (
+    (lines.along_lines, 8000),
+    (vectors.near_ties, 20_000),
+    (sampled.at_suspects, 4000),
+)
 
 _FIRST_ROUND_STEPS = 3000
 _GROWTH = 5

@@ -10,7 +10,8 @@ from verify.kernel.algebra import ANY_SIGN, Signs, comparison
 from verify.kernel.syntax import FALSE, Node, eq, in_range, integer, ne, range_of, subtrees
 from verify.kernel.theorem import Theorem
 from verify.prover.core import linear, logic, signs
-from verify.prover.core.evidence import NONZERO, NULL, POSITIVE, Evidence
+from verify.prover.core.atoms import choices
+from verify.prover.core.evidence import NONZERO, NULL, POSITIVE, Evidence, signing
 from verify.prover.core.polynomials import Polynomial, Quotient
 
 if TYPE_CHECKING:
@@ -170,7 +171,10 @@ def _comparison(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         return
     factors = tuple(factor for factor, _ in stripped.factors[1])
     fact = Fact(theorem, quotient, allowed, bool(context.questions(quotient.atoms)), factors * (len(factors) > 1))
-    consequences = list(_for_integers(context, stripped, stripped_evidence))
+    consequences = [
+        *_for_integers(context, stripped, stripped_evidence),
+        *_for_extremes(context, stripped, stripped_evidence),
+    ]
     solution = _solution(context, stripped, stripped_evidence) if stripped_evidence.signs == NULL else None
     context.facts.append(fact)
     for known, shown in {polynomial: evidence, stripped: stripped_evidence}.items():
@@ -210,6 +214,19 @@ def _enter(context: Context, polynomial: Polynomial, evidence: Evidence) -> None
         context.tighten(
             polynomial.atoms[0], -1 if slope > 0 else 1, -constant / slope, fact.evidence() * (1 / abs(slope))
         )
+
+
+def _for_extremes(context: Context, polynomial: Polynomial, evidence: Evidence) -> Iterator[Theorem]:
+    """A bound above abs or max, or below min, is a bound on both of the values that it chooses between."""
+    extremes = [atom for atom in polynomial.atoms if atom.op in ("abs", "min", "max")]
+    if len(extremes) != 1 or polynomial.degree(extremes[0]) != 1 or evidence.signs == NULL:
+        return
+    weight = polynomial.coefficients(extremes[0])[1].value
+    if weight is not None and weight * evidence.direction * (1 if extremes[0].op == "min" else -1) > 0:
+        for bound in choices.candidates(extremes[0]):
+            total = evidence * evidence.direction + Evidence.of(bound) * abs(weight)
+            value = context.normal(polynomial.node * evidence.direction + abs(weight) * logic.gap(bound)).node
+            yield context.conclude(signing(value, total.signs), total)
 
 
 def _for_integers(context: Context, polynomial: Polynomial, evidence: Evidence) -> Iterator[Theorem]:

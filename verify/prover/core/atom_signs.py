@@ -8,6 +8,7 @@ from verify.kernel.algebra import ANY_SIGN
 from verify.kernel.syntax import ONE, Node, applied, le, lt, make
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
+from verify.prover.core.atoms import angles
 from verify.prover.core.atoms.step import by_law
 from verify.prover.core.evidence import Evidence
 
@@ -25,7 +26,16 @@ def of_atom(context: Context, atom: Node) -> Evidence:
         case "sum":
             return _of_sum(context, atom)
         case "lambertw" if facts := by_law(context, "lambertw", *atom.args):
-            return Evidence.of(logic.parts(facts)[0])
+            nonnegative, product = logic.parts(facts)
+            if positive := context.check(lt(0, atom.args[0])):
+                return Evidence.of(
+                    logic.algebra(
+                        lt(0, atom), (atom.args[0] - logic.gap(product)) / make("exp", atom), [positive, product]
+                    )
+                )
+            return Evidence.of(nonnegative)
+        case "sin" | "cos":
+            return angles.sign_of(context, atom)
     return Evidence.plain(atom)
 
 

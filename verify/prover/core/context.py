@@ -12,6 +12,7 @@ from verify.kernel.algebra import SignReader, Signs, comparison, whole_exponent
 from verify.kernel.syntax import FALSE, TRUE, Node, Operand, Rejected, eq, fresh, in_range, integer, negation, term
 from verify.kernel.theorem import Theorem
 from verify.prover.core import absorbing, logic, normal, signs
+from verify.prover.core.atoms import angles
 from verify.prover.core.evidence import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Evidence, signing
 from verify.prover.core.linear import Signed
 from verify.prover.core.polynomials import Polynomial, Quotient, rank
@@ -74,9 +75,10 @@ class Context:
 
     def only(self, theorems: Iterable[Theorem]) -> Context:
         """A context with these theorems, and nothing else."""
-        empty = Context(self.search)
-        empty.landmarks = self.landmarks
-        return empty.given(*theorems)
+        if "empty" not in self.memo:  # it remembers the contexts that were made from it
+            self.memo["empty"] = Context(self.search)
+        self.memo["empty"].landmarks = self.landmarks
+        return self.memo["empty"].given(*theorems)
 
     def fresh(self, *avoided: Node, stem: str = "k") -> Node:
         """A variable that nothing here mentions, so that a theorem about it can be generalized."""
@@ -104,6 +106,8 @@ class Context:
         known = self.bounds.get((atom, side))
         if known is None and (evidence := self.sign_of(Polynomial.atom(atom)) * -side).signs <= NONNEGATIVE:
             return Bound(fmpq(0), evidence)
+        if known is None and atom.op in ("sin", "cos"):
+            return Bound(fmpq(side), Evidence.of(angles.bounds(atom)[side > 0]))
         return known
 
     def tighten(self, atom: Node, side: int, value: fmpq, evidence: Evidence) -> None:

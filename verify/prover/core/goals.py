@@ -15,7 +15,7 @@ from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import POSITIVE, Evidence, signing
 from verify.prover.core.polynomials import Polynomial, TooLarge
-from verify.prover.core.samples import sampled_signs
+from verify.prover.core.samples import Sample, fits, sampled_signs, samples
 
 MAX_DEPTH = 24
 
@@ -99,6 +99,12 @@ class Goal:
         self.context.search.suspects.append(self.context)
         return True
 
+    def add_sample(self, sample: Sample) -> None:
+        """A point at which a method saw it fail. It warns the other methods, and may become a witness."""
+        if fits(self.context, sample):
+            samples(self.context).insert(0, sample)
+            self.context.search.suspects.append(self.context)
+
 
 def prove(context: Context, formula: Node, depth: int = 0) -> Theorem | None:
     """A theorem of the formula, whose hypotheses are among those of the context's theorems."""
@@ -180,13 +186,13 @@ def _one_of(context: Context, formula: Node, depth: int) -> Theorem | None:
 
 
 def _by_methods(goal: Goal) -> Theorem | None:
-    search, seems_false = goal.context.search, functools.cache(goal.seems_false)
+    search, seems_false = goal.context.search, functools.cache(lambda _: goal.seems_false())
     if goal.formula not in goal.context.landmarks:
         goal.context.landmarks += (goal.formula,)
     for method in search.methods:
         if search.exhausted:
             return None
-        if method.scalar and seems_false():
+        if method.scalar and seems_false(len(samples(goal.context))):
             continue
         with search.share(method.share):
             found = _guarded(functools.partial(method.attempt, goal))

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -16,7 +16,10 @@ _OPERATIONS_IN_A_STEP = 60
 
 
 class Numeric:
-    """A term, compiled. Where it is undefined as written, such as at log 0, its value is not finite."""
+    """A term, compiled. Where it is undefined as written, such as at log 0, its value is not finite.
+
+    A formula can be compiled too. Its value is True, False, or None if the balls leave it open.
+    """
 
     def __init__(self, search: Search, node: Node, inputs: Sequence[Node] | None = None) -> None:
         self.search, self.inputs = search, leaves(node) if inputs is None else list(inputs)
@@ -32,7 +35,7 @@ class Numeric:
             self._slots[node] = len(self.inputs) + len(self._program) - 1
         return self._slots[node]
 
-    def __call__(self, *point: arb | fmpq, bits: int = BITS) -> arb:
+    def __call__(self, *point: arb | fmpq, bits: int = BITS) -> Any:
         self.search.spend((5 + len(self._program)) * (1 + bits // 256) / _OPERATIONS_IN_A_STEP)
         with ctx.workprec(bits):
             values = list(map(arb, point))
@@ -40,9 +43,12 @@ class Numeric:
                 values.append(operation(*[values[slot] for slot in slots]))
         return values[self._result]
 
-    def at(self, sample: Sample, moved: dict[Node, arb] | None = None) -> arb:
+    def at(self, sample: Sample, moved: Mapping[Node, arb | fmpq] | None = None, bits: int = BITS) -> Any:
         """At a sample, with other values for some of its leaves."""
-        return self(*(moved[it] if moved and it in moved else sample.value(it) for it in self.inputs))
+        return self(*(moved[it] if moved and it in moved else sample.value(it) for it in self.inputs), bits=bits)
+
+    def along(self, sample: Sample, leaf: Node) -> Callable[[fmpq, int], arb]:
+        return lambda point, bits: self.at(sample, {leaf: point}, bits)
 
 
 def sign(value: arb) -> int:
@@ -64,6 +70,8 @@ def _instruction(node: Node) -> tuple[Callable[..., Any], Sequence[Node]]:
 def _power(exponent: fmpq, base: arb) -> arb:
     if exponent.q == 1 and exponent.height_bits() < 32:
         return base * base if exponent == 2 else base**exponent.p
+    if base.is_zero() and exponent > 0:
+        return base
     return base.sqrt() if 2 * exponent == 1 else base ** arb(exponent)
 
 
@@ -89,6 +97,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "le": lambda x, y: True if x <= y else False if x > y else None,
     "lt": lambda x, y: True if x < y else False if x >= y else None,
     "eq": lambda x, y: True if x == y else False if x != y else None,
+    "integer": lambda x: True if x.is_integer() else None if x.contains_integer() else False,
     "and": functools.partial(_junction, False),
     "or": functools.partial(_junction, True),
     "implies": lambda premise, conclusion: _junction(True, None if premise is None else not premise, conclusion),

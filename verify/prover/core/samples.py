@@ -82,11 +82,11 @@ def samples(context: Context) -> list[Sample]:
     """There may be none, as when an equation could not be solved."""
     if "samples" not in context.memo:
         inherited = context.parent.memo.get("samples", []) if context.parent else []
-        found = [sample for sample in inherited if _fits(context, sample)]
+        found = [sample for sample in inherited if fits(context, sample)]
         if len(found) < _ENOUGH and not any(fact.signs == NULL for fact in context.facts):
             draw = random.Random(len(context.known))
             for _ in range(_ATTEMPTS):
-                if len(found) < _WANTED and (sample := _drawn(context, draw)) and _fits(context, sample):
+                if len(found) < _WANTED and (sample := _drawn(context, draw)) and fits(context, sample):
                     found.append(sample)
         context.memo["samples"] = found
     return context.memo["samples"]
@@ -98,7 +98,7 @@ def sampled_signs(context: Context, node: Node) -> Signs:
     return frozenset(sign for sample in samples(context) if (sign := sample.sign(node)) is not None)
 
 
-def _fits(context: Context, sample: Sample) -> bool:
+def fits(context: Context, sample: Sample) -> bool:
     context.search.spend(0.3 * len(context.facts))
     if not all(sample.sign(fact.quotient.node) in fact.signs for fact in reversed(context.facts)):
         return False

@@ -138,7 +138,9 @@ def _by_combination(context: Context, target: Polynomial) -> Evidence | None:
 
 def _by_bounds(context: Context, target: Polynomial) -> Evidence | None:
     """In each atom in turn, expand about its bounds, and see that no coefficient is negative."""
-    if len(target) > _MAX_SHIFTED_TERMS or not any(it in context.bounds for it in _sides(target)):
+    if len(target) > _MAX_SHIFTED_TERMS or not any(
+        it in context.bounds or it[0].op in ("sin", "cos") for it in _sides(target)
+    ):
         return None
     return _expanded(context, target)
 

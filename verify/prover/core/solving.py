@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from flint import fmpq
 
-from verify.kernel.syntax import ONE, PI, Node, make, subtrees
+from verify.kernel.calculus import Slopes
+from verify.kernel.syntax import ONE, PI, ZERO, Node, fresh, make, subtrees
+from verify.prover.core import logic
+from verify.prover.core.absorbing import Fact
 from verify.prover.core.context import Context
-from verify.prover.core.polynomials import Polynomial
-from verify.prover.core.samples import is_leaf, leaves
+from verify.prover.core.polynomials import Polynomial, product_of, sum_of
+from verify.prover.core.samples import Sample, is_leaf, leaves
 
-_MAX_LANDMARK_TERMS = 4
+_MAX_LANDMARK_SIZE = 24
+_MAX_DEGREE = 200
+_MAX_ANGLES = 4
 
 
 def replaced(node: Node, old: Node, new: Node) -> Node:
@@ -25,6 +30,14 @@ def replaced(node: Node, old: Node, new: Node) -> Node:
     return visit(node)
 
 
+def slope_of(value: Node, leaf: Node) -> Node:
+    """The derivative, as the kernel writes it."""
+    if leaf.op == "var" and not leaf.args and all(it is leaf or not leaf.free <= it.free for it in leaves(value)):
+        return Slopes((leaf.data, 0)).of(value)[0]
+    moving = fresh(value, stem="t")
+    return replaced(Slopes((moving.data, 0)).of(replaced(value, leaf, moving))[0], moving, leaf)
+
+
 def depends(node: Node, leaf: Node) -> bool:
     return node is leaf or (leaf.free <= node.free and leaf in leaves(node))
 
@@ -33,23 +46,54 @@ def moving_atoms(polynomial: Polynomial, leaf: Node) -> list[Node]:
     return [atom for atom in polynomial.atoms if depends(atom, leaf)]
 
 
-def zeros(context: Context, node: Node, leaf: Node) -> Iterator[Node]:
+def zeros(context: Context, node: Node, leaf: Node) -> list[Node]:
     """Values of the leaf, in terms of the other leaves. Some may be undefined, or no zeros after all."""
+    if (isolated := _isolated(node, ZERO, leaf)) is not None:
+        return [it for it in (context.normal(value).node for value in isolated) if not depends(it, leaf)]
+    found = []
     for factor, _ in context.normal(node).top.factors[1]:
-        yield from _zeros_of_factor(context, factor, leaf)
+        if ("zeros", factor, leaf) not in context.memo:
+            context.memo["zeros", factor, leaf] = []
+            context.memo["zeros", factor, leaf] = list(_zeros_of_factor(context, factor, leaf))
+        found += context.memo["zeros", factor, leaf]
+    return found
+
+
+def _isolated(node: Node, value: Node, leaf: Node) -> list[Node] | None:
+    """Where the term has the value, if the leaf occurs once in it, under arithmetic alone."""
+    if node is leaf:
+        return [value]
+    places = [place for place, arg in enumerate(node.args) if leaf.free <= arg.free]
+    if len(places) != 1 or node.op not in ("add", "mul", "neg", "div", "pow"):
+        return None
+    inner, others = node.args[places[0]], node.args[: places[0]] + node.args[places[0] + 1 :]
+    match node.op, places[0]:
+        case "add", _:
+            return _isolated(inner, value - sum_of(others), leaf)
+        case "neg", _:
+            return _isolated(inner, -value, leaf)
+        case "mul", _:
+            return _isolated(inner, value / product_of(others), leaf)
+        case "div", 0:
+            return _isolated(inner, value * others[0], leaf)
+        case "pow", 0 if others[0].op == "number" and others[0].data.q > 1:
+            return _isolated(inner, value ** (1 / others[0].data), leaf)
+    return None
 
 
 def _zeros_of_factor(context: Context, factor: Polynomial, leaf: Node) -> Iterator[Node]:
     atoms = moving_atoms(factor, leaf)
-    if len(atoms) != 1:
+    if len(atoms) != 1 or factor.degree(atoms[0]) > _MAX_DEGREE:
         return
     constant, *middle, top = factor.coefficients(atoms[0])
     context.search.spend(1)
+    if len(middle) % 2 and not any(middle) and _is_negative(-constant * top):
+        return
     if not any(middle):
         power, degree = -constant.node / top.node, len(middle) + 1
         values = [power] if degree == 1 else [power ** fmpq(1, degree), -(make("abs", power) ** fmpq(1, degree))]
-    elif len(middle) == 1:
-        root = (middle[0] ** 2 - constant * top * 4).node ** fmpq(1, 2)
+    elif len(middle) == 1 and not _is_negative(discriminant := middle[0] ** 2 - constant * top * 4):
+        root = discriminant.node ** fmpq(1, 2)
         values = [(side * root - middle[0].node) / (2 * top.node) for side in (1, -1)]
     else:
         return
@@ -57,11 +101,17 @@ def _zeros_of_factor(context: Context, factor: Polynomial, leaf: Node) -> Iterat
         yield from _inverted(context, atoms[0], value, leaf)
 
 
+def _is_negative(polynomial: Polynomial) -> bool:
+    return polynomial.value is not None and polynomial.value < 0
+
+
 def _inverted(context: Context, atom: Node, value: Node, leaf: Node) -> Iterator[Node]:
     if atom is leaf:
         yield context.normal(value).node
         return
-    arguments = []
+    arguments: list[Node] = []
+    if atom.op in ("exp", "pow", "abs") and _is_negative(context.normal(value).top):
+        return
     match atom.op:
         case "exp" | "log":
             arguments = [make("log" if atom.op == "exp" else "exp", value)]
@@ -73,21 +123,29 @@ def _inverted(context: Context, atom: Node, value: Node, leaf: Node) -> Iterator
             arguments = [value * make("exp", value)]
         case "atan":
             arguments = [make("sin", value) / make("cos", value)]
-        case "sin" | "cos" if context.normal(value).value in (0, 1, -1):
-            arguments = [PI * fmpq(quarter, 2) for quarter in range(-2, 5)]
+        case "sin" | "cos" if not value.free:
+            angles, height = (PI * fmpq(it, 12) for it in range(-12, 25)), Sample({}).at(value)
+            arguments = [it for it in angles if Sample({}).at(make(atom.op, it)).overlaps(height)][:_MAX_ANGLES]
     for argument in arguments:
         yield from zeros(context, atom.args[0] - argument, leaf)
 
 
-def limits(context: Context, leaf: Node) -> Iterator[Node]:
+def zeros_of_fact(context: Context, fact: Fact, leaf: Node) -> list[Node]:
+    return zeros(context, fact.quotient.node, leaf) or zeros(context, logic.gap(fact.theorem), leaf)
+
+
+def limits(context: Context, leaf: Node) -> list[Node]:
     """The values at which a fact is about to fail."""
-    for fact in reversed(context.facts):
-        if leaf.free <= fact.quotient.top.free:
-            yield from zeros(context, fact.quotient.node, leaf)
+    if ("limits", leaf) not in context.memo:
+        facts = [fact for fact in reversed(context.facts) if leaf.free <= fact.quotient.top.free]
+        found = (zero for fact in facts for zero in zeros_of_fact(context, fact, leaf))
+        context.memo["limits", leaf] = list(dict.fromkeys(found))
+    return context.memo["limits", leaf]
 
 
-def landmarks(context: Context, formulas: Iterable[Node], leaf: Node) -> Iterator[Node]:
+def landmarks(context: Context, formulas: Iterable[Node], leaf: Node) -> list[Node]:
     """The values at which a short subterm vanishes, or the argument of a logarithm or a root is 1."""
+    found: list[Node] = []
     for node in subtrees(*formulas):
         if node.loose or node.sort != "t" or not leaf.free <= node.free:
             continue
@@ -95,5 +153,6 @@ def landmarks(context: Context, formulas: Iterable[Node], leaf: Node) -> Iterato
             node = node.args[0] - ONE
         elif node.op in ("min", "max"):
             node = node.args[0] - node.args[1]
-        if node.op == "add" and len(context.normal(node).top) <= _MAX_LANDMARK_TERMS:
-            yield from zeros(context, node, leaf)
+        if node.op in ("add", "sin", "cos") and node.size <= _MAX_LANDMARK_SIZE:
+            found += zeros(context, node, leaf)
+    return list(dict.fromkeys(found))

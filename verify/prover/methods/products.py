@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from verify.kernel.syntax import Node, lt, make
+from verify.kernel.syntax import Node, lt
 from verify.kernel.theorem import Theorem
 from verify.prover.core import atom_signs, linear, logic, signs
+from verify.prover.core.atoms import angles, choices
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import NONNEGATIVE, NONZERO, NULL, POSITIVE, Evidence
 from verify.prover.core.goals import Goal
@@ -77,15 +78,9 @@ def _obeyed(context: Context, atom: Node) -> Iterator[Theorem]:
         yield atom_signs.logarithm_tangent(atom.args[0], positive)
         yield atom_signs.logarithm_chord(atom.args[0], positive)
     elif atom.op in ("abs", "min", "max"):
-        test = logic.law(atom.op, *atom.args).conclusion.args[1].args[0]
-        for value in (atom.args[0], -atom.args[0]) if atom.op == "abs" else atom.args:
-            bound = make("le", atom, value) if atom.op == "min" else make("le", value, atom)
-            if theorem := logic.by_cases(logic.dichotomy(test), functools.partial(_checked, context, bound)):
-                yield theorem
-
-
-def _checked(context: Context, formula: Node, case: Theorem) -> Theorem | None:
-    return context.given(case).check(formula)
+        yield from choices.candidates(atom)
+    elif atom.op in ("sin", "cos", "atan"):
+        yield from angles.bounds(atom)
 
 
 def by_products(goal: Goal) -> Theorem | None:

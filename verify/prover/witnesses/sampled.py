@@ -50,7 +50,7 @@ def _examine(trial: Trial, values: dict[str, fmpq]) -> None:
 def at_samples(trial: Trial) -> None:
     """Of the domain, and of the part of it where the goal fails."""
     if variables(trial) is not None:
-        domain = Context(trial.search).assuming(trial.statement.assumption())
+        domain = trial.domain
         at_contexts(trial, [domain, domain.assuming(negation(reading(trial.statement.goal).true))])
 
 

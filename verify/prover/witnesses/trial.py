@@ -1,5 +1,6 @@
 """Trying a statement at points, and keeping what the kernel confirms about them."""
 
+import functools
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -31,6 +32,11 @@ class Trial:
         self.refutation: Verdict | None = None
         self.undefined_at: Point | None = None
         self._tried: set[Point] = set()
+
+    @functools.cached_property
+    def domain(self) -> Context:
+        """The context of the hypotheses."""
+        return Context(self.search).assuming(self.statement.assumption())
 
     @property
     def settled(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from verify.kernel.syntax import Node
-from verify.prover.core.atoms import choices, others, powers
+from verify.prover.core.atoms import angles, choices, others, powers
 from verify.prover.core.atoms.step import Step
 
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ _BY_OPERATION: dict[str, Callable[[Context, Node], Step]] = {
     "exp": powers.exponential,
     "pow": powers.power,
     "sum": others.finite_sum,
-    "sin": others.at_a_number,
-    "cos": others.at_a_number,
-    "atan": others.at_a_number,
+    "sin": angles.sine_or_cosine,
+    "cos": angles.sine_or_cosine,
+    "atan": angles.arctangent,
     "lambertw": others.at_a_number,
     "floor": others.at_a_number,
     "factorial": others.at_a_number,

@@ -39,6 +39,8 @@ def logarithm(context: Context, node: Node) -> Step:
         return Step(logic.law("log_of_exp", *argument.args))
     if not context.check(lt(0, argument)):
         return waiting_for(context, lt(0, argument))
+    if argument.op == "lambertw" and (facts := by_law(context, "lambertw", *argument.args)):
+        return Step(_logarithm_of_lambert(context, argument, logic.parts(facts)[1]))
     if argument.op == "pow" and (step := by_law(context, "log_of_power", *argument.args)):
         return Step(step)
     for base, exponent, rest in _splittings(context, argument, strict=True):
@@ -47,17 +49,28 @@ def logarithm(context: Context, node: Node) -> Step:
         else:
             step = by_law(context, "log_of_product", power_of(base, exponent), rest)
         if step:
-            return Step(_through(context, node, step))
+            return Step(through(context, node, step))
     return _waiting_for_factors(context, argument)
+
+
+def _logarithm_of_lambert(context: Context, value: Node, product: Theorem) -> Theorem:
+    """log W(x) = log x − W(x)."""
+    same = logic.congruence(make("log", value.args[0]), [logic.symmetric(product)])
+    positive = logic.algebra(lt(0, make("exp", value)), make("exp", value))
+    split = logic.apply(logic.law("log_of_product", value, make("exp", value)), context.check(lt(0, value)), positive)
+    goal = eq(make("log", value), make("log", value.args[0]) - value)
+    return logic.algebra(goal, rewrites=[same, split, logic.law("log_of_exp", value)])
 
 
 def exponential(context: Context, node: Node) -> Step:
     if node.args[0] is ZERO:
         return Step(logic.evaluate(eq(node, 1)))
+    if node.args[0].op == "lambertw" and (step := _of_lambert(context, node.args[0])):
+        return Step(step)
     whole = context.normal(node.args[0])
-    first = _first_term(whole)
+    first = first_term(whole)
     if rest := (whole - first).top and whole - first:
-        return Step(_through(context, node, logic.law("exp_of_sum", first.node, rest.node)))
+        return Step(through(context, node, logic.law("exp_of_sum", first.node, rest.node)))
     coefficient, primitive = first.top.primitive
     argument = Quotient(primitive, first.bottom).node
     if (
@@ -65,14 +78,23 @@ def exponential(context: Context, node: Node) -> Step:
         and is_small(coefficient)
         and (step := by_law(context, "power", *argument.args, coefficient))
     ):
-        return Step(_through(context, node, logic.symmetric(step)))
+        return Step(through(context, node, logic.symmetric(step)))
     unit = _unit(context, argument, coefficient)
     if unit == coefficient:
         return Step(questions=context.questions([argument]) if argument.op == "log" else ())
-    return Step(_through(context, node, logic.law("exp_of_multiple", scaled(unit, argument), coefficient / unit)))
+    return Step(through(context, node, logic.law("exp_of_multiple", scaled(unit, argument), coefficient / unit)))
 
 
-def _first_term(whole: Quotient) -> Quotient:
+def _of_lambert(context: Context, value: Node) -> Theorem | None:
+    """exp W(x) = x/W(x)."""
+    positive, facts = context.check(lt(0, value)), by_law(context, "lambertw", *value.args)
+    if not positive or not facts:
+        return None
+    product = logic.parts(facts)[1]
+    return logic.algebra(eq(make("exp", value), value.args[0] / value), logic.gap(product) / value, [product, positive])
+
+
+def first_term(whole: Quotient) -> Quotient:
     """A polynomial part goes term by term. What is left over a bottom that is not a monomial stays in one piece."""
     top, bottom = whole.top, whole.bottom
     if any(len(factor) > 1 for factor in bottom):
@@ -116,17 +138,17 @@ def _root(context: Context, node: Node, nonnegative: Theorem) -> Step:
         else:
             step = by_law(context, "power_of_product", power_of(factor, multiplicity), rest, exponent)
         if step:
-            return Step(_through(context, node, step))
+            return Step(through(context, node, step))
     if node.args[1] is not inverse:
         step = by_law(context, "power_of_power", base, inverse, exponent * degree)
-        return Step(step and _through(context, node, logic.symmetric(step)))
+        return Step(step and through(context, node, logic.symmetric(step)))
     raised = logic.apply(logic.law("power_of_power", base, inverse, degree), nonnegative)
     undone = logic.congruence(raised.conclusion.args[1], [None, logic.algebra(eq(inverse * degree, 1))])
     relation = logic.chained(raised, undone, logic.algebra(eq(base**1, base)))
     return Step(questions=_waiting_for_factors(context, base).questions, power=relation)
 
 
-def _through(context: Context, node: Node, equation: Theorem) -> Theorem:
+def through(context: Context, node: Node, equation: Theorem) -> Theorem:
     """That the atom equals the equation's right side. The left side is the atom, with its arguments rearranged."""
     pairs = zip(node.args, equation.conclusion.args[0].args, strict=True)
     same = [None if old is new else context.conclude(eq(old, new)) for old, new in pairs]

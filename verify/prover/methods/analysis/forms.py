@@ -10,7 +10,7 @@ from verify.prover.core.context import Context
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.polynomials import UNIT, Monomial, Polynomial
 from verify.prover.core.samples import is_leaf
-from verify.prover.core.solving import moving_atoms
+from verify.prover.core.solving import moving_atoms, slope_of
 
 _MAX_FORMS = 6
 # Those that a derivative removes.
@@ -28,6 +28,10 @@ def is_algebraic(atom: Node) -> bool:
     if atom.op in ("add", "mul", "neg", "div") or (atom.op == "pow" and atom.args[1].op == "number"):
         return all(map(is_algebraic, atom.args))
     return is_leaf(atom) or not atom.free
+
+
+def is_root(context: Context, atom: Node) -> bool:
+    return atom.op == "pow" and atom.args[1].op == "number" and context.relation(atom) is not None
 
 
 def grouped(polynomial: Polynomial, atoms: list[Node]) -> dict[Monomial, Polynomial]:
@@ -54,6 +58,8 @@ def _divisors(polynomial: Polynomial, leaf: Node) -> Iterator[Polynomial]:
     for atom in integrals:
         yield polynomial.coefficients(atom)[-1]
     yield UNIT
+    if not integrals and len(moving) > 1 and leaf in moving:
+        yield polynomial.coefficients(leaf)[-1]
     special = [atom for atom in moving if not is_algebraic(atom)] or [atom for atom in moving if atom is not leaf]
     groups = list(grouped(polynomial, special).items())
     for monomial, coefficient in (groups[-1], groups[0], *groups[1:-1]):
@@ -72,15 +78,21 @@ def _positive_part(context: Context, polynomial: Polynomial, leaf: Node) -> tupl
     return product, Evidence.product(evidence)
 
 
+def difficulty(context: Context, form: Form, leaf: Node) -> tuple[int, ...]:
+    """The complexity of its derivative."""
+    return complexity(context, context.normal(slope_of(form.value, leaf)).top, leaf)
+
+
 def complexity(context: Context, polynomial: Polynomial, leaf: Node) -> tuple[int, ...]:
     """How far its factors of unknown sign are from being settled."""
-    worst = (0, 0, 0, 0)
+    worst = (0, 0, 0, 0, 0)
     for factor, power in polynomial.factors[1]:
         if power % 2 and len(factor) > 1:
             moving = moving_atoms(factor, leaf)
             special = [atom for atom in moving if not is_algebraic(atom)]
             groups = grouped(factor, special)
             height = sum(factor.degree(atom) * atom.depth for atom in special if atom.op in _INTEGRALS)
-            worst = max(worst, (height, len(groups), len(moving), len(factor)))
+            height += bool(special) and factor.degree(leaf) > 0
+            worst = max(worst, (height, len(groups), len(moving), len(factor), factor.degree()))
     context.search.spend(1 + len(polynomial) / 5)
     return worst

@@ -1,87 +1,59 @@
 """The mean value theorem: a term is compared at two values of one leaf, by the sign of its derivative between them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
-from verify.kernel.calculus import Slopes
-from verify.kernel.syntax import Node, fresh, function, le, lt, make
+from verify.kernel.syntax import Node, function, le, lt, make
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
-from verify.prover.core.context import Context
-from verify.prover.core.evidence import NONNEGATIVE, NULL, POSITIVE, Evidence, signing
 from verify.prover.core.goals import Goal
-from verify.prover.core.samples import leaves, sampled_signs
-from verify.prover.core.solving import depends, replaced
+from verify.prover.core.solving import replaced
+from verify.prover.methods.analysis.forgetting import carried, without
 
-_STEPS_FOR_A_FACT = 150
-
-
-def slope_of(value: Node, leaf: Node) -> Node:
-    """The derivative, as the kernel writes it."""
-    if leaf.op == "var" and not leaf.args and all(it is leaf or not leaf.free <= it.free for it in leaves(value)):
-        return Slopes((leaf.data, 0)).of(value)[0]
-    moving = fresh(value, stem="t")
-    return replaced(Slopes((moving.data, 0)).of(replaced(value, leaf, moving))[0], moving, leaf)
+Prover = Callable[[Node], Theorem | None]
 
 
-def rises(goal: Goal, value: Node, leaf: Node, order: Theorem) -> Theorem | None:
-    """From a ≤ b, that value(a) ≤ value(b); from a < b, the same with <. One of a and b is the leaf."""
-    low, high = order.conclusion.args
-    strict = order.conclusion.op == "lt"
-    t = goal.context.fresh(value, goal.formula, order.conclusion, stem="t")
-    curve = function(t, replaced(value, leaf, t))
-    closed, inside = (make("and", op(low, t), op(t, high)) for op in (le, lt))
-    between = goal.context.assuming(closed)
+def between(t: Node, order: Node, *, closed: bool) -> Node:
+    """That t lies between the two sides of a comparison."""
+    op = le if closed else lt
+    return make("and", op(order.args[0], t), op(t, order.args[1]))
 
+
+def compared(t: Node, value: Node, order: Theorem, smooth: Prover, rising: Prover) -> Theorem | None:
+    """From a ≤ b, that the value at t = a is at most that at t = b; from a < b, the same with <.
+
+    `smooth` is asked for the derivative's side conditions, and `rising` for its sign. They may assume `between`.
+    """
+    strict, curve = order.conclusion.op == "lt", function(t, value)
+    closed, inside = (between(t, order.conclusion, closed=it) for it in (True, False))
     rule = Theorem("derivative", curve, t)
-    if (smooth := goal.prove(rule.conclusion.args[0], between)) is None:
+    if (conditions := smooth(rule.conclusion.args[0])) is None:
         return None
-    differentiable, slope = logic.parts(logic.apply(rule, smooth))
-
-    ends = logic.parts(logic.assume(inside))
-    beyond_anchor = ends[0] if high is leaf else ends[1]
-    apart = without(goal.context, leaf, [beyond_anchor, *_carried(goal, between, leaf, t)])
-    order_of_slopes = lt if strict else le
-    if (signed := goal.prove(order_of_slopes(0, slope.conclusion.args[1]), apart)) is None:
+    differentiable, slope = logic.parts(logic.apply(rule, conditions))
+    if (signed := rising((lt if strict else le)(0, slope.conclusion.args[1]))) is None:
         return None
-    signed = logic.rewritten(signed, logic.symmetric(slope), lambda it: order_of_slopes(0, it))
-    weakened = logic.both(*(logic.algebra(le(*end.conclusion.args), logic.gap(end), [end]) for end in ends))
-    signed = logic.apply(logic.discharge(closed, signed), weakened)
-
-    law = logic.law("rises_strictly" if strict else "rises", low, high, curve)
+    signed = logic.rewritten(signed, logic.symmetric(slope), lambda it: (lt if strict else le)(0, it))
+    if closed in signed.hypotheses:
+        ends = logic.parts(logic.assume(inside))
+        weakened = logic.both(*(logic.algebra(le(*end.conclusion.args), logic.gap(end), [end]) for end in ends))
+        signed = logic.apply(logic.discharge(closed, signed), weakened)
+    law = logic.law("rises_strictly" if strict else "rises", *order.conclusion.args, curve)
     premises = (logic.generalize(t, logic.discharge(*it)) for it in ((closed, differentiable), (inside, signed)))
     return logic.apply(law, order, *premises)
 
 
-def without(context: Context, leaf: Node, theorems: list[Theorem]) -> Context:
-    """A context that knows nothing of the leaf, and has these theorems instead."""
-    kept = [*context.universals, *context.indices]
-    kept += [it for it in context.integers if not depends(it.conclusion, leaf)]
-    for fact in context.facts:
-        if not depends(fact.quotient.node, leaf):
-            kept.append(restated(context, fact.theorem))
-    apart = context.only([*kept, *theorems])
-    apart.landmarks = ()
-    return apart
+def rises(goal: Goal, value: Node, leaf: Node, order: Theorem, *, forget: bool = True) -> Theorem | None:
+    """The same for a term in a leaf, which is one side of the order. Its derivative is signed by a search.
 
+    If `forget`, that search knows nothing of the leaf, and so has no more variables than the goal.
+    """
+    t = goal.context.fresh(value, goal.formula, order.conclusion, stem="t")
+    closed = goal.context.assuming(between(t, order.conclusion, closed=True))
 
-def restated(context: Context, comparison: Theorem) -> Theorem:
-    """In normal form, unless that has the same leaves."""
-    value = context.normal(logic.gap(comparison)).node
-    if leaves(value) == leaves(comparison.conclusion):
-        return comparison
-    evidence = Evidence.of(comparison)
-    return context.conclude(signing(value, evidence.signs), evidence)
+    def rising(formula: Node) -> Theorem | None:
+        inside = logic.assume(between(t, order.conclusion, closed=False))
+        if not forget:
+            return goal.prove(formula, goal.context.given(inside))
+        beyond_anchor = logic.parts(inside)[order.conclusion.args[0] is leaf]
+        return goal.prove(formula, without(goal.context, leaf, [beyond_anchor, *carried(goal, closed, leaf, t)]))
 
-
-def _carried(goal: Goal, between: Context, leaf: Node, t: Node) -> Iterator[Theorem]:
-    """The facts about the leaf that also hold of t, if need be in a weaker form."""
-    for fact in goal.context.facts:
-        if fact.signs <= NONNEGATIVE and fact.signs != NULL and depends(fact.quotient.node, leaf):
-            value = replaced(fact.quotient.node, leaf, t)
-            evidence = between.sign(value)
-            if evidence.signs <= NONNEGATIVE:
-                yield between.signing(value, evidence)
-            elif fact.quotient.top.degree() > 1 and sampled_signs(between, value) == POSITIVE:
-                with between.search.share(0.2, at_most=_STEPS_FOR_A_FACT):
-                    found = goal.prove(le(0, value), between)
-                yield from filter(None, [found])
+    return compared(t, replaced(value, leaf, t), order, lambda formula: goal.prove(formula, closed), rising)

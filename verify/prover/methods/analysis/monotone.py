@@ -1,12 +1,11 @@
 """An inequality holds at an anchor, and its two sides move apart as one variable moves away from there."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from verify.kernel.syntax import ONE, ZERO, Node, le, lt
+from verify.kernel.syntax import FALSE, ZERO, Node, le, lt
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, solving
 from verify.prover.core.context import Context
@@ -14,13 +13,11 @@ from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric, sign
 from verify.prover.core.samples import Sample, is_leaf, leaves, samples
-from verify.prover.methods.analysis import mean_value
-from verify.prover.methods.analysis.forms import Form, complexity, forms
+from verify.prover.methods.analysis import anchors, forgetting, mean_value
+from verify.prover.methods.analysis.forms import Form, difficulty, forms
 
-_MAX_LEAVES = 5
-_MAX_ANCHORS = 12
+_MAX_LEAVES = 6
 _MAX_PLANS = 3
-_MAX_DERIVATIVES = 3
 _ON_THE_WAY = (fmpq(1), fmpq(1, 2), fmpq(1, 40))
 _DIFFERENTIABLE = ("exp", "log", "pow", "sin", "cos", "atan", "lambertw")
 
@@ -32,78 +29,98 @@ class Plan(NamedTuple):
     tie: bool  # whether the two sides seem to be equal at the anchor
 
 
+class Anchor(NamedTuple):
+    """One at which the goal seems to hold, with its value at each sample."""
+
+    node: Node
+    positions: list[arb]
+    tie: bool
+
+
 def by_monotonicity(goal: Goal) -> Theorem | None:
-    atoms = goal.polynomial.atoms
-    if not goal.is_inequality or not any(atom.op in _DIFFERENTIABLE and atom.free for atom in atoms):
-        return None
-    if len(variables := leaves(*atoms)) > _MAX_LEAVES or not samples(goal.context):
-        return None
-    variables = [it for it in variables if all(map(_is_smooth, solving.moving_atoms(goal.polynomial, it)))]
-    for anchors in (_near_anchors, _far_anchors):
-        plans = [plan for leaf in variables for plan in _plans(goal, leaf, anchors(goal, leaf))]
-        if len(plans) > 1:
-            plans.sort(key=lambda plan: (not plan.tie, _difficulty(goal.context, plan)))
-        for plan in plans[:_MAX_PLANS]:
-            with goal.context.search.share(0.7):
-                if found := from_anchor(goal, plan):
-                    return found
-            if goal.context.search.exhausted:
-                return None
+    variables = leaves_among_several(goal)
+    for find in (anchors.near, anchors.far):
+        plans = [plan for leaf in variables for plan in _plans(goal, leaf, find(goal, leaf))]
+        if (found := by_best_plan(goal, plans)) or goal.context.search.exhausted:
+            return found
     return None
 
 
-def _is_smooth(node: Node) -> bool:
-    if is_leaf(node) or not node.free:
+def leaves_among_several(goal: Goal) -> list[Node]:
+    """Those to differentiate in, unless there is just one with no parameter in its domain: `pieces` sees more there."""
+    variables = smooth_leaves(goal) if is_transcendental(goal) else []
+    if not variables or len(leaves(*goal.polynomial.atoms, *solving.limits(goal.context, variables[0]))) == 1:
+        return []
+    return variables
+
+
+def is_calculus(goal: Goal) -> bool:
+    """Whether the goal compares a function's value with its own argument, and no fact helps with that value."""
+    atoms = goal.polynomial.atoms
+    functions = [
+        it
+        for it in atoms
+        if it.op in _DIFFERENTIABLE and any(it.free & other.free for other in atoms if other is not it)
+    ]
+    stated = (
+        {atom for it in forgetting.essentials(goal.context) for atom in goal.context.normal(logic.gap(it)).atoms}
+        if functions
+        else ()
+    )
+    return any(it not in stated and it.op != "pow" for it in functions)
+
+
+def is_transcendental(goal: Goal) -> bool:
+    return any(atom.op in _DIFFERENTIABLE and atom.free for atom in goal.polynomial.atoms)
+
+
+def smooth_leaves(goal: Goal) -> list[Node]:
+    """The variables in which an inequality may be differentiated, if samples can show the way."""
+    variables = leaves(*goal.polynomial.atoms)
+    if not goal.is_inequality or len(variables) > _MAX_LEAVES or not samples(goal.context):
+        return []
+    return [leaf for leaf in variables if all(_is_smooth(atom, leaf) for atom in goal.polynomial.atoms)]
+
+
+def _is_smooth(node: Node, leaf: Node) -> bool:
+    if is_leaf(node) or not leaf.free <= node.free:
         return True
-    return node.op in (*_DIFFERENTIABLE, "add", "mul", "neg", "div") and all(map(_is_smooth, node.args))
+    return node.op in (*_DIFFERENTIABLE, "add", "mul", "neg", "div") and all(_is_smooth(it, leaf) for it in node.args)
 
 
-def _difficulty(context: Context, plan: Plan) -> tuple[int, ...]:
-    return complexity(context, context.normal(mean_value.slope_of(plan.form.value, plan.leaf)).top, plan.leaf)
+def by_best_plan(goal: Goal, plans: list[Plan]) -> Theorem | None:
+    if len(plans) > 1:
+        plans = sorted(plans, key=lambda plan: (not plan.tie, difficulty(goal.context, plan.form, plan.leaf)))
+    for plan in plans[:_MAX_PLANS]:
+        with goal.context.search.share(0.85):
+            found = from_anchor(goal, plan)
+        if found or goal.context.search.exhausted:
+            return found
+    return None
 
 
-def _near_anchors(goal: Goal, leaf: Node) -> list[Node]:
-    """The ends of the domain, and the points that the statement itself singles out."""
-    context = goal.context
-    marked = solving.landmarks(context, (*context.landmarks, goal.polynomial.node), leaf)
-    return _first_distinct(itertools.chain(solving.limits(context, leaf), [ZERO, ONE], marked))
-
-
-def _far_anchors(goal: Goal, leaf: Node) -> list[Node]:
-    """Where a derivative vanishes."""
-    context, found, polynomial = goal.context, list[Node](), goal.polynomial
-    for _ in range(_MAX_DERIVATIVES):
-        if context.search.exhausted or not solving.moving_atoms(polynomial, leaf):
-            break
-        values = [mean_value.slope_of(form.value, leaf) for form in forms(context, polynomial, leaf)[:2]]
-        found += [zero for value in values for zero in solving.zeros(context, value, leaf)]
-        polynomial = min((context.normal(it).top for it in values), key=lambda it: complexity(context, it, leaf))
-    near = _near_anchors(goal, leaf)
-    return _first_distinct(it for it in found if it not in near)
-
-
-def _first_distinct(anchors: Iterable[Node]) -> list[Node]:
-    return list(dict.fromkeys(anchors))[:_MAX_ANCHORS]
-
-
-def _plans(goal: Goal, leaf: Node, anchors: list[Node]) -> Iterator[Plan]:
-    """Those that the samples do not rule out."""
-    context, search = goal.context, goal.context.search
-    points, gap = samples(context), Numeric(search, goal.polynomial.node)
-    usable = []
-    for anchor in anchors:
-        position, heights = Numeric(search, anchor), []
+def usable(goal: Goal, leaf: Node, candidates: Sequence[Node]) -> Iterator[Anchor]:
+    points, gap = samples(goal.context), Numeric(goal.context.search, goal.polynomial.node)
+    for anchor in candidates:
+        position, positions, tie = Numeric(goal.context.search, anchor), [], True
         for sample in points:
-            heights.append(gap.at(sample, {leaf: position.at(sample)}))
-            if not heights[-1].is_finite() or heights[-1] < 0:
+            positions.append(position.at(sample))
+            height = gap.at(sample, {leaf: positions[-1]})
+            if not height.is_finite() or height < 0:
                 break
+            tie &= not sign(height)
         else:
-            usable.append((anchor, [position.at(sample) for sample in points], not any(map(sign, heights))))
-    for form in forms(context, goal.polynomial, leaf) if usable else ():
-        slope = Numeric(search, mean_value.slope_of(form.value, leaf))
-        for anchor, positions, tie in usable:
-            if all(_moves_away(slope, leaf, *pair) for pair in zip(points, positions, strict=True)):
-                yield Plan(leaf, form, anchor, tie)
+            yield Anchor(anchor, positions, tie)
+
+
+def _plans(goal: Goal, leaf: Node, candidates: list[Node]) -> Iterator[Plan]:
+    """Those that the samples do not rule out."""
+    context, found = goal.context, list(usable(goal, leaf, candidates))
+    for form in forms(context, goal.polynomial, leaf) if found else ():
+        slope = Numeric(context.search, solving.slope_of(form.value, leaf))
+        for anchor in found:
+            if all(_moves_away(slope, leaf, *it) for it in zip(samples(context), anchor.positions, strict=True)):
+                yield Plan(leaf, form, anchor.node, anchor.tie)
 
 
 def _moves_away(slope: Numeric, leaf: Node, sample: Sample, anchor: arb) -> bool:
@@ -115,24 +132,23 @@ def _moves_away(slope: Numeric, leaf: Node, sample: Sample, anchor: arb) -> bool
     return slope.at(sample, {leaf: anchor}).is_finite()
 
 
-def from_anchor(goal: Goal, plan: Plan) -> Theorem | None:
+def from_anchor(goal: Goal, plan: Plan, *, forget: bool = True) -> Theorem | None:
     """On each side of the anchor that the variable may be."""
-    leaf, anchor = plan.leaf, plan.anchor
-    strictly, signed = goal.strict and plan.tie, Node(goal.formula.op, (ZERO, plan.form.value))
-    at_anchor = goal.prove(
-        (le if strictly or not goal.strict else lt)(0, solving.replaced(plan.form.value, leaf, anchor))
-    )
-    if at_anchor is None:
+    if (at_anchor := _at_anchor(goal, plan)) is None:
         return None
+    leaf, anchor, signed = plan.leaf, plan.anchor, Node(goal.formula.op, (ZERO, plan.form.value))
+    ordered = lt if goal.strict and at_anchor.conclusion.op == "le" else le
 
     def on_one_side(context: Context) -> Theorem | None:
-        if context.contradiction:
-            return context.check(signed)
         side = Goal(context, goal.formula, goal.depth)
+        if context.contradiction or not samples(context):
+            with context.search.share(0.5):
+                if absurd := side.prove(FALSE):
+                    return logic.from_contradiction(signed, absurd)
         is_above = context.sign(leaf - anchor).direction > 0
-        order = side.prove((lt if strictly else le)(*((anchor, leaf) if is_above else (leaf, anchor))))
-        growth = order and mean_value.rises(side, plan.form.value if is_above else -plan.form.value, leaf, order)
-        if growth is None:
+        order = side.prove(ordered(anchor, leaf) if is_above else ordered(leaf, anchor))
+        value = plan.form.value if is_above else -plan.form.value
+        if (growth := order and mean_value.rises(side, value, leaf, order, forget=forget)) is None:
             return None
         total = Evidence.of(growth) + Evidence.of(at_anchor)
         return logic.algebra(signed, total.form, total.facts)
@@ -142,3 +158,13 @@ def from_anchor(goal: Goal, plan: Plan) -> Theorem | None:
     else:
         found = logic.by_cases(logic.law("order", leaf, anchor), lambda case: on_one_side(goal.context.given(case)))
     return found and goal.by(Evidence.of(found) * plan.form.divisor)
+
+
+def _at_anchor(goal: Goal, plan: Plan) -> Theorem | None:
+    context, value = goal.context, solving.replaced(plan.form.value, plan.leaf, plan.anchor)
+    wanted = lt(0, value) if goal.strict and not plan.tie else le(0, value)
+    if found := (goal.strict and context.check(lt(0, value))) or context.check(wanted):
+        return found
+    if value.free and context.sign(plan.leaf - plan.anchor).direction:
+        context = forgetting.without(context, plan.leaf, forgetting.carried(goal, context, plan.leaf, plan.anchor))
+    return goal.prove(wanted, context)

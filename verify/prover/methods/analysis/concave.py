@@ -1,0 +1,74 @@
+"""A term that rises and then falls, as a concave one does, is least at one of the two ends."""
+
+from collections.abc import Iterator
+
+from flint import fmpq
+
+from verify.kernel.syntax import Node
+from verify.kernel.theorem import Theorem
+from verify.prover.core import logic, solving
+from verify.prover.core.goals import Goal
+from verify.prover.core.numeric import Numeric, sign
+from verify.prover.core.samples import samples
+from verify.prover.methods.analysis import anchors, monotone
+from verify.prover.methods.analysis.forms import Form, forms
+from verify.prover.methods.analysis.monotone import Anchor, Plan
+
+_ACROSS = (fmpq(1, 50), fmpq(1, 4), fmpq(1, 2), fmpq(3, 4), fmpq(49, 50))
+
+
+def by_ends(goal: Goal) -> Theorem | None:
+    """Where the derivative is positive it was so before, and the term has risen from the lower end; and likewise."""
+    for leaf in monotone.leaves_among_several(goal):
+        ends = list(monotone.usable(goal, leaf, solving.limits(goal.context, leaf)))
+        below, above = ([it for it in ends if goal.context.sign(it.node - leaf).direction == side] for side in (-1, 1))
+        for low, high in ((low, high) for low in below[:2] for high in above[:2]):
+            for form in _concave_forms(goal, leaf, low, high):
+                return _from_both_ends(goal, leaf, form, low, high)
+    return None
+
+
+def _concave_forms(goal: Goal, leaf: Node, low: Anchor, high: Anchor) -> Iterator[Form]:
+    for form in forms(goal.context, goal.polynomial, leaf):
+        slope, crossings = Numeric(goal.context.search, solving.slope_of(form.value, leaf)), 0
+        for sample, start, end in zip(samples(goal.context), low.positions, high.positions, strict=True):
+            signs = [sign(slope.at(sample, {leaf: start + share * (end - start)})) for share in _ACROSS]
+            if signs != sorted(signs, reverse=True) or not all(
+                slope.at(sample, {leaf: it}).is_finite() for it in (start, end)
+            ):
+                break
+            crossings += signs[0] != signs[-1]
+        else:
+            if crossings:
+                yield form
+
+
+def _from_both_ends(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Anchor) -> Theorem | None:
+    slope = goal.context.cleared(solving.slope_of(form.value, leaf))[0].node
+
+    def in_case(case: Theorem) -> Theorem | None:
+        end, context = low if case.conclusion.op == "le" else high, goal.context.given(case)
+        part = Goal(context, goal.formula, goal.depth + 1)
+        return context.check(goal.formula) or monotone.from_anchor(
+            part, Plan(leaf, form, end.node, end.tie), forget=False
+        )
+
+    return logic.by_cases(logic.law("order", 0, slope), in_case)
+
+
+def by_turning_points(goal: Goal) -> Theorem | None:
+    """Split at a tie or a turning point that the variable may be on either side of."""
+    context = goal.context
+    for leaf in monotone.leaves_among_several(goal):
+        candidates = anchors.near(goal, leaf) + anchors.far(goal, leaf)
+        ties = [it.node for it in monotone.usable(goal, leaf, candidates) if it.tie]
+        turning = [it for it in anchors.far(goal, leaf) if it.free and it not in ties]
+        mirrored = [context.normal(2 * centre - tie).node for centre in turning[:3] for tie in ties[:2]]
+        ties += [it.node for it in monotone.usable(goal, leaf, mirrored) if it.tie]
+        if any(it not in candidates for it in ties):
+            ties += turning[:1]
+        for point in ties if len(ties) > 1 or any(it.free for it in ties) else ():
+            position = Numeric(context.search, point)
+            if {sign(position.at(it) - it.value(leaf)) for it in samples(context)} >= {-1, 1}:
+                return goal.by_cases(logic.law("order", leaf, point))
+    return None
