@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from verify.caching import cached_property
 from verify.kernel.guards import Rejected
 from verify.kernel.meaning import holds
 from verify.kernel.syntax import FALSE

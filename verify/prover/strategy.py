@@ -7,7 +7,6 @@ from verify.kernel.theorem import Theorem
 from verify.prover.core.context import Context
 from verify.prover.core.goals import Goal, Method, prove
 from verify.prover.methods import instances, products, splitting, termwise
-from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
 from verify.prover.methods.analysis import (
     boxes,
     comparing,
@@ -19,6 +18,7 @@ from verify.prover.methods.analysis import (
     univariate,
     unwrapping,
 )
+from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
 from verify.prover.witnesses import lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
