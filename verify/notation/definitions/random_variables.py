@@ -72,13 +72,17 @@ def _listed(parts: Node, least: int) -> tuple[Node, ...]:
 
 @notation("joint entropy")
 def joint_entropy(variables: Node, law: Node = LAW, low: Node = ONE, high: Node = OUTCOMES) -> Node:
-    """The mean over outcomes of −log Pr(the variables take the values that they have there)."""
+    """The mean over outcomes of −log Pr(the variables take the values that they have there).
+
+    That probability is positive in a sample space. To say so here spares each statement the proof that it is defined.
+    """
     outcome = fresh(variables, law, low, high)
     other = fresh(variables, law, low, high, outcome)
     agreements = [eq(applied(it, other), applied(it, outcome)) for it in members(variables)]
     agree = agreements[0] if len(agreements) == 1 else make("and", *agreements)
-    probability = total(other, low, high, make("if", agree, applied(law, other), 0))
-    expansion = -total(outcome, low, high, applied(law, outcome) * log(probability))
+    probability = total(other, low, high, applied(law, other) * make("if", agree, 1, 0))
+    logarithm = make("if", lt(0, probability), log(probability), 0)
+    expansion = -total(outcome, low, high, applied(law, outcome) * logarithm)
     return named("joint entropy", expansion, variables, law, low, high)
 
 

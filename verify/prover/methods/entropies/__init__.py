@@ -1,0 +1,1 @@
+"""Linear statements about the entropies of finite random variables."""

@@ -1,0 +1,117 @@
+"""What is known of any entropies, as vectors: each has a coefficient for some sets of variables, as masks of bits."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from flint import fmpq
+
+
+def members(mask: int) -> list[int]:
+    return [index for index in range(mask.bit_length()) if mask >> index & 1]
+
+
+def subsets(mask: int) -> list[int]:
+    return unions([1 << index for index in members(mask)])
+
+
+def unions(blocks: Sequence[int]) -> list[int]:
+    return functools.reduce(lambda found, block: found + [it | block for it in found], blocks, [0])
+
+
+def vector(added: Sequence[int], taken: Sequence[int]) -> dict[int, int]:
+    counts = Counter(added)
+    counts.subtract(taken)
+    return {mask: count for mask, count in counts.items() if mask and count}
+
+
+class Information(NamedTuple):
+    """I(first; second | given), which is never negative. With the same set twice, it is H(first | given)."""
+
+    first: int
+    second: int
+    given: int
+
+    @property
+    def vector(self) -> dict[int, int]:
+        first, second, given = self
+        return vector([first | given, second | given], [first | second | given, given])
+
+
+class Copy(NamedTuple):
+    """New variables, distributed with those that they are `over` as the `copied` are, and else independent of all."""
+
+    copied: int
+    over: int
+    count: int  # type: ignore[assignment]  # of the variables before it
+
+    @property
+    def old(self) -> int:
+        return (1 << self.count) - 1
+
+    @property
+    def everything(self) -> int:
+        return (1 << self.count + self.copied.bit_count()) - 1
+
+    def original(self, mask: int) -> int:
+        """The set with each copy replaced by what it is a copy of."""
+        originals = members(self.copied)
+        return mask & self.old | sum(1 << originals[place] for place in members(mask >> self.count))
+
+    def mirrored(self) -> list[int]:
+        """The new sets whose entropies are those of their originals."""
+        return [mask for mask in subsets(self.everything & ~self.old | self.over) if mask & ~self.old]
+
+    @property
+    def independence(self) -> dict[int, int]:
+        return vector([self.everything, self.over], [self.old, self.copied | self.over])
+
+
+def blocks_of(masks: Collection[int]) -> list[int]:
+    """Variables that always stand together count as one."""
+    blocks: dict[tuple[int, ...], int] = {}
+    for index in range(max(masks, default=0).bit_length()):
+        if any(pattern := tuple(mask >> index & 1 for mask in masks)):
+            blocks[pattern] = blocks.get(pattern, 0) | 1 << index
+    return list(blocks.values())
+
+
+def elemental(blocks: Sequence[int]) -> Iterator[Information]:
+    """Yeung's inequalities, from which all of Shannon's type follow."""
+    for block in blocks:
+        yield Information(block, block, sum(blocks) - block)
+    for first, second in itertools.combinations(blocks, 2):
+        for given in unions([block for block in blocks if block not in (first, second)]):
+            yield Information(first, second, given)
+
+
+def along_chain(blocks: Sequence[int], masks: Collection[int]) -> Iterator[Information]:
+    """Those among the sets that the chain rule makes of the given ones. They are few, and often enough."""
+    prefixes = list(itertools.accumulate(blocks, initial=0))
+    family = dict.fromkeys(mask & prefix for mask in (*masks, prefixes[-1]) for prefix in prefixes)
+    for small, large in itertools.combinations(sorted(family), 2):
+        shared = small & large
+        if shared == small:
+            yield Information(large - small, large - small, small)
+        elif shared in family and small | large in family:
+            yield Information(small - shared, large - shared, shared)
+
+
+def merged(weights: dict[Information, fmpq]) -> dict[Information, fmpq]:
+    """The same sum in fewer terms, by the chain rule I(A;B|C) + I(A;D|B,C) = I(A;B,D|C)."""
+    weights = dict(weights)
+    while found := next(_links(weights), None):
+        early, late, whole = found
+        weight = weights.pop(early)
+        del weights[late]
+        weights[whole] = weights.get(whole, 0) + weight
+    return weights
+
+
+def _links(weights: dict[Information, fmpq]) -> Iterator[tuple[Information, Information, Information]]:
+    for early, late in itertools.permutations([it for it in weights if not it.first & it.second], 2):
+        for (a, b), (same, d) in itertools.product(*(itertools.permutations(it[:2]) for it in (early, late))):
+            if a == same and late.given == early.given | b and weights[early] == weights[late]:
+                yield early, late, Information(a, b | d, early.given)
