@@ -18,8 +18,9 @@ from verify.prover.methods.analysis import (
     univariate,
     unwrapping,
 )
+from verify.prover.methods.entropies import shannon
 from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
-from verify.prover.witnesses import lines, sampled, vectors
+from verify.prover.witnesses import laws, lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
 
@@ -34,6 +35,7 @@ def _if_calculus(goal: Goal) -> Theorem | None:
 METHODS = (
     # Quick, and with no subgoals.
     Method(products.by_linear_combination, scalar=False),
+    Method(shannon.by_shannon, 0.9, scalar=False),
     Method(splitting.by_contradiction, scalar=False),
     # Reductions that seldom lose anything.
     Method(unwrapping.by_dropping_slack, 0.8),
@@ -81,11 +83,14 @@ Finder = Callable[[Trial], None]
 
 # Ways to look for points, with the steps that each may take: at the start, after a short search for a proof, and last.
 _AT_ONCE: tuple[tuple[Finder, float], ...] = (
+    (laws.at_plain_laws, 600),
     (vectors.at_plain_vectors, 1000),
     (sampled.at_plain_points, 60),
     (lines.at_special_points, 250),
 )
 _SOON: tuple[tuple[Finder, float], ...] = (
+    (laws.for_an_example, 10_000),
+    (laws.at_all_laws, 6000),
     (vectors.at_small_vectors, 4000),
     (sampled.at_plain_points, 1000),
     (sampled.at_suspects, 2000),
@@ -93,6 +98,7 @@ _SOON: tuple[tuple[Finder, float], ...] = (
     (lines.along_lines, 1000),
 )
 _LATER: tuple[tuple[Finder, float], ...] = (
+    (laws.at_all_laws, 25_000),
     (lines.along_lines, 8000),
     (vectors.near_ties, 20_000),
     (sampled.at_suspects, 4000),

@@ -5,6 +5,7 @@ A notation takes each set of variables as a `group`, and then the law and the ra
 
 import itertools
 
+from verify.kernel.meaning import value
 from verify.kernel.syntax import (
     ONE,
     TRUE,
@@ -74,14 +75,14 @@ def _listed(parts: Node, least: int) -> tuple[Node, ...]:
 def joint_entropy(variables: Node, law: Node = LAW, low: Node = ONE, high: Node = OUTCOMES) -> Node:
     """The mean over outcomes of −log Pr(the variables take the values that they have there).
 
-    That probability is positive in a sample space. To say so here spares each statement the proof that it is defined.
+    In a sample space that logarithm is always defined. Its guard only spares each statement the proof of that.
     """
     outcome = fresh(variables, law, low, high)
     other = fresh(variables, law, low, high, outcome)
     agreements = [eq(applied(it, other), applied(it, outcome)) for it in members(variables)]
     agree = agreements[0] if len(agreements) == 1 else make("and", *agreements)
     probability = total(other, low, high, applied(law, other) * make("if", agree, 1, 0))
-    logarithm = make("if", lt(0, probability), log(probability), 0)
+    logarithm = make("if", value(log(probability)).defined, log(probability), 0)
     expansion = -total(outcome, low, high, applied(law, outcome) * logarithm)
     return named("joint entropy", expansion, variables, law, low, high)
 

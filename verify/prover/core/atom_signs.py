@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from verify.kernel.algebra import ANY_SIGN
-from verify.kernel.syntax import ONE, Node, applied, le, lt, make
+from verify.kernel.syntax import ONE, Node, applied, le, lt, make, subtrees
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 from verify.prover.core.atoms import angles
@@ -69,6 +69,8 @@ def _of_sum(context: Context, atom: Node) -> Evidence:
     # The facts about an index may speak of this very sum, so only a smaller one is signed on the way.
     if around and around[-1].size <= atom.size:
         return Evidence.plain(atom)
+    if any(it.op == "if" and any(part.op == "sum" for part in subtrees(it.args[0])) for it in subtrees(summand)):
+        return Evidence.plain(atom)  # a test on an inner sum is dear to settle, and seldom plain
     around.append(atom)
     try:
         index, inside = context.inside(low, high, atom)

@@ -8,7 +8,7 @@ from flint import fmpq
 from verify.kernel.algebra import Signs
 from verify.prover.core.evidence import NONZERO, NULL, POSITIVE, Evidence
 from verify.prover.core.polynomials import UNIT, Monomial, Polynomial
-from verify.prover.core.simplex import nonnegative_weights
+from verify.prover.core.simplex import Vector, nonnegative_weights
 
 _STRICTNESS = "strict"
 
@@ -43,21 +43,32 @@ def connected(monomials: Iterable[Monomial], facts: Sequence[Signed]) -> list[Si
 
 def combination(target: Polynomial, facts: Sequence[Signed], *, strict: bool) -> Evidence | None:
     """Evidence that the target is nonnegative, or positive. A positive target of 0 is a contradiction."""
-    used: list[tuple[Signed, int]] = [(fact, 1) for fact in (ONE_IS_POSITIVE, *facts) if fact.signs != NONZERO]
-    used += [(fact, -1) for fact in facts if fact.signs == NULL]
+    used = [ONE_IS_POSITIVE, *facts]
+    weights = multipliers(target.terms, [(fact.polynomial.terms, fact.signs) for fact in used], strict=strict)
+    return None if weights is None else Evidence.sum(used[at].evidence() * weight for at, weight in weights.items())
+
+
+def multipliers(target: Vector, facts: Sequence[tuple[Vector, Signs]], *, strict: bool) -> dict[int, fmpq] | None:
+    """The weights behind a `combination`, by the place of each fact."""
+    used = [(place, 1) for place, (_, signs) in enumerate(facts) if signs != NONZERO]
+    used += [(place, -1) for place, (_, signs) in enumerate(facts) if signs == NULL]
     columns: list[dict[Hashable, fmpq]] = []
-    for fact, direction in used:
-        columns.append({monomial: direction * value for monomial, value in fact.polynomial.terms.items()})
-        if strict and fact.signs == POSITIVE:
+    for place, direction in used:
+        columns.append({key: fmpq(direction * value) for key, value in facts[place][0].items()})
+        if strict and facts[place][1] == POSITIVE:
             columns[-1][_STRICTNESS] = fmpq(1)
     if strict:  # some multiple of the target takes a whole unit of the strict facts
-        weights = nonnegative_weights({_STRICTNESS: fmpq(1)}, [*columns, dict((-target).terms.items())])
+        opposite = {key: -value for key, value in target.items()}
+        weights = nonnegative_weights({_STRICTNESS: fmpq(1)}, [*columns, opposite])
     else:
-        weights = nonnegative_weights(dict(target.terms.items()), columns)
+        weights = nonnegative_weights(target, columns)
     if weights is None:
         return None
     multiple = weights.pop(len(columns), None) if strict and target else fmpq(1)
     if multiple is None:
         return None  # the facts contradict each other, which a target of 0 will show
-    parts = sorted((index, weight) for index, weight in weights.items() if index < len(used))
-    return Evidence.sum(used[at][0].evidence() * (used[at][1] * weight / multiple) for at, weight in parts)
+    found: dict[int, fmpq] = {}
+    for index, (place, direction) in enumerate(used):
+        if index in weights:
+            found[place] = found.get(place, 0) + direction * weights[index] / multiple
+    return found

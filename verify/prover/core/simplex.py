@@ -1,13 +1,15 @@
 """Writing a vector as a combination of others with nonnegative weights, exactly."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 from flint import fmpq
 
-Vector = Mapping[Hashable, fmpq]
+Vector = Mapping[Any, fmpq]
 
 # Past this many entries, floats choose the columns first.
 _EXACT_UP_TO = 2500
+_MAX_REFINEMENTS = 4
 _PIVOTS_BEFORE_BLAND = 40
 
 
@@ -17,9 +19,33 @@ def nonnegative_weights(target: Vector, columns: Sequence[Vector]) -> dict[int, 
     if useful is None:
         return None
     rows = {key for index in useful for key in columns[index]}
-    if len(rows) * len(useful) > _EXACT_UP_TO:
-        useful = _support_in_floats(target, columns, useful)
-    return None if useful is None else _first_phase(target, {index: columns[index] for index in useful})
+    if len(rows) * len(useful) <= _EXACT_UP_TO or not any(target.values()):
+        return _first_phase(target, {index: columns[index] for index in useful})
+    # Floats overlook a tiny part of the target, so what their choice cannot make is put to them again, enlarged.
+    chosen: list[int] = []
+    short, missing = [index for index in useful if len(columns[index]) <= 2], target
+    for _ in range(_MAX_REFINEMENTS):
+        if not missing or (more := _support_in_floats(missing, columns, useful, set(chosen))) is None:
+            return None
+        chosen += more
+        if (
+            weights := _first_phase(target, {index: columns[index] for index in sorted({*chosen, *short})})
+        ) is not None:
+            return weights
+        missing = _remainder(target, [columns[index] for index in chosen])
+    return None
+
+
+def _remainder(target: Vector, columns: Sequence[Vector]) -> Vector:
+    """What elimination by the columns leaves of the target."""
+    pending = [{key: value for key, value in vector.items() if value} for vector in (target, *columns)]
+    while len(pending) > 1:
+        if pivot := pending.pop():
+            key = max(pivot, key=lambda it: abs(pivot[it]))
+            for vector in pending:
+                if key in vector:
+                    _add_multiple(vector, -vector[key] / pivot[key], pivot)
+    return pending[0]
 
 
 def _useful(target: Vector, columns: Sequence[Vector]) -> list[int] | None:
@@ -36,7 +62,10 @@ def _useful(target: Vector, columns: Sequence[Vector]) -> list[int] | None:
         alive = kept
 
 
-def _support_in_floats(target: Vector, columns: Sequence[Vector], useful: list[int]) -> list[int] | None:
+def _support_in_floats(
+    target: Vector, columns: Sequence[Vector], useful: list[int], free: set[int]
+) -> list[int] | None:
+    """The columns that are needed beside the free ones, which may have any weight."""
     from scipy.optimize import linprog  # loads only for a large problem
     from scipy.sparse import coo_array
 
@@ -49,10 +78,11 @@ def _support_in_floats(target: Vector, columns: Sequence[Vector], useful: list[i
     scale = max(map(abs, target.values()))
     wanted = [float(target.get(key, fmpq(0)) / scale) for key in keys]
     matrix = coo_array((values, (rows, places)), shape=(len(keys), len(useful)))
-    found = linprog([1.0] * len(useful), A_eq=matrix, b_eq=wanted, method="highs-ds")
+    costs, bounds = zip(*((0, (None, None)) if index in free else (1, (0, None)) for index in useful), strict=True)
+    found = linprog(costs, A_eq=matrix, b_eq=wanted, bounds=bounds, method="highs-ds")
     if found.status != 0:
         return None
-    return [index for index, weight in zip(useful, found.x, strict=True) if weight > 0 or len(columns[index]) <= 2]
+    return [index for index, weight in zip(useful, found.x, strict=True) if weight > 0 and index not in free]
 
 
 def _first_phase(target: Vector, columns: Mapping[int, Vector]) -> dict[int, fmpq] | None:

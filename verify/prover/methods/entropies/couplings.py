@@ -5,12 +5,35 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from verify.kernel.syntax import ONE, Node, eq, for_each, forall, function, integer, le, make, negation, symbol, total, var
+from verify.kernel.syntax import (
+    ONE,
+    Node,
+    eq,
+    for_each,
+    forall,
+    function,
+    integer,
+    le,
+    make,
+    negation,
+    symbol,
+    total,
+    var,
+)
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 from verify.prover.methods.entropies.pairs import column_of, row_of, sum_over_pairs
 from verify.prover.methods.entropies.partitions import Indicator, Law, Partition, T, X, Y, Z, as_function
-from verify.prover.methods.entropies.reasoning import cancelling, closed, follows, guarded_log, inverse, log_of_ratio, product, under
+from verify.prover.methods.entropies.reasoning import (
+    cancelling,
+    closed,
+    follows,
+    guarded_log,
+    inverse,
+    log_of_ratio,
+    product,
+    under,
+)
 
 Projection = Callable[[Node], Node]
 
@@ -22,7 +45,9 @@ class Coupling:
 
     def __init__(self, base: Law, shared: Partition, serial: int) -> None:
         self.base, self.shared = base, shared
-        self._symbols = [(f"#{stem} {serial}", int(stem != "pairs")) for stem in ("coupling", "pairs", "first", "second")]
+        self._symbols = [
+            (f"#{stem} {serial}", int(stem != "pairs")) for stem in ("coupling", "pairs", "first", "second")
+        ]
         masses, size = (symbol(*it) for it in self._symbols[:2])
         self.first, self.second = (functools.partial(var, name) for name, _ in self._symbols[2:])
         mass, first, second = var(self._symbols[0][0], T), self.first(T), self.second(T)
@@ -58,7 +83,10 @@ class Coupling:
 
         def apart(zero: Theorem) -> Theorem:
             return shared.split(
-                Y, X, lambda too: follows(goal, rewriting=[zero, too]), lambda one: together(shared.symmetric(Y, X, one))
+                Y,
+                X,
+                lambda too: follows(goal, rewriting=[zero, too]),
+                lambda one: together(shared.symmetric(Y, X, one)),
             )
 
         return shared.split(X, Y, apart, together)
@@ -116,7 +144,9 @@ class Coupling:
             slack = product(base.nonnegative(X), base.nonnegative(Y), v.nonnegative(second, Y), over_c, at_most_one)
             return follows(each, slack, rewriting=[with_x, same_mass])
 
-        bounded = base.summed(X, base.summed(Y, u.split(first, X, lambda zero: follows(each, rewriting=[zero]), together)))
+        bounded = base.summed(
+            X, base.summed(Y, u.split(first, X, lambda zero: follows(each, rewriting=[zero]), together))
+        )
         _, mass_u, mass_v = (it.conclusion.args[1] for it in masses)
         factorises = follows(
             le(law.class_mass(joint.same, Z), mass_u * mass_v * self._inverse(first)),
@@ -164,7 +194,10 @@ class Coupling:
             return logic.rewritten(together, chosen, lambda it: eq(shared.same(row, it), 1))
 
         together = shared.split(
-            row, column, lambda zero: with_partner(is_apart(zero), shared.reflexive(row)), lambda one: with_partner(one, one)
+            row,
+            column,
+            lambda zero: with_partner(is_apart(zero), shared.reflexive(row)),
+            lambda one: with_partner(one, one),
         )
         term = mass(X, Y) * _TESTED(X, partner(X, Y))
         goal = eq(term, self._joint * _TESTED(X, Y))

@@ -13,10 +13,6 @@ def members(mask: int) -> list[int]:
     return [index for index in range(mask.bit_length()) if mask >> index & 1]
 
 
-def subsets(mask: int) -> list[int]:
-    return unions([1 << index for index in members(mask)])
-
-
 def unions(blocks: Sequence[int]) -> list[int]:
     return functools.reduce(lambda found, block: found + [it | block for it in found], blocks, [0])
 
@@ -45,24 +41,20 @@ class Copy(NamedTuple):
 
     copied: int
     over: int
-    count: int  # type: ignore[assignment]  # of the variables before it
+    before: int  # how many variables there are without the new ones
 
     @property
     def old(self) -> int:
-        return (1 << self.count) - 1
+        return (1 << self.before) - 1
 
     @property
     def everything(self) -> int:
-        return (1 << self.count + self.copied.bit_count()) - 1
+        return (1 << self.before + self.copied.bit_count()) - 1
 
     def original(self, mask: int) -> int:
         """The set with each copy replaced by what it is a copy of."""
         originals = members(self.copied)
-        return mask & self.old | sum(1 << originals[place] for place in members(mask >> self.count))
-
-    def mirrored(self) -> list[int]:
-        """The new sets whose entropies are those of their originals."""
-        return [mask for mask in subsets(self.everything & ~self.old | self.over) if mask & ~self.old]
+        return mask & self.old | sum(1 << originals[place] for place in members(mask >> self.before))
 
     @property
     def independence(self) -> dict[int, int]:

@@ -68,7 +68,7 @@ def _next_row(so_far: Theorem, whole: Theorem, positive: Theorem, whole_rows: Th
 def _row_is_next(pair: Node, whole_rows: Theorem, positive: Theorem) -> Theorem:
     """For a pair that is so many whole rows and a column along."""
     quotient, size = (pair - 1) / _SIZE, Evidence.of(follows(lt(0, _SIZE), positive))
-    _, from_first, to_last = map(Evidence.of, logic.parts(logic.assume(in_range(_COLUMN, 1, _SIZE))))
+    from_first, to_last = map(Evidence.of, logic.parts(logic.assume(in_range(_COLUMN, 1, _SIZE)))[1:])
     context, floor = given(positive), make("floor", quotient)
     low = context.conclude(le(_ROWS, quotient), from_first / size)
     high = context.conclude(lt(quotient, _ROWS + 1), (to_last + Evidence.plain(1)) / size)

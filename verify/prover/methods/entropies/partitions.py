@@ -8,7 +8,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from verify.kernel.syntax import ONE, Node, applied, eq, for_each, forall, function, implies, in_range, integer, le, make, total, var
+from verify.kernel.syntax import (
+    ONE,
+    Node,
+    applied,
+    eq,
+    for_each,
+    forall,
+    function,
+    implies,
+    in_range,
+    integer,
+    le,
+    make,
+    total,
+    var,
+)
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 from verify.prover.methods.entropies.reasoning import follows, guarded_log, product
@@ -43,7 +58,9 @@ class Partition:
     def _property(self, index: int, *outcomes: Node) -> Theorem:
         return logic.instance(Theorem("part", self.theorem, index), *outcomes)
 
-    def split(self, x: Node, y: Node, apart: Callable[[Theorem], Theorem], together: Callable[[Theorem], Theorem]) -> Theorem:
+    def split(
+        self, x: Node, y: Node, apart: Callable[[Theorem], Theorem], together: Callable[[Theorem], Theorem]
+    ) -> Theorem:
         """One goal in both cases. Each is given the indicator's value."""
         cover = self._property(0, x, y)
         zero, one = map(logic.assume, cover.conclusion.args)

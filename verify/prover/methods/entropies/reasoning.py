@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterable
 
 from verify.kernel.guards import Rejected
-from verify.kernel.syntax import ZERO, Node, Symbol, eq, le, lt, make, var
+from verify.kernel.syntax import ZERO, Node, Symbol, eq, integer, le, lt, make, negation, var
 from verify.kernel.theorem import Theorem
 from verify.prover.core import linear, logic
 from verify.prover.core.context import Context
@@ -61,6 +61,20 @@ def under(template: Callable[[Node], Node], equation: Theorem) -> Theorem:
 
 def guarded_log(value: Node) -> Node:
     return make("if", lt(0, value), make("log", value), 0)
+
+
+@functools.cache
+def _wider_guard() -> Theorem:
+    t, n = var("t"), var("n")
+    whole, positive = logic.assume(integer(n)), lt(0, t)
+    goal = eq(guarded_log(t), make("if", make("and", whole.conclusion, positive), make("log", t), 0))
+    cases = (given(whole, logic.assume(case)).conclude(goal) for case in (positive, negation(positive)))
+    return closed([t, n], [whole], logic.cases(logic.excluded_middle(positive), *cases))
+
+
+def with_wider_guard(value: Node, whole: Theorem) -> Theorem:
+    """The guard in the definition of an entropy also asks that the number of outcomes be whole."""
+    return logic.apply(logic.instance(_wider_guard(), value, *whole.conclusion.args), whole)
 
 
 def _zero_or_positive(nonnegative: Theorem, prove: Callable[[Context], Theorem]) -> Theorem:
@@ -146,7 +160,9 @@ def smaller_share(*premises: Theorem) -> Theorem:
 @functools.cache
 def _log_of_ratio() -> Theorem:
     p, a, b, c, d = map(var, "pabcd")
-    goal = le(p * (guarded_log(a) + guarded_log(b) - guarded_log(c) - guarded_log(d)), p * a * b * (1 / c) * (1 / d) - p)
+    goal = le(
+        p * (guarded_log(a) + guarded_log(b) - guarded_log(c) - guarded_log(d)), p * a * b * (1 / c) * (1 / d) - p
+    )
 
     def conclude(context: Context, positive: Theorem, *_: Theorem) -> Theorem:
         tangent = logic.law("exp_tangent", make("log", a * b / (c * d)))

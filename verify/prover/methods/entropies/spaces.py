@@ -11,7 +11,7 @@ from verify.prover.core import logic
 from verify.prover.methods.entropies.couplings import Coupling
 from verify.prover.methods.entropies.inequalities import Copy, Information, members
 from verify.prover.methods.entropies.partitions import Indicator, Law, Partition, T, X, Y, Z, as_function
-from verify.prover.methods.entropies.reasoning import closed, follows, guarded_log, product, under
+from verify.prover.methods.entropies.reasoning import closed, follows, guarded_log, product, under, with_wider_guard
 from verify.prover.methods.entropies.submodularity import submodularity
 
 Variable = Callable[[Node], Node]
@@ -80,7 +80,10 @@ class Space:
 
     def lowered(self, mask: int) -> list[Theorem]:
         """Equations that bring an entropy to the one term that stands for it."""
-        return [] if mask else [self._no_entropy]
+        if not mask:
+            return [self._no_entropy]
+        guards = with_wider_guard(self.law.class_mass(self.same(mask), X), Theorem("part", self.law.theorem, 0))
+        return [under(lambda it: -it, self.law.averaged(X, guards))]
 
     def _named(self, name: str, theorem: Theorem, masks: Sequence[int]) -> Theorem:
         """The comparison as 0 ≤ … or 0 = …, with each entropy lowered."""
@@ -92,7 +95,9 @@ class Space:
                 return lowest(values[node])
             return Node(node.op, tuple(map(lowest, node.args))) if node.op in ("add", "neg") else node
 
-        return Theorem("lemma", name, logic.algebra(make(theorem.conclusion.op, 0, lowest(gap)), gap, [theorem], rewrites))
+        return Theorem(
+            "lemma", name, logic.algebra(make(theorem.conclusion.op, 0, lowest(gap)), gap, [theorem], rewrites)
+        )
 
     def listed(self, mask: int) -> str:
         return ",".join(self.names[index] for index in members(mask))
@@ -120,7 +125,9 @@ class Extension(Space):
         self.coupling = coupling = Coupling(parent.law, parent.partition(copy.over), len(parent.names))
         names, variables = list(parent.names), [_after(coupling.first, it) for it in parent.variables]
         for index in members(copy.copied):
-            names.append(next(name for count in range(1, len(names) + 2) if (name := names[index] + "′" * count) not in names))
+            names.append(
+                next(name for count in range(1, len(names) + 2) if (name := names[index] + "′" * count) not in names)
+            )
             variables.append(_after(coupling.second, parent.variables[index]))
         super().__init__(coupling.law, names, variables)
 
@@ -172,12 +179,18 @@ class Extension(Space):
         def unless_ours(zero: Theorem) -> Theorem:
             return theirs.split(z, t, lambda too: follows(goal, zero, too), if_theirs)
 
-        theorem = self.coupling.same_entropy(second, theirs.same, self.partition(mask).split(Z, T, unless_ours, if_ours))
+        theorem = self.coupling.same_entropy(
+            second, theirs.same, self.partition(mask).split(Z, T, unless_ours, if_ours)
+        )
         return self.parent._named(f"H({self.listed(mask)}) = H({self.listed(original)})", theorem, [original])
 
     def independence(self) -> Theorem:
         copy, parent, first, second = self.copy, self.parent, self.coupling.first, self.coupling.second
-        u, v, joint = parent.partition(copy.old), parent.partition(copy.copied | copy.over), self.partition(copy.everything)
+        u, v, joint = (
+            parent.partition(copy.old),
+            parent.partition(copy.copied | copy.over),
+            self.partition(copy.everything),
+        )
         goal = le(joint.same(Z, T), u.same(first(Z), first(T)) * v.same(second(Z), second(T)))
 
         def apart(zero: Theorem) -> Theorem:
@@ -190,7 +203,8 @@ class Extension(Space):
 
         within = joint.split(Z, T, apart, together)
         theorem = self.coupling.independence(u, v, parent.refinement(copy.over, copy.old), joint, within)
-        name = f"{self.listed(copy.everything & ~copy.old)} is a copy of {self.listed(copy.copied)} over {self.listed(copy.over)}"
+        new, copied, over = map(self.listed, (copy.everything & ~copy.old, copy.copied, copy.over))
+        name = f"{new} is a copy of {copied} over {over}"
         return parent._named(name, theorem, [copy.old, copy.copied | copy.over, copy.over])
 
     def dropped(self, theorem: Theorem) -> Theorem:

@@ -10,7 +10,15 @@ from verify.kernel.syntax import Node, eq, forall, implies, le, symbol, total, v
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.methods.entropies.partitions import Indicator, Law, Partition, T, X, Y, Z, is_law, is_partition
-from verify.prover.methods.entropies.reasoning import closed, follows, inverse, log_of_ratio, product, smaller_share, under
+from verify.prover.methods.entropies.reasoning import (
+    closed,
+    follows,
+    inverse,
+    log_of_ratio,
+    product,
+    smaller_share,
+    under,
+)
 
 
 def together_in(coarse: Indicator, *fine: Indicator) -> Node:
@@ -40,7 +48,7 @@ def submodularity() -> Theorem:
 
 
 class _Ratio:
-    """U(x)·V(x) is a sum over y and z. For fixed y and z, the x that count lie in one class of w: call them the cell."""
+    """U(x)·V(x) is a sum over y and z. For fixed y and z, the x that count (the cell) lie in one class of w."""
 
     def __init__(self, law: Law, partitions: list[Partition], refinements: list[Theorem]) -> None:
         self.law, (self.u, self.v, self.w, self.c), self.refinements = law, partitions, refinements

@@ -1,0 +1,166 @@
+"""A goal as a linear combination of the facts, of Shannon's inequalities, and of what holds of copies."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from flint import fmpq
+
+from verify.kernel.syntax import ONE, Node, applied, in_range, le, lt, make
+from verify.kernel.theorem import Theorem
+from verify.notation.definitions import LAW, OUTCOMES
+from verify.prover.core import linear, logic, sums
+from verify.prover.core.context import Context
+from verify.prover.core.evidence import NONNEGATIVE, NONZERO, NULL, POSITIVE, Evidence
+from verify.prover.core.goals import Goal
+from verify.prover.core.linear import Signed
+from verify.prover.core.numeric import Numeric
+from verify.prover.core.polynomials import UNIT, Polynomial, monomial_node
+from verify.prover.methods.entropies import inequalities
+from verify.prover.methods.entropies.copying import MAX_WITH_COPIES, Plan, promising_plans
+from verify.prover.methods.entropies.inequalities import Information
+from verify.prover.methods.entropies.partitions import Law, X, is_law
+from verify.prover.methods.entropies.spaces import Extension, Space
+from verify.prover.methods.entropies.systems import LAW_SYMBOL, Fact, Unknowns, facts_of, has_entropies
+from verify.prover.methods.splitting import by_two_sides
+
+MAX_VARIABLES = 10  # for all of Shannon's inequalities; variables that always stand together count as one
+MAX_IN_CHAIN = 30  # for those along one chain rule
+
+_PAUSE = object()  # the next attempt needs more steps than are left
+_ENCLOSURE_BITS = 256
+_IS_LAW = is_law(LAW, OUTCOMES)
+_LOG_2 = Polynomial.atom(make("log", 2))
+
+
+def by_shannon(goal: Goal) -> Theorem | None:
+    context = goal.context
+    if _IS_LAW.args[-1] not in context.known or goal.signs == NONZERO or context.questions(goal.polynomial.atoms):
+        return None
+    if goal.signs == NULL:
+        return by_two_sides(goal) if has_entropies(goal.polynomial) else None
+    if ("shannon", goal.formula) not in context.memo:
+        context.memo["shannon", goal.formula] = _attempts(goal)
+    for found in context.memo["shannon", goal.formula]:  # it goes on where a smaller allowance left it
+        if isinstance(found, Theorem):
+            return found
+        if found is _PAUSE or context.search.exhausted:
+            context.search.cut_short += 1
+            break
+    return None
+
+
+def _attempts(goal: Goal) -> Iterator[object]:
+    known = [fact for fact in facts_of(goal.context) if fact.signs != NONZERO]
+    about_entropies = [fact for fact in known if has_entropies(fact.polynomial)]
+    facts = list(known)
+    if not (has_entropies(goal.polynomial) or about_entropies):
+        return
+    # In bits, what is said of a number R alone must meet what is said of R·log 2 and entropies.
+    in_bits = any(_LOG_2.atoms[0] in it.atoms for it in (goal.polynomial, *(it.polynomial for it in about_entropies)))
+    if in_bits:
+        facts += [_times_log_2(goal.context, it) for it in known if not has_entropies(it.polynomial)]
+    if (law := _law(goal.context)) is not None:
+        for unit in (UNIT, _LOG_2) if in_bits and not has_entropies(goal.polynomial) else (UNIT,):
+            yield from _Program(goal, law, facts, unit).attempts()
+
+
+def _times_log_2(context: Context, fact: Signed) -> Signed:
+    return Signed(fact.polynomial * _LOG_2, fact.signs, lambda: fact.evidence() * context.sign_of(_LOG_2))
+
+
+def _law(context: Context) -> Law | None:
+    whole, size, _, total = (context.known.get(part) for part in _IS_LAW.args)
+    nonnegative = context.assuming(in_range(X, 1, OUTCOMES)).check(le(0, applied(LAW, X)))
+    if not (whole and size and nonnegative and total):
+        return None
+    return Law(LAW, OUTCOMES, logic.both(whole, size, sums.for_all_indices(X, ONE, OUTCOMES, nonnegative), total))
+
+
+def _enclosures(context: Context, polynomials: Iterable[Polynomial]) -> Iterator[Signed]:
+    """Rational bounds on the constants, such as log 3."""
+    for monomial in dict.fromkeys(it for polynomial in polynomials for it in polynomial.terms if it):
+        node = monomial_node(monomial)
+        if not node.free and (ball := Numeric(context.search, node)(bits=2 * _ENCLOSURE_BITS)).is_finite():
+            mantissa, exponent = ball.mid().man_exp()
+            middle = mantissa * fmpq(2) ** exponent
+            for side in (-1, 1):
+                bound = middle + side * abs(middle) / 2**_ENCLOSURE_BITS
+                gap = (Polynomial.of_terms({monomial: fmpq(1)}) - bound) * -side
+                yield Signed(gap, POSITIVE, functools.partial(_evaluated, lt(0, gap.node)))
+
+
+def _evaluated(formula: Node) -> Evidence:
+    return Evidence.of(logic.evaluate(formula, 2 * _ENCLOSURE_BITS))
+
+
+class _Program:
+    def __init__(self, goal: Goal, law: Law, facts: list[Signed], unit: Polynomial) -> None:
+        self.goal, self.unit, self.search = goal, unit, goal.context.search
+        polynomials = [goal.polynomial * unit, *(fact.polynomial for fact in facts)]
+        unknowns = Unknowns(polynomials)
+        self.target, self.masks = unknowns.row(polynomials[0]), unknowns.masks
+        self.facts = list(map(unknowns.fact, (linear.ONE_IS_POSITIVE, *facts, *_enclosures(goal.context, polynomials))))
+        self.space, self.blocks = Space(law, unknowns.names), inequalities.blocks_of(self.masks)
+
+    def attempts(self) -> Iterator[object]:
+        """From the cheapest to the dearest."""
+        count, plain = len(self.blocks), Plan(tuple(self.blocks))
+        if count <= MAX_IN_CHAIN:
+            in_order = sorted(self.blocks, key=lambda block: _natural_order(self.space.listed(block)))
+            yield self._proof(plain, inequalities.along_chain(in_order, self.masks))
+        if count > MAX_VARIABLES:
+            self._remark(
+                f"Shannon's inequalities are searched in full for at most {MAX_VARIABLES} variables, not {count}"
+            )
+            return
+        while self.search.limit - self.search.steps < _steps_to_solve(count * count * 2**count // 8):
+            yield _PAUSE
+        yield self._proof(plain, inequalities.elemental(self.blocks))
+        if any(isinstance(key, tuple) and LAW_SYMBOL in monomial_node(key).free for key in self.target):
+            return
+        self._remark("it does not follow linearly from Shannon's inequalities, which does not make it false")
+        if 4 <= count < MAX_WITH_COPIES:
+            for plan in promising_plans(self.search, plain, self.target, self.facts):
+                yield plan and self._proof(plan, inequalities.elemental(plan.blocks))
+
+    def _remark(self, remark: str) -> None:
+        if self.goal.is_comparison and self.goal.depth <= 1:
+            self.search.known[remark] = None
+
+    def _proof(self, plan: Plan, candidates: Iterable[Information]) -> Theorem | None:
+        informations, spaces, facts = list(candidates), [self.space], list(self.facts)
+
+        def space(level: int) -> Any:  # made only if the weights are found
+            while len(spaces) <= level:
+                spaces.append(Extension(spaces[-1], plan.copies[len(spaces) - 1]))
+            return spaces[level]
+
+        for level, copy in enumerate(plan.copies, 1):
+            facts.append(Fact(copy.independence, NONNEGATIVE, lambda at=level: Evidence.of(space(at).independence())))
+            for mask in plan.mirrored(copy):
+                row = inequalities.vector([copy.original(mask)], [mask])
+                facts.append(Fact(row, NULL, lambda at=level, it=mask: Evidence.of(space(at).as_original(it))))
+        rows = [(fact.row, fact.signs) for fact in facts] + [(it.vector, NONNEGATIVE) for it in informations]
+        self.search.spend(_steps_to_solve(len(rows)))
+        if (weights := linear.multipliers(self.target, rows, strict=self.goal.strict)) is None:
+            return None
+        top, shannon = (
+            space(len(plan.copies)),
+            {informations[at - len(facts)]: it for at, it in weights.items() if at >= len(facts)},
+        )
+        parts = [facts[at].evidence() * weight for at, weight in weights.items() if at < len(facts)]
+        parts += [Evidence.of(top.nonnegative(it)) * weight for it, weight in inequalities.merged(shannon).items()]
+        self.search.spend(30 * len(parts))
+        theorem = self.goal.by(Evidence.sum(parts) / self.goal.context.sign_of(self.unit))
+        return theorem and top.dropped(theorem)
+
+
+def _steps_to_solve(rows: int) -> float:
+    return 10 + rows**1.3 / 5
+
+
+def _natural_order(name: str) -> list[Any]:
+    """X2 comes before X10."""
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", name))]
