@@ -9,7 +9,7 @@ from verify.kernel.syntax import TRUE, Node, Operand, Rejected, eq, make, term
 Builder = TypeVar("Builder", bound=Callable[..., Node])
 
 NOTATIONS: dict[str, Callable[..., Node]] = {}
-_BEFORE_LATEX = "\x1f"
+_BEFORE_LATEX = "␟"  # printable, as every name in a certificate must be
 
 
 def notation(label: str) -> Callable[[Builder], Builder]:
