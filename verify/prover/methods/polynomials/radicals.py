@@ -15,7 +15,7 @@ from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
-from verify.prover.core.polynomials import sum_of
+from verify.prover.core.polynomials import UNIT, Quotient, sum_of
 from verify.prover.core.samples import Sample, leaves
 
 _LEVELS = [fmpq(*pair) for pair in ((1, 1), (1, 3), (1, 2), (1, 4), (2, 1), (2, 3), (3, 1), (4, 1), (1, 5), (4, 3))]
@@ -88,7 +88,7 @@ def _below(context: Context, term: Node, variables: list[Node], level: fmpq, cor
     """That a rational function is at most the term, which is plus or minus a root of one."""
     direction = (evidence := context.sign(term)).direction
     root = term if direction > 0 else -term
-    powers = ((degree, context.normal(root**degree)) for degree in range(2, _MAX_DEGREE + 1))
+    powers = ((degree, _raised(context, root, degree)) for degree in range(2, _MAX_DEGREE + 1))
     degree, radicand = next(
         ((n, it) for n, it in powers if not any(a.op == "pow" and a.free for a in it.atoms)), (0, None)
     )
@@ -106,6 +106,12 @@ def _below(context: Context, term: Node, variables: list[Node], level: fmpq, cor
         return context.conclude(le(bound, term), slack * Evidence.of(positive) * fmpq(1, degree))
     bound = degree * guess / (1 / ratio + (degree - 1))
     return context.conclude(le(bound, term), slack * size / (u**degree + Evidence.plain(degree - 1)))
+
+
+def _raised(context: Context, root: Node, degree: int) -> Quotient:
+    """Top and bottom apart, since a normal form keeps the powers of a root in its bottom."""
+    whole = context.normal(root)
+    return context.normal(context.normal(whole.top.node**degree).node / context.normal(Quotient(UNIT).over(whole.bottom).node ** degree).node)
 
 
 def _guess(
