@@ -1,0 +1,37 @@
+"""Inequalities in several variables. Each true one is tight somewhere, so that its neighbour is false."""
+
+import pytest
+
+from verify.notation import read_statement
+from verify.prover.settling import settle
+
+TIGHT = [
+    ("a^3 + b^3 + c^3 + 3*a*b*c >= a^2*(b+c) + b^2*(a+c) + c^2*(a+b)", ["a, b, c >= 0"]),
+    ("a/(b+c) + b/(c+a) + c/(a+b) >= 3/2", ["a, b, c > 0"]),
+    ("x^3 + y^3 + z^3 >= x + y + z", ["x, y, z > 0", "x*y*z == 1"]),
+    ("7/27 >= a*b + b*c + c*a - 2*a*b*c", ["a, b, c >= 0", "a + b + c == 1"]),
+    ("a^2*b*(a-b) + b^2*c*(b-c) + c^2*a*(c-a) >= 0", ["a + b > c", "b + c > a", "c + a > b"]),
+    ("x^4*y^2 + x^2*y^4 + 1 >= 3*x^2*y^2", []),
+    ("2*x^2 + 5*y^2 + 1 >= 4*x*y + 2*x - 2*y + 1/2", []),
+    ("3 >= a + b + c", ["a, b, c > 0", "a^2 + b^2 + c^2 == 3"]),
+    ("(a + b + c)/3 >= (a*b*c)^(1/3)", ["a, b, c > 0"]),
+    ("sqrt(21) >= sqrt(4*a+1) + sqrt(4*b+1) + sqrt(4*c+1)", ["a, b, c > 0", "a + b + c == 1"]),
+    ("sqrt(a^2+b^2) + sqrt(b^2+c^2) + sqrt(c^2+a^2) >= sqrt(2)*(a+b+c)", ["a, b, c > 0"]),
+]
+
+
+def verdict(statement, where, effort=20_000):
+    return settle(read_statement(statement, where).statement, effort=effort).verdict
+
+
+@pytest.mark.parametrize(("statement", "where"), TIGHT)
+def test_it_is_proved_and_its_neighbour_is_not(statement, where):
+    found = verdict(statement, where)
+    assert found.proof and found.trusts == []
+    neighbour = verdict(f"{statement} + 1e-30", where, effort=3000)
+    assert neighbour is None or neighbour.proof is None
+
+
+def test_a_strict_inequality_needs_a_margin():
+    assert verdict("a/(b+c) + b/(c+a) + c/(a+b) > 7/5", ["a, b, c > 0"]).proof
+    assert verdict("a/(b+c) + b/(c+a) + c/(a+b) > 3/2", ["a, b, c > 0"]).proof is None
