@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from types import FrameType
 
 # The interruption repeats, because Python drops an exception that is raised inside a finaliser.
 _REPEAT_SECONDS = 0.25
@@ -30,8 +31,10 @@ def time_limit(seconds: float | None) -> AbstractContextManager[None]:
     return _by_watchdog(seconds) if due <= seconds or handler is None else _by_alarm(seconds)
 
 
-def _interrupt(*_: object) -> None:
-    raise OutOfTime
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    # Python would print an exception that is raised in a weak reference's callback, and drop it. The alarm repeats.
+    if frame is None or frame.f_globals.get("__name__") not in ("weakref", "_weakrefset"):
+        raise OutOfTime
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Inequalities in three or four variables that are true by construction, and their neighbours that are false by a hair.
 
-Each is a classical inequality, tight where its arguments are equal, at scaled variables. So it is tight at a known point.
+Each is a classical inequality, tight where its arguments are equal, at scaled variables.
 """
 
 from fractions import Fraction

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from verify.claims.trusts import PYTHON
-from verify.exact.display import html_table
+from verify.exact.display import html_table, mathml
 from verify.kernel.verdict import Verdict as Checked
 from verify.notation import certificate
 from verify.notation.prose import Formula, Line
@@ -149,4 +149,5 @@ class Outcome:
         return f"<{self.id}: {self.verdict}; {self.witness_text or self.scope}>"
 
     def _repr_html_(self) -> str:
-        return html_table([self.id, self.summary], self.fields())
+        typeset = f"<p>{mathml(self.latex)}</p>" if self.latex else ""
+        return typeset + html_table([self.id, self.summary], self.fields())

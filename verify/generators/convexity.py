@@ -13,12 +13,14 @@ from verify.exact.functions import number, variable
 from verify.exact.numbers import short_text
 from verify.exact.quantity import enclose
 from verify.exact.terms import Term
+from verify.exact.trees import tree
 from verify.generators import algebra
 from verify.generators.algebra import INFINITY, R, Root, compare, inside, sign_at, term_of
 from verify.generators.pieces import Piece
 from verify.generators.printing import point_text
 from verify.generators.rewriting import degree, size
 from verify.generators.zeros import zeros
+from verify.kernel.verdict import Statement
 
 # Where no proof is found, f″ is tried at these ratios before convexity is assumed.
 _TRIAL_POINTS = [Fraction(k, 64) for k in range(1, 1025)] + [
@@ -44,6 +46,8 @@ def prove_convex(pieces: Sequence[Piece], f: Callable[[Term], Term]) -> bool:
         try:
             point = _concave_point(piece)
         except Undecided:
+            if algebra.parameters(piece.f) - {R}:
+                raise  # for a family, convexity is never assumed
             point = _concave_trial_point(piece)
             proved = proved and point is None and _prover_agrees(piece)
         if point is not None:
@@ -86,17 +90,21 @@ def _near_features(f: sympy.Expr) -> Iterator[Fraction]:
 
 
 def _prover_agrees(piece: Piece) -> bool:
-    from verify.prover import decide  # Z3 loads only when the quick route fails
+    from verify.prover.settling import settle  # it loads only when the quick route fails
 
-    if piece.curvature.has(Root):
+    if piece.curvature.has(Root) or piece.low.has(Root) or piece.high.has(Root):
         return False
     r = variable(R.name)
     ends = [r > term_of(piece.low)] + [r < term_of(piece.high)] * (piece.high != INFINITY)
-    return decide(term_of(piece.curvature) >= 0, ends, seconds=_PROVER_SECONDS).verdict == "proved"
+    statement = Statement(tuple(map(tree, ends)), tree(term_of(piece.curvature) >= 0))
+    verdict = settle(statement, seconds=_PROVER_SECONDS).verdict
+    return verdict is not None and verdict.proof is not None
 
 
 def _refusal(f: Callable[[Term], Term], point: sympy.Expr, cause: str) -> InputError:
     """The error for an f that is not convex at the point, with a chord that passes below its graph."""
+    if not f(number(2)).closed:
+        return InputError(f"f is not convex: {cause} at r = {point_text(point)}")
     for bits in _WITNESS_BITS:
         with balls.precision(2 * bits + 256):
             centre = balls.fraction(term_of(point).ball().mid())

@@ -6,17 +6,18 @@ from itertools import pairwise
 
 import sympy
 
-from verify.generators import reading
+from verify.generators import reading, typed_families
 from verify.generators.algebra import INFINITY, R, Y
 from verify.generators.calculus import limit
 from verify.generators.conjugates import Branch, is_kink
-from verify.generators.families import FAMILIES, Family
+from verify.generators.families import FAMILIES
 from verify.generators.hedges import PENALTY, PRIOR_MEAN
 from verify.generators.model import Generator
 from verify.generators.pieces import Piece
 from verify.generators.printing import Formula, formula, joined, words
 from verify.generators.rewriting import tidy
 from verify.generators.tail_formulas import INFO, P, Q
+from verify.generators.typed_families import Range
 
 _F, _CONJUGATE, _PSI = map(sympy.Function, ("f", "f*", "psi"))
 _BETA, _U = sympy.symbols("beta u", positive=True)
@@ -58,10 +59,13 @@ class Description:
     assumed_convex: bool = False
 
 
-def describe(spec: str | Generator) -> Description:
-    """A generator, or a whole family (`"alpha"`, `"hockey-stick"`) with its parameter as a symbol."""
+def describe(spec: str | Generator, where: Sequence[str] = ()) -> Description:
+    """A generator, or a family with its parameter as a symbol: `"alpha"`, `"hockey-stick"`, or one typed."""
+    if where:
+        return _describe_family(str(spec), typed_families.ranges(str(spec), where))
     if isinstance(spec, str) and (name := reading.as_name(spec)) in FAMILIES:
-        return _describe_family(name, FAMILIES[name])
+        derived = FAMILIES[name].derivations()
+        return _describe_family(name, [Range(it, it.low, it.high, Generator(name, found)) for it, found in derived])
     generator = reading.generator(spec)
     return Description(generator.name, _Describer(generator).parts(), generator.notes, generator.assumed_convex)
 
@@ -80,11 +84,8 @@ def typeset(generator: Generator) -> str:
     return r"$\displaystyle " + r", \qquad ".join(sides) + "$"
 
 
-def _describe_family(name: str, family: Family) -> Description:
-    ranges = [
-        (_between(parameter, parameter.low, parameter.high), _Describer(Generator(name, derivation)).parts())
-        for parameter, derivation in family.derivations()
-    ]
+def _describe_family(name: str, family: Sequence[Range]) -> Description:
+    ranges = [(_between(it.parameter, it.low, it.high), _Describer(it.generator).parts()) for it in family]
     parts = {}
     for key in PARTS:
         if all(found[key] == ranges[0][1][key] for _, found in ranges):
@@ -95,7 +96,9 @@ def _describe_family(name: str, family: Family) -> Description:
                 for condition, found in ranges
                 for case in found[key]
             ]
-    return Description(name, parts, ("derived for " + "; ".join(condition.text for condition, _ in ranges),))
+    notes = dict.fromkeys(note for it in family for note in it.generator.notes)
+    covered = "derived for " + "; ".join(condition.text for condition, _ in ranges)
+    return Description(name, parts, (covered, *notes), any(it.generator.assumed_convex for it in family))
 
 
 class _Describer:

@@ -81,6 +81,10 @@ def as_name(spec: str) -> str:
     return re.sub(r"[\s_–-]+", "-", spec.strip().lower())
 
 
+def as_text(formula: str) -> str:
+    return translate_expression(formula) if is_latex(formula) else formula
+
+
 def _canonical_name(spec: str) -> str:
     if is_latex(spec):
         return translate_expression(spec)

@@ -1,19 +1,17 @@
 """The report: one HTML page that needs no network, with MathML for its formulas."""
 
 import base64
-import html
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
-from xml.etree import ElementTree
 
 import jinja2
-from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from verify.claims.outcomes import MEANINGS, Outcome
+from verify.exact.display import mathml
 from verify.notation.prose import Citation, Formula, Line
 from verify.report.ledger import RECONSTRUCTED
 from verify.report.plots.style import render
@@ -48,13 +46,7 @@ def report_page(
 
 
 def _mathml(formula: Math | Outcome | Formula) -> Markup:
-    tree = convert_to_element(Math("", formula.latex).unbroken)
-    tree.set("displaystyle", "true")
-    # The converter leaves entities as text. Decoding them here lets the serialiser escape everything once.
-    for element in tree.iter():
-        element.text = element.text and html.unescape(element.text)
-        element.attrib.pop("href", None)
-    return Markup(ElementTree.tostring(tree, encoding="unicode", short_empty_elements=False))
+    return Markup(mathml(Math("", formula.latex).unbroken))
 
 
 def _cell(cell: Cell) -> Markup:

@@ -30,21 +30,26 @@ Spec = Annotated[
 def derive(
     spec: Spec,
     at: Annotated[str | None, typer.Option(metavar="Y", help="Also enclose the conjugate f*(Y).")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="HYPOTHESIS", help='The range of a typed parameter, such as "a > 1".')
+    ] = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print a table to paste into a LaTeX paper.")] = False,
     digits: Digits = DEFAULT_DIGITS,
     json: Json = False,
 ) -> None:
     """Derive the conjugate, the hedge and the tail bounds from f.
 
-    Give alpha or hockey-stick with no value to keep the parameter as a symbol.
+    Give alpha or hockey-stick with no value, or a formula with --where, to keep a parameter as a symbol.
     """
     from verify.exact.quantity import enclose
     from verify.generators.describing import describe
     from verify.generators.reading import generator
 
+    if where and at is not None:
+        raise InputError("--at needs one generator; put a value in place of the parameter")
     y = None if at is None else _number(at, "--at")
     value = None if y is None else enclose(generator(spec).conjugate(y), digits)
-    description = describe(spec)
+    description = describe(spec, where or ())
     at_rows = [] if value is None else [(f"f*({y})", str(value))]
     if json:
         extra = {"latex": _latex(description, at_rows)} if latex else {}

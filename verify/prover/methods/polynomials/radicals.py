@@ -111,7 +111,10 @@ def _below(context: Context, term: Node, variables: list[Node], level: fmpq, cor
 def _raised(context: Context, root: Node, degree: int) -> Quotient:
     """Top and bottom apart, since a normal form keeps the powers of a root in its bottom."""
     whole = context.normal(root)
-    return context.normal(context.normal(whole.top.node**degree).node / context.normal(Quotient(UNIT).over(whole.bottom).node ** degree).node)
+    return context.normal(
+        context.normal(whole.top.node**degree).node
+        / context.normal(Quotient(UNIT).over(whole.bottom).node ** degree).node
+    )
 
 
 def _guess(
