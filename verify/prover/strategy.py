@@ -20,6 +20,8 @@ from verify.prover.methods.analysis import (
 )
 from verify.prover.methods.entropies import shannon
 from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
+from verify.prover.methods.sums import chords, multipliers, pooling, vanishing
+from verify.prover.methods.sums.cells import about_sums
 from verify.prover.witnesses import laws, lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
@@ -69,7 +71,12 @@ METHODS = (
     Method(contraposition.by_contraposition, 0.7),
     Method(boxes.by_boxes, 0.7),
     # Sums, entropies and integers.
+    about_sums(multipliers.by_constant_multipliers, 0.9),
+    about_sums(pooling.by_pooling, 0.9),
+    about_sums(multipliers.by_multipliers, 0.9),
+    about_sums(chords.by_chords, 0.9),
     Method(termwise.by_terms, 0.6, scalar=False),
+    Method(vanishing.by_terms_of_sums, 0.7, scalar=False),
     # More facts, at the price of more cases.
     Method(instances.by_instances, 0.6, scalar=False),
     Method(splitting.by_questions_in_facts, 0.6, scalar=False),

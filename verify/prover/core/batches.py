@@ -20,13 +20,14 @@ Array: TypeAlias = Any
 MAX_LISTED_RANGE = 64
 _ROUNDOFF = 4e-16
 _TINY = 1e-300
+_UNDERFLOW = -250
 _ENTRIES_IN_A_STEP = 6000
 
 # Each function, and its derivative from the argument and the value.
 _FUNCTIONS: dict[str, tuple[Callable[..., Array], Callable[..., Array]]] = {
     "neg": (np.negative, lambda x, y: 1),
     "abs": (np.abs, lambda x, y: 1),
-    "exp": (np.exp, lambda x, y: y),
+    "exp": (lambda x: np.where(x < _UNDERFLOW, np.nan, np.exp(x)), lambda x, y: y),
     "log": (np.log, lambda x, y: 1 / x),
     "sin": (np.sin, lambda x, y: 1),
     "cos": (np.cos, lambda x, y: 1),

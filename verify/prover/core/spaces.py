@@ -22,7 +22,7 @@ _SPREADS = (0.05, 0.5, 1, 1, 2, 5, 12)
 _SHARE_ON_EDGES = 0.12
 _MAX_COORDINATES = 400
 _MAX_DEGREE = 8
-_REACH = 2e5  # at the edge, the distance from a bound is about 1e-150
+_REACH = 4.4e5  # at the edge, the distance from a bound is about 1e-75
 
 
 class End(NamedTuple):

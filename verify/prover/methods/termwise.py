@@ -12,6 +12,7 @@ from verify.prover.core.context import Context
 from verify.prover.core.evidence import NONZERO, NULL
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Polynomial, sum_of
+from verify.prover.methods.sums.cells import fails_somewhere
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def by_terms(goal: Goal) -> Theorem | None:
 def _by_sign(goal: Goal, gathered: Gathered) -> Theorem | None:
     context, rest = goal.context, gathered.rest.node
     for relation in (eq,) if goal.signs == NULL else (le, lt) if goal.strict else (le,):
+        if fails_somewhere(context, goal.polynomial.node, gathered.index, relation(0, gathered.entry)):
+            continue
         needed = (eq if goal.signs == NULL else lt if goal.strict and relation is le else le)(0, rest)
         with context.search.share(0.3):
             left_over = goal.prove(needed)

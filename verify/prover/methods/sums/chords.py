@@ -1,0 +1,84 @@
+"""Bounded vectors: a summand that is convex in one lies below its chord, and one that is monotone, between its ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verify.kernel.syntax import Node, le, lt, substituted
+from verify.kernel.theorem import Theorem
+from verify.prover.core.evidence import Evidence
+from verify.prover.core.goals import Goal
+from verify.prover.methods.sums.cells import Cells
+from verify.prover.methods.sums.isolating import provided
+from verify.prover.methods.sums.naming import sums_in
+from verify.prover.methods.sums.scalar_step import scalar_step
+
+_MAX_BOUNDED_SUMS = 8
+
+
+def by_chords(goal: Goal, cells: Cells) -> Theorem | None:
+    entries = [
+        it for total in cells.over_range(sums_in(goal.polynomial.node)) for it in cells.entries(cells.summand(total))
+    ]
+    intervals = {entry: ends for entry in entries if (ends := _interval(cells, entry))}
+    if not intervals:
+        return None
+    widths = list(dict.fromkeys(lt(*ends) for ends in intervals.values()))
+    return provided(goal, widths, lambda it: _within_chords(it, cells.under(it.context), intervals))
+
+
+def _interval(cells: Cells, entry: Node) -> tuple[Node, Node] | None:
+    ends: dict[int, Node] = {}
+    for formula in (fact.conclusion for fact in cells.facts if fact.conclusion.op in ("le", "lt")):
+        for place, side in enumerate(formula.args):
+            other = formula.args[1 - place]
+            if not cells.index.free <= other.free and side is entry:
+                ends.setdefault(1 - place, other)
+            elif not cells.index.free <= other.free and side.op == "abs" and side.args[0] is entry and not place:
+                ends = {0: -other, 1: other}
+    return (ends[0], ends[1]) if len(ends) == 2 else None
+
+
+def _within_chords(goal: Goal, cells: Cells, intervals: dict[Node, tuple[Node, Node]]) -> Theorem | None:
+    context, totals = goal.context, cells.over_range(sums_in(goal.polynomial.node))
+    facts, bounds = list[Theorem](), list[tuple[Node, Theorem]]()
+    for total in totals:  # the list grows by the sums that the bounds bring in
+        summand, chords = cells.summand(total), 0
+        for bound, is_chord in _bounds(cells, summand, intervals):
+            formulas = [it for it in (le(summand, bound), le(bound, summand)) if cells.seems_pointwise(it)]
+            if len(formulas) != 1 or (chords and not is_chord):
+                continue
+            with context.search.share(0.4):
+                pointwise = cells.proved(goal, formulas[0])
+            if pointwise:
+                summed = cells.summed(pointwise)
+                sides = [
+                    total if it is summand else context.normal(whole).node
+                    for it, whole in zip(formulas[0].args, summed.conclusion.args, strict=True)
+                ]
+                theorem = context.conclude(le(*sides), Evidence.of(summed))
+                bounds += [(total, theorem)] * is_chord
+                facts += [theorem] * (not is_chord)
+                chords += is_chord
+                totals += [it for it in sums_in(*sides) if it not in totals][: _MAX_BOUNDED_SUMS - len(totals)]
+    if not bounds and not facts:
+        return None
+    return scalar_step(goal, cells, facts, lambda: bounds)
+
+
+def _bounds(cells: Cells, summand: Node, intervals: dict[Node, tuple[Node, Node]]) -> Iterator[tuple[Node, bool]]:
+    """Terms that may lie on one side of the summand, and whether each is a chord."""
+    names = cells.names
+    bounded = [(entry, *intervals[entry]) for entry in cells.entries(summand) if entry in intervals]
+
+    def at(node: Node, entry: Node, end: Node) -> Node:
+        return names.restored(substituted(names.of(node), {(names.of(entry).data, 0): end}))
+
+    for entry, low, high in bounded:
+        first, last = at(summand, entry, low), at(summand, entry, high)
+        yield first + (last - first) * (entry - low) / (high - low), True
+        yield from ((first, False), (last, False))
+    if len(bounded) == 2:  # the planes through three corners, which for a product are McCormick's bounds
+        (x, *xs), (y, *ys) = bounded
+        for a, b in ((a, b) for a in xs for b in ys):
+            yield at(summand, x, a) + at(summand, y, b) - at(at(summand, x, a), y, b), False
