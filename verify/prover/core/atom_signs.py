@@ -8,7 +8,7 @@ from verify.kernel.algebra import ANY_SIGN
 from verify.kernel.syntax import ONE, Node, applied, le, lt, make, subtrees
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
-from verify.prover.core.atoms import angles
+from verify.prover.core.atoms import angles, arctangents
 from verify.prover.core.atoms.step import by_law
 from verify.prover.core.evidence import Evidence
 
@@ -34,6 +34,8 @@ def of_atom(context: Context, atom: Node) -> Evidence:
                     )
                 )
             return Evidence.of(nonnegative)
+        case "atan":
+            return arctangents.sign_of(context, atom)
         case "sin" | "cos":
             return angles.sign_of(context, atom)
     return Evidence.plain(atom)

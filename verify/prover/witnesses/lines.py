@@ -93,7 +93,7 @@ class _Chart:
         plain = [Sample(dict.fromkeys(self.leaves, value)) for value in _PLAIN]
         if len(self.leaves) <= 1:
             if not self.leaves:
-                self.trial.examine(self.values)
+                self.trial.examine({name: _as_power(value) for name, value in self.values.items()})
             return plain[: len(self.leaves)]
         inside = [it for it in plain if self.assumed.at(it)]
         return [*inside[:2], *samples(self.context)[:4]] or plain
@@ -101,7 +101,7 @@ class _Chart:
     def _point(self, base: Sample, leaf: Node, value: Node) -> dict[str, Node]:
         numbers = {(it.data, 0): number(base.value(it)) for it in self.leaves}
         numbers[leaf.data, 0] = substituted(value, numbers)
-        return {name: self.context.normal(substituted(it, numbers)).node for name, it in self.values.items()}
+        return {name: _as_power(self.context.normal(substituted(it, numbers)).node) for name, it in self.values.items()}
 
     def _special(self, base: Sample, leaf: Node) -> Iterator[tuple[Node, arb]]:
         context = self.context
@@ -209,6 +209,14 @@ class _Chart:
             bottom = scanning.zero_between(slope, low, high, _MAX_BITS // 4) or bottom
         self._try_near(base, leaf, bottom)
         return bottom
+
+
+def _as_power(value: Node) -> Node:
+    """5^(10/17) reads better than its normal form, exp(10/17·log 5)."""
+    if value.op == "exp" and [it.op for it in value.args[0].args] == ["number", "log"] and value.args[0].op == "mul":
+        exponent, logarithm = value.args[0].args
+        return logarithm.args[0] ** exponent
+    return value
 
 
 def _comparisons(formula: Node) -> list[Node]:

@@ -83,7 +83,7 @@ class Trial:
                     return None
                 parts.append(theorem)
             return logic.both(*parts)
-        with self.search.share(at_most=_STEPS_FOR_A_TIE):
+        with self.search.share(at_most=_STEPS_FOR_A_TIE) if self.example else self.search.allowing(_STEPS_FOR_A_TIE):
             context = Context(self.search)
             if (found := context.check(formula)) or context.absurd(logic.assume(formula)):
                 return found

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from verify.kernel.syntax import Node
-from verify.prover.core.atoms import angles, choices, others, powers
+from verify.prover.core.atoms import angles, arctangents, choices, others, powers
 from verify.prover.core.atoms.step import Step
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _BY_OPERATION: dict[str, Callable[[Context, Node], Step]] = {
     "sum": others.finite_sum,
     "sin": angles.sine_or_cosine,
     "cos": angles.sine_or_cosine,
-    "atan": angles.arctangent,
+    "atan": arctangents.arctangent,
     "lambertw": others.at_a_number,
     "floor": others.at_a_number,
     "factorial": others.at_a_number,

@@ -1,4 +1,4 @@
-"""Sines, cosines and arctangents. What stays is the sine or cosine of one term, and cos² is 1 − sin²."""
+"""Sines and cosines. What stays is the sine or cosine of one term, and cos² is 1 − sin²."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from verify.kernel.syntax import FALSE, PI, ZERO, Node, eq, le, lt, make, number, var
+from verify.kernel.syntax import PI, ZERO, Node, eq, le, lt, make, number, var
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.atoms.powers import first_term, through
@@ -112,7 +112,7 @@ def _cosine_of_arctangent() -> Theorem:
     angle = make("atan", _X)
     above, below, sine = logic.parts(logic.law("atan", _X))
     cosine, pythagoras = make("cos", angle), logic.law("pythagoras", angle)
-    positive = logic.apply(logic.instance(_cosine_is_positive(), angle), above, below)
+    positive = logic.apply(logic.instance(cosine_is_positive(), angle), above, below)
     square = 1 / (1 + _X**2)
     squared = logic.algebra(eq(cosine**2, square), logic.gap(pythagoras) * square, [pythagoras], [sine])
     root = _is_root(cosine, square, positive, squared, logic.algebra(le(0, square), square))
@@ -128,7 +128,7 @@ def _shifted() -> Theorem:
 
 
 @functools.cache
-def _cosine_is_positive() -> Theorem:
+def cosine_is_positive() -> Theorem:
     above, below = logic.assume(lt(-(PI / 2), _X)), logic.assume(lt(_X, PI / 2))
     ends = (
         logic.algebra(formula, logic.gap(it), [it])
@@ -139,37 +139,6 @@ def _cosine_is_positive() -> Theorem:
     return Theorem("lemma", "the cosine is positive within a right angle of 0", logic.generalize(_X, rule))
 
 
-def arctangent(context: Context, node: Node) -> Step:
-    """At 0, and at ±1, ±√3 and ±1/√3."""
-    tangent = context.normal(node.args[0])
-    if not tangent.top:
-        return Step(logic.evaluate(eq(node, 0)))
-    square = None if node.free else context.normal(node.args[0] ** 2).value
-    if (parts := {1: 4, 3: 3, fmpq(1, 3): 6}.get(square)) is None or not (side := context.sign(node.args[0]).direction):
-        return Step()
-    angle = side * PI / parts
-    difference, sine = node - angle, logic.parts(logic.law("atan", *node.args))[2]
-    expansion = logic.law("sin_of_sum", node, -angle)
-    rest = node.args[0] * make("cos", -angle) + make("sin", -angle)
-    balanced = context.conclude(eq(0, rest))
-    vanishes = logic.algebra(eq(0, make("sin", difference)), make("cos", node) * rest, [balanced], [expansion, sine])
-
-    def in_case(case: Theorem) -> Theorem:
-        if case.conclusion.op == "eq":
-            return case
-        is_above = case.conclusion.args[1] is node
-        angle_between = difference if is_above else -difference
-        apart = logic.algebra(lt(0, angle_between), logic.gap(case), [case])
-        positive = logic.apply(
-            logic.law("sin_is_positive", angle_between), apart, logic.evaluate(lt(angle_between, PI))
-        )
-        form = positive.conclusion.args[1] + (-1 if is_above else 1) * make("sin", difference)
-        reflection = logic.parts(logic.law("reflection", difference))[0]
-        return logic.from_contradiction(eq(node, angle), logic.algebra(FALSE, form, [positive, vanishes], [reflection]))
-
-    return Step(logic.by_cases(logic.law("trichotomy", node, angle), in_case))
-
-
 def sign_of(context: Context, atom: Node) -> Evidence:
     """Of a sine or cosine whose angle is plainly within an arch next to 0."""
     angle = atom.args[0]
@@ -178,7 +147,7 @@ def sign_of(context: Context, atom: Node) -> Evidence:
         if (within := context.check(make("and", le(0, turned), le(turned, PI)))) is None:
             continue
         positive = by_law(context, "sin_is_positive", turned) or logic.apply(
-            logic.instance(_sine_is_nonnegative(), turned), within
+            logic.instance(sine_is_nonnegative(), turned), within
         )
         sine = make("sin", turned)
         if context.normal(sine).node is context.normal(direction * atom).node:
@@ -188,7 +157,7 @@ def sign_of(context: Context, atom: Node) -> Evidence:
 
 
 @functools.cache
-def _sine_is_nonnegative() -> Theorem:
+def sine_is_nonnegative() -> Theorem:
     within, sine = logic.assume(make("and", le(0, _X), le(_X, PI))), make("sin", _X)
     half_turn = logic.law("sin_of_sum", PI / 2, PI / 2)
     at_pi = logic.algebra(

@@ -65,8 +65,9 @@ def _logarithm_of_lambert(context: Context, value: Node, product: Theorem) -> Th
 def exponential(context: Context, node: Node) -> Step:
     if node.args[0] is ZERO:
         return Step(logic.evaluate(eq(node, 1)))
-    if node.args[0].op == "lambertw" and (step := _of_lambert(context, node.args[0])):
-        return Step(step)
+    if node.args[0].op == "lambertw":
+        step = _of_lambert(context, node.args[0])
+        return Step(step) if step else waiting_for(context, lt(0, *node.args[0].args))
     whole = context.normal(node.args[0])
     first = first_term(whole)
     if rest := (whole - first).top and whole - first:

@@ -22,11 +22,13 @@ def far(goal: Goal, leaf: Node) -> list[Node]:
     """The further points at which the goal or one of its first derivatives vanishes."""
     context, polynomial = goal.context, goal.polynomial
     found = solving.zeros(context, polynomial.node, leaf)[:]
+    derivative = polynomial.node
     for _ in range(_MAX_DERIVATIVES):
         if context.search.exhausted or not solving.moving_atoms(polynomial, leaf):
             break
         slopes = [solving.slope_of(form.value, leaf) for form in forms(context, polynomial, leaf)[:2]]
-        found += [zero for slope in slopes for zero in solving.zeros(context, slope, leaf)]
+        derivative = context.normal(solving.slope_of(derivative, leaf)).node
+        found += [zero for slope in (derivative, *slopes) for zero in solving.zeros(context, slope, leaf)]
         polynomial = min((context.normal(it).top for it in slopes), key=lambda it: complexity(context, it, leaf))
     known = near(goal, leaf)
     return _first_distinct(it for it in found if it not in known)

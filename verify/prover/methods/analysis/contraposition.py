@@ -1,11 +1,12 @@
 """When a hypothesis is harder than the goal, deny the goal and refute the hypothesis."""
 
+from verify.kernel.algebra import comparison
 from verify.kernel.syntax import FALSE, TRUE, ne
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Polynomial
-from verify.prover.core.samples import is_leaf
+from verify.prover.core.samples import is_leaf, sampled_signs
 from verify.prover.methods import splitting
 from verify.prover.methods.analysis.forgetting import essentials
 from verify.prover.methods.analysis.forms import is_algebraic
@@ -49,6 +50,8 @@ def _refuted(goal: Goal, known: Theorem) -> Theorem | None:
     rest = context.only([*context.universals, *context.indices, *context.integers, *kept, *denial])
     rest.landmarks = (_TURNED, *context.landmarks)
     opposite = ne(*known.conclusion.args) if known.conclusion.op == "eq" else logic.denial(known.conclusion)
+    if not sampled_signs(rest, rest.normal(logic.gap(opposite)).node) <= comparison(opposite)[2]:
+        return None
     if (found := goal.prove(opposite, rest)) is None:
         return None
     if known.conclusion.op == "eq":

@@ -14,7 +14,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric, sign
 from verify.prover.core.samples import Sample, is_leaf, leaves, samples
 from verify.prover.methods.analysis import anchors, forgetting, mean_value
-from verify.prover.methods.analysis.forms import Form, difficulty, forms
+from verify.prover.methods.analysis.forms import Form, difficulty, forms, is_algebraic
 
 _MAX_LEAVES = 6
 _MAX_PLANS = 3
@@ -46,9 +46,23 @@ def by_monotonicity(goal: Goal) -> Theorem | None:
     return None
 
 
+def by_hard_bound(goal: Goal) -> Theorem | None:
+    """Move a variable of a polynomial goal to a bound that a fact gives in terms of a function, as in c ≥ kl(p, q)."""
+    context = goal.context
+    if is_transcendental(goal) or not any(
+        it.op in _DIFFERENTIABLE for fact in context.facts for it in fact.quotient.atoms
+    ):
+        return None
+    plans = []
+    for leaf in smooth_leaves(goal) if samples(context) else ():
+        bounds = [it for it in solving.limits(context, leaf) if it.free and not is_algebraic(it)]
+        plans += _plans(goal, leaf, [it for it in bounds if context.sign(leaf - it).direction])
+    return by_best_plan(goal, plans)
+
+
 def leaves_among_several(goal: Goal) -> list[Node]:
     """Those to differentiate in, unless there is just one with no parameter in its domain: `pieces` sees more there."""
-    variables = smooth_leaves(goal) if is_transcendental(goal) else []
+    variables = smooth_leaves(goal) if is_transcendental(goal) and samples(goal.context) else []
     if not variables or len(leaves(*goal.polynomial.atoms, *solving.limits(goal.context, variables[0]))) == 1:
         return []
     return variables
@@ -75,9 +89,9 @@ def is_transcendental(goal: Goal) -> bool:
 
 
 def smooth_leaves(goal: Goal) -> list[Node]:
-    """The variables in which an inequality may be differentiated, if samples can show the way."""
+    """The variables in which an inequality may be differentiated."""
     variables = leaves(*goal.polynomial.atoms)
-    if not goal.is_inequality or len(variables) > _MAX_LEAVES or not samples(goal.context):
+    if not goal.is_inequality or len(variables) > _MAX_LEAVES:
         return []
     return [leaf for leaf in variables if all(_is_smooth(atom, leaf) for atom in goal.polynomial.atoms)]
 
@@ -134,6 +148,11 @@ def _moves_away(slope: Numeric, leaf: Node, sample: Sample, anchor: arb) -> bool
 
 def from_anchor(goal: Goal, plan: Plan, *, forget: bool = True) -> Theorem | None:
     """On each side of the anchor that the variable may be."""
+    if goal.strict and not plan.tie and goal.context.sign(plan.leaf - plan.anchor).strict:
+        value = solving.replaced(plan.form.value, plan.leaf, plan.anchor)
+        with goal.context.search.share(0.7):  # among parameters there may be a tie that no sample hits
+            if value.free and (found := from_anchor(goal, plan._replace(tie=True), forget=forget)):
+                return found
     if (at_anchor := _at_anchor(goal, plan)) is None:
         return None
     leaf, anchor, signed = plan.leaf, plan.anchor, Node(goal.formula.op, (ZERO, plan.form.value))
@@ -141,7 +160,7 @@ def from_anchor(goal: Goal, plan: Plan, *, forget: bool = True) -> Theorem | Non
 
     def on_one_side(context: Context) -> Theorem | None:
         side = Goal(context, goal.formula, goal.depth)
-        if context.contradiction or not samples(context):
+        if context.contradiction or (samples(goal.context) and not samples(context)):
             with context.search.share(0.5):
                 if absurd := side.prove(FALSE):
                     return logic.from_contradiction(signed, absurd)

@@ -4,23 +4,25 @@ An end is hard if it is infinite, or if the inequality is tight or undefined the
 """
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from verify.kernel.syntax import Node, make, number
+from verify.kernel.syntax import Node, lt, make, number
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, scanning, solving
 from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric, sign
 from verify.prover.core.samples import Sample, leaves
-from verify.prover.methods.analysis import anchors, boxes, monotone, substitution
+from verify.prover.methods.analysis import anchors, boxes, extremes, monotone, substitution
 from verify.prover.methods.analysis.forms import Form, difficulty, forms
 from verify.prover.methods.analysis.monotone import Plan
 
 _BITS = 256
 _MAX_DIPS = 4
+_ENOUGH_POINTS = 3
 _NEARLY = fmpq(1, 10**30)
 _FAR = (fmpq(10**8), fmpq(10**16))
 
@@ -54,7 +56,9 @@ class _Line:
         self.grid = scanning.grid(*(end and end.position for end in self.ends.values()))
         facts = [it.theorem.conclusion for it in self.context.facts if leaves(it.theorem.conclusion) == [leaf]]
         self.allowed = self._curve(make("and", *facts))
-        self.points = [point for point in self.grid if self.allowed(point) is not False]
+        self.heights = {point: self.gap(point) for point in self.grid}
+        needs_facts = not all(it.is_finite() and not it < 0 for it in self.heights.values())
+        self.points = [point for point in self.grid if not needs_facts or self.allowed(point) is not False]
 
     def _curve(self, node: Node) -> Callable[..., Any]:
         return functools.partial(Numeric(self.context.search, node, [self.leaf]), bits=_BITS)
@@ -84,7 +88,7 @@ class _Line:
         return [(form, self._curve(solving.slope_of(form.value, self.leaf))) for form in found]
 
     def proved(self) -> Theorem | None:
-        heights = [self.gap(point) for point in self.points]
+        heights = [self.heights[point] for point in self.points]
         for point, height in zip(self.points, heights, strict=True):
             if height < 0:
                 return self._fails_at(point)
@@ -95,6 +99,9 @@ class _Line:
             with self.context.search.share(0.3):
                 if found := boxes.by_few_boxes(self.goal):
                     return found
+        swings = bool(extremes.waves(self.goal.polynomial)) and None in self.ends.values()
+        if swings and (self.goal.strict or not self._plans(marks)):
+            return self._beyond_the_waves()
         if not (plans := self._plans(marks)):
             bottoms = self._bottoms(heights, marks)
             if (failure := next((it for it in bottoms if self.gap(it) < 0), None)) is not None:
@@ -104,7 +111,21 @@ class _Line:
         with self.context.search.share(0.9):
             if found := monotone.by_best_plan(self.goal, plans):
                 return found
-        return None if self.context.search.exhausted else self._by_cutting(marks)
+        if self.context.search.exhausted:
+            return None
+        return self._beyond_the_waves() if swings else self._by_cutting(marks)
+
+    def _beyond_the_waves(self) -> Theorem | None:
+        """Cut where the waves have become too small to matter, and leave the far side to their envelope."""
+        side = 1 if self.ends[1] is None else -1
+        far = self.context.assuming(lt(0, side * self.leaf))
+        if (found := extremes.envelope(far, self.goal.polynomial)) is None:
+            return None
+        lower = self._curve(found[0].node)
+        calm = list(itertools.takewhile(lambda it: it * side > 0 and not lower(it) <= 0, self.grid[::-side]))
+        if len(calm) < _ENOUGH_POINTS or len(calm) == len(self.grid):
+            return None
+        return self._cut(number(side * (calm[-1] * side).ceil()))
 
     def _fails_at(self, point: fmpq) -> None:
         """Tell the other methods, and the search for a witness."""
@@ -185,7 +206,7 @@ class _Line:
     def _reach(self, signs: list[int], points: list[fmpq], wanted: int) -> fmpq | None:
         """A plain point, well within the stretch from the first point on which the sign is the wanted one."""
         length = next((place for place, it in enumerate(signs) if it == -wanted), len(signs))
-        if length < 3 or wanted not in signs[:length]:
+        if length < _ENOUGH_POINTS or wanted not in signs[:length]:
             return None
         last = min(length - 1, len(points) // 2 + 2)
         if (

@@ -25,7 +25,12 @@ def by_bernstein(goal: Goal) -> Theorem | None:
         atoms = next((it.polynomial.atoms for it in goal.context.signed if it.polynomial.degree() > 1), ())
     if len(atoms) != 1 or not atoms[0].free or goal.signs == NULL or goal.polynomial.degree() > _MAX_DEGREE:
         return None
-    return _Cutter(goal, atoms[0]).proved(goal.context.bound(atoms[0], -1), goal.context.bound(atoms[0], 1), 0)
+    cutter, ends = _Cutter(goal, atoms[0]), [goal.context.bound(atoms[0], side) for side in (-1, 1)]
+    if not cutter.facts and goal.polynomial.degree() < 2:
+        return None
+    if any(end and not end.evidence.strict and cutter.fails_at(end.value) for end in ends):
+        return None
+    return cutter.proved(*ends, 0)
 
 
 def _dense(polynomial: Polynomial, atom: Node) -> fmpq_poly:
@@ -43,7 +48,7 @@ class _Cutter:
         if found := self._closed(low, high):
             return found
         point = _cut(low and low.value, high and high.value)
-        if point is None or depth > _MAX_DEPTH or goal.context.search.exhausted or self._fails_at(point):
+        if point is None or depth > _MAX_DEPTH or goal.context.search.exhausted or self.fails_at(point):
             return None
         cover = order.either_way(self.atom, number(point))
         below, above = (Bound(point, Evidence.of(logic.assume(it))) for it in cover.conclusion.args)
@@ -51,7 +56,7 @@ class _Cutter:
         second = first and self.proved(above, high, depth + 1)
         return first and second and logic.cases(cover, first, second)
 
-    def _fails_at(self, point: fmpq) -> bool:
+    def fails_at(self, point: fmpq) -> bool:
         if any(poly(point) < 0 or (fact.signs == NULL) != (poly(point) == 0) for fact, poly in self.facts):
             return False
         if (self.target(point) > 0) - (self.target(point) < 0) in self.goal.signs:

@@ -2,18 +2,18 @@
 
 from flint import fmpq
 
-from verify.kernel.algebra import whole_exponent
-from verify.kernel.syntax import Node, le, lt, make
+from verify.kernel.syntax import Node, eq, le, lt, make, number
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
-from verify.prover.core.evidence import NULL, Evidence, signing
+from verify.prover.core.evidence import NEGATIVE, NULL, POSITIVE, Evidence, signing
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Polynomial, product_of
 from verify.prover.core.samples import sampled_signs
 from verify.prover.methods import splitting
-from verify.prover.methods.analysis import order
+from verify.prover.methods.analysis import order, written
 from verify.prover.methods.analysis.forms import grouped, is_algebraic, is_root
 
+_HALF = number(fmpq(1, 2))
 _MAX_TERMS = 300
 _MAX_ROOTS = 4
 _MAX_POWER = 12
@@ -26,24 +26,43 @@ def by_squaring(goal: Goal) -> Theorem | None:
     roots = [it for it in polynomial.atoms if it.free and is_root(context, it)]
     if not roots or len(roots) > _MAX_ROOTS or len(polynomial) > _MAX_TERMS or polynomial.degree(roots[0]) != 1:
         return None
-    if not all(
-        is_algebraic(atom) for atom in polynomial.atoms if atom.free & roots[0].free and atom.depth >= roots[0].depth
-    ):
+    if any(atom.op in ("log", "atan") and atom.free & roots[0].free for atom in polynomial.atoms):
+        return None  # a derivative will remove it, which its square would hinder
+    found = _by_conjugate(goal, roots[0], *(it.node for it in polynomial.coefficients(roots[0])))
+    return goal.by(found) if isinstance(found, Evidence) else found
+
+
+def by_squaring_as_written(goal: Goal) -> Theorem | None:
+    """The same for a root that the normal form breaks into several."""
+    context = goal.context
+    if sum(it.op == "pow" and bool(it.free) for it in goal.polynomial.atoms) < 2 or not goal.is_comparison:
         return None
-    root, (rest, weight) = roots[0], polynomial.coefficients(roots[0])
+    roots = written.outermost(goal, lambda node: node.op == "pow" and node.args[1] is _HALF)
+    if len(roots) != 1 or any(it.op in ("log", "atan") and it.free for it in goal.polynomial.atoms):
+        return None
+    if not context.check(le(0, roots[0].args[0])) or (parts := written.linear_in(goal, roots)) is None:
+        return None
+    found = _by_conjugate(goal, roots[0], parts[0], parts[1][0])
+    return context.conclude(goal.formula, found) if isinstance(found, Evidence) else found
+
+
+def _by_conjugate(goal: Goal, root: Node, rest: Node, weight: Node) -> Evidence | Theorem | None:
+    """Evidence for rest + weight·root, or else the goal itself, if the signs of those two had to be settled first."""
+    context = goal.context
     for part in (weight, rest):
-        if not context.sign_of(part).direction:
-            return _with_sign(goal, part)
-    side = context.sign_of(weight).direction
-    if not rest or context.sign_of(rest).direction == side:
+        if not context.sign(part).direction:
+            return _with_sign(goal, context.cleared(part)[0])
+    side, degree = context.sign(weight).direction, int(root.args[1].data.q)
+    if context.normal(rest).value == 0 or context.sign(rest).direction == side:
         return None
-    degree = whole_exponent(context.relation(root).conclusion.args[0])
-    a, b = -context.sign_of(rest) * side, context.sign_of(weight) * context.sign_of(Polynomial.atom(root)) * side
+    a, b = -context.sign(rest) * side, context.sign(weight) * context.sign(root) * side
     conjugate = Evidence.sum(a**it * b ** (degree - 1 - it) for it in range(degree))
     if not conjugate.strict:
-        return splitting.on(goal, lt(0, (rest * -side).node))
-    product = goal.prove(signing(context.normal(polynomial.node * conjugate.form).node, goal.signs))
-    return product and goal.by(Evidence.of(product) / conjugate)
+        is_open = context.check(eq(0, rest)) is None and not a.strict
+        return splitting.on(goal, lt(0, -side * rest)) if is_open else None
+    product = side * ((side * weight) ** degree * root.args[0] - (-side * rest) ** degree)
+    found = goal.prove(signing(product, goal.signs))
+    return found and Evidence.of(found) / conjugate
 
 
 def by_squaring_a_cosine(goal: Goal) -> Theorem | None:
@@ -134,6 +153,18 @@ def by_exponentials(goal: Goal) -> Theorem | None:
     return kept and context.given(kept).check(goal.formula)
 
 
+def by_signing_divisors(goal: Goal) -> Theorem | None:
+    """A divisor whose sign is not plain would be multiplied in twice."""
+    if not goal.is_inequality:
+        return None
+    for factor, power in goal.context.normal(logic.gap(goal.formula)).bottom.items():
+        if power % 2 and not goal.context.sign_of(factor).strict and not is_algebraic(factor.node):
+            seen = sampled_signs(goal.context, factor.node)
+            if seen in (POSITIVE, NEGATIVE) and (known := goal.prove(signing(factor.node, seen))):
+                return goal.using(known)
+    return None
+
+
 def by_dropping_slack(goal: Goal) -> Theorem | None:
     """A small number that was added to the larger side only hides the factors and the ties of the rest."""
     if not goal.is_inequality or all(atom.op == "var" for atom in goal.polynomial.atoms):
@@ -142,6 +173,8 @@ def by_dropping_slack(goal: Goal) -> Theorem | None:
     if slack <= 0:
         return None
     low, high = goal.formula.args
+    if -1 in sampled_signs(goal.context, goal.context.normal(high - low - slack).node):
+        return None
     found = goal.prove(le(low + slack, high))
     return found and logic.algebra(goal.formula, logic.gap(found) + slack, [found])
 

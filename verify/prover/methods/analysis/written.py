@@ -1,0 +1,42 @@
+"""The goal as it was written, before the normal form took its logarithms and roots apart."""
+
+from collections.abc import Callable, Sequence
+
+from verify.kernel.syntax import Node, fresh
+from verify.prover.core import logic
+from verify.prover.core.goals import Goal
+from verify.prover.core.polynomials import Quotient
+from verify.prover.core.samples import is_leaf
+from verify.prover.core.solving import depends, replaced
+
+_MAX_SIZE = 3000
+
+
+def outermost(goal: Goal, wanted: Callable[[Node], bool]) -> list[Node]:
+    """The wanted subterms that are not inside one, nor inside the condition of an `if`."""
+    found, pending, seen = [], list(goal.formula.args if goal.formula.size <= _MAX_SIZE else ()), set()
+    while pending:
+        if (node := pending.pop()) not in seen and node.free and node.sort == "t" and not is_leaf(node):
+            seen.add(node)
+            if wanted(node):
+                found.append(node)
+            elif node.op in ("add", "mul", "neg", "div", "if"):
+                pending += node.args
+    return found
+
+
+def linear_in(goal: Goal, terms: Sequence[Node]) -> tuple[Node, list[Node]] | None:
+    """The rest and the weights, if right − left is a sum of multiples of the terms and a rest."""
+    gap, holes = logic.gap(goal.formula), list[Node]()
+    for term in terms:
+        holes.append(fresh(goal.formula, *holes, stem="hole"))
+        gap = replaced(gap, term, holes[-1])
+    whole, weights = goal.context.normal(gap), []
+    rest = whole.top
+    for hole in holes:
+        rest, *weight = rest.coefficients(hole) or [rest]
+        if len(weight) > 1:
+            return None
+        weights.append(Quotient(weight[0] if weight else rest * 0, whole.bottom).node)
+    remainder = Quotient(rest, whole.bottom).node
+    return None if any(depends(it, hole) for it in (remainder, *weights) for hole in holes) else (remainder, weights)
