@@ -29,7 +29,7 @@ def far(goal: Goal, leaf: Node) -> list[Node]:
         slopes = [solving.slope_of(form.value, leaf) for form in forms(context, polynomial, leaf)[:2]]
         derivative = context.normal(solving.slope_of(derivative, leaf)).node
         found += [zero for slope in (derivative, *slopes) for zero in solving.zeros(context, slope, leaf)]
-        polynomial = min((context.normal(it).top for it in slopes), key=lambda it: complexity(context, it, leaf))
+        polynomial = min((context.normal(it).top for it in slopes), key=lambda it: complexity(it, leaf))
     known = near(goal, leaf)
     return _first_distinct(it for it in found if it not in known)
 

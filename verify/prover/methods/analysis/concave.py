@@ -56,17 +56,24 @@ def _from_both_ends(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Ancho
     return logic.by_cases(logic.law("order", 0, slope), in_case)
 
 
+def _is_level(goal: Goal, leaf: Node, point: Node) -> bool:
+    search = goal.context.search
+    slope, position = Numeric(search, solving.slope_of(goal.polynomial.node, leaf)), Numeric(search, point)
+    values = (slope.at(it, {leaf: position.at(it)}) for it in samples(goal.context))
+    return all(value.is_finite() and not sign(value) for value in values)
+
+
 def by_turning_points(goal: Goal) -> Theorem | None:
     """Split at a tie or a turning point that the variable may be on either side of."""
     context = goal.context
     for leaf in monotone.leaves_among_several(goal):
         candidates = anchors.near(goal, leaf) + anchors.far(goal, leaf)
         ties = [it.node for it in monotone.usable(goal, leaf, candidates) if it.tie]
-        turning = [it for it in anchors.far(goal, leaf) if it.free and it not in ties]
+        turning = [it for it in candidates if it.free and it not in ties and _is_level(goal, leaf, it)]
         mirrored = [context.normal(2 * centre - tie).node for centre in turning[:3] for tie in ties[:2]]
         ties += [it.node for it in monotone.usable(goal, leaf, mirrored) if it.tie]
-        if any(it not in candidates for it in ties):
-            ties += turning[:1]
+        if len(ties) > 1:
+            ties += turning
         for point in ties if len(ties) > 1 or any(it.free for it in ties) else ():
             position = Numeric(context.search, point)
             if {sign(position.at(it) - it.value(leaf)) for it in samples(context)} >= {-1, 1}:

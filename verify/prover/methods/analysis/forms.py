@@ -80,19 +80,23 @@ def _positive_part(context: Context, polynomial: Polynomial, leaf: Node) -> tupl
 
 def difficulty(context: Context, form: Form, leaf: Node) -> tuple[int, ...]:
     """The complexity of its derivative."""
-    return complexity(context, context.normal(slope_of(form.value, leaf)).top, leaf)
+    if (key := ("difficulty", form.value, leaf)) not in context.memo:
+        slope = context.normal(slope_of(form.value, leaf)).top
+        context.search.spend(2 + len(slope) / 2)
+        context.memo[key] = complexity(slope, leaf)
+    return context.memo[key]
 
 
-def complexity(context: Context, polynomial: Polynomial, leaf: Node) -> tuple[int, ...]:
-    """How far its factors of unknown sign are from being settled."""
+def complexity(polynomial: Polynomial, leaf: Node) -> tuple[int, ...]:
+    """How far its factors of unknown sign are from being settled: first by logarithms, then by exponentials."""
     worst = (0, 0, 0, 0, 0)
     for factor, power in polynomial.factors[1]:
-        if power % 2 and len(factor) > 1:
-            moving = moving_atoms(factor, leaf)
+        moving = moving_atoms(factor, leaf)
+        if power % 2 and len(factor) > 1 and moving:
             special = [atom for atom in moving if not is_algebraic(atom)]
-            groups = grouped(factor, special)
             height = sum(factor.degree(atom) * atom.depth for atom in special if atom.op in _INTEGRALS)
-            height += bool(special) and factor.degree(leaf) > 0
-            worst = max(worst, (height, len(groups), len(moving), len(factor), factor.degree()))
-    context.search.spend(1 + len(polynomial) / 5)
+            mixed = bool(special) and leaf in moving
+            groups = grouped(factor, special)
+            degrees = sum(1 + sum(it.degree(atom) for atom in moving) for it in groups.values())
+            worst = max(worst, (height, mixed, len(groups), len(moving), degrees))
     return worst

@@ -14,7 +14,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric, sign
 from verify.prover.core.samples import Sample, is_leaf, leaves, samples
 from verify.prover.methods.analysis import anchors, forgetting, mean_value
-from verify.prover.methods.analysis.forms import Form, difficulty, forms, is_algebraic
+from verify.prover.methods.analysis.forms import Form, complexity, difficulty, forms, is_algebraic
 
 _MAX_LEAVES = 6
 _MAX_PLANS = 3
@@ -38,10 +38,20 @@ class Anchor(NamedTuple):
 
 
 def by_monotonicity(goal: Goal) -> Theorem | None:
-    variables = leaves_among_several(goal)
-    for find in (anchors.near, anchors.far):
-        plans = [plan for leaf in variables for plan in _plans(goal, leaf, find(goal, leaf))]
-        if (found := by_best_plan(goal, plans)) or goal.context.search.exhausted:
+    """With a derivative that is simpler than the goal."""
+    return _by_plans(goal, simpler=True)
+
+
+def by_any_derivative(goal: Goal) -> Theorem | None:
+    return _by_plans(goal, simpler=False)
+
+
+def _by_plans(goal: Goal, *, simpler: bool) -> Theorem | None:
+    variables, memo = leaves_among_several(goal), goal.context.memo
+    for find in (anchors.near, anchors.far) if variables else ():
+        if (key := ("plans", goal.formula, find)) not in memo:
+            memo[key] = [plan for leaf in variables for plan in _plans(goal, leaf, find(goal, leaf))]
+        if (found := by_best_plan(goal, memo[key], simpler=simpler)) or goal.context.search.exhausted:
             return found
     return None
 
@@ -57,7 +67,7 @@ def by_hard_bound(goal: Goal) -> Theorem | None:
     for leaf in smooth_leaves(goal) if samples(context) else ():
         bounds = [it for it in solving.limits(context, leaf) if it.free and not is_algebraic(it)]
         plans += _plans(goal, leaf, [it for it in bounds if context.sign(leaf - it).direction])
-    return by_best_plan(goal, plans)
+    return by_best_plan(goal, plans, simpler=True)
 
 
 def leaves_among_several(goal: Goal) -> list[Node]:
@@ -102,10 +112,12 @@ def _is_smooth(node: Node, leaf: Node) -> bool:
     return node.op in (*_DIFFERENTIABLE, "add", "mul", "neg", "div") and all(_is_smooth(it, leaf) for it in node.args)
 
 
-def by_best_plan(goal: Goal, plans: list[Plan]) -> Theorem | None:
-    if len(plans) > 1:
-        plans = sorted(plans, key=lambda plan: (not plan.tie, difficulty(goal.context, plan.form, plan.leaf)))
-    for plan in plans[:_MAX_PLANS]:
+def by_best_plan(goal: Goal, plans: list[Plan], *, simpler: bool) -> Theorem | None:
+    """Among those whose derivative is simpler than the goal, or among the others."""
+    context = goal.context
+    ranked = [(not plan.tie, difficulty(context, plan.form, plan.leaf), place) for place, plan in enumerate(plans)]
+    ranked = [it for it in sorted(ranked) if (it[1] < complexity(goal.polynomial, plans[it[2]].leaf)) == simpler]
+    for plan in (plans[place] for *_, place in ranked[: _MAX_PLANS if simpler else 1]):
         with goal.context.search.share(0.85):
             found = from_anchor(goal, plan)
         if found or goal.context.search.exhausted:

@@ -1,4 +1,4 @@
-"""Each logarithm gives way to a bound that touches it at 1: by a root, or by a Padé approximant. The rest is algebra."""
+"""Each logarithm gives way to a bound that touches it at 1: a tangent or a Padé approximant. The rest is algebra."""
 
 import functools
 from collections.abc import Iterable

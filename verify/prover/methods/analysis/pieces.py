@@ -109,11 +109,13 @@ class _Line:
             marks += self._closed_forms(bottoms)
             plans = self._plans(marks)
         with self.context.search.share(0.9):
-            if found := monotone.by_best_plan(self.goal, plans):
+            if found := monotone.by_best_plan(self.goal, plans, simpler=True):
                 return found
         if self.context.search.exhausted:
             return None
-        return self._beyond_the_waves() if swings else self._by_cutting(marks)
+        with self.context.search.share(0.8 if plans else 1):
+            found = self._beyond_the_waves() if swings else self._by_cutting(marks)
+        return found or monotone.by_best_plan(self.goal, plans, simpler=False)
 
     def _beyond_the_waves(self) -> Theorem | None:
         """Cut where the waves have become too small to matter, and leave the far side to their envelope."""
