@@ -50,6 +50,7 @@ METHODS = (
     Method(extremes.by_branches, 0.8),
     Method(splitting.by_questions, 0.8, scalar=False),
     Method(unwrapping.by_signing_divisors, 0.9),
+    Method(shannon.with_elemental_facts, 0.9, scalar=False),
     Method(splitting.by_factors, 0.6),
     # Polynomials.
     Method(univariate.by_bernstein),
@@ -108,7 +109,7 @@ _AT_ONCE: tuple[tuple[Finder, float], ...] = (
 )
 _SOON: tuple[tuple[Finder, float], ...] = (
     (laws.for_an_example, 10_000),
-    (laws.at_all_laws, 6000),
+    (laws.at_small_laws, 4000),
     (vectors.at_small_vectors, 4000),
     (sampled.at_plain_points, 1000),
     (sampled.at_suspects, 2000),
@@ -116,7 +117,7 @@ _SOON: tuple[tuple[Finder, float], ...] = (
     (lines.along_lines, 1000),
 )
 _LATER: tuple[tuple[Finder, float], ...] = (
-    (laws.at_all_laws, 25_000),
+    (laws.at_larger_laws, 25_000),
     (lines.along_lines, 8000),
     (vectors.near_ties, 20_000),
     (sampled.at_suspects, 4000),

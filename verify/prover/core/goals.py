@@ -92,6 +92,10 @@ class Goal:
         """The same goal under each alternative of the cover."""
         return logic.by_cases(cover, self.using)
 
+    def leave_to(self, attempt: Callable[[Goal], Theorem | None]) -> None:
+        """Spare the other methods this goal, since they could find nothing that this one does not."""
+        self.context.memo["left to", self.formula] = attempt
+
     def seems_false(self) -> bool:
         """Whether it fails at a sample, so that the comparisons alone cannot prove it."""
         if sampled_signs(self.context, self.polynomial.node) <= self.signs:
@@ -192,6 +196,8 @@ def _by_methods(goal: Goal) -> Theorem | None:
     for method in search.methods:
         if search.exhausted:
             return None
+        if goal.context.memo.get(("left to", goal.formula), method.attempt) is not method.attempt:
+            continue
         if method.scalar and seems_false(len(samples(goal.context))):
             continue
         with search.share(method.share):

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from flint import fmpq
 
+from verify.kernel.evaluation import decided
 from verify.kernel.meaning import reading
-from verify.kernel.syntax import ZERO, Node, function, lt, negation, var
+from verify.kernel.syntax import ZERO, Node, function, lt, make, negation, number, substituted, var
 from verify.kernel.theorem import Theorem
 from verify.kernel.verdict import Point, Statement, Verdict
 from verify.notation.definitions import OUTCOMES
@@ -15,6 +16,7 @@ from verify.notation.points import point_of_law
 from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.samples import samples
+from verify.prover.methods.entropies.shannon import MAX_VARIABLES
 from verify.prover.methods.entropies.systems import LAW_SYMBOL
 from verify.prover.witnesses.exact_entropies import entropies_in, exactly, replaced
 from verify.prover.witnesses.lattices import Lattice, Weights, all_partitions, linear_codes, masses
@@ -41,8 +43,15 @@ def for_an_example(trial: Trial) -> None:
         _look(trial, _all_families(), refuting=False)
 
 
-def at_all_laws(trial: Trial) -> None:
+def at_small_laws(trial: Trial) -> None:
     if LAW_SYMBOL in trial.statement.free:
+        _look(trial, _small_families(), refuting=True)
+
+
+def at_larger_laws(trial: Trial) -> None:
+    """It starts with the small ones again, in case their steps ran out."""
+    symbols = trial.statement.free
+    if LAW_SYMBOL in symbols and sum(arity for _, arity in symbols - {LAW_SYMBOL}) <= MAX_VARIABLES:
         _look(trial, _all_families(), refuting=True)
 
 
@@ -59,12 +68,16 @@ def _uniform(lattices: Iterable[Lattice]) -> Iterator[Family]:
     return ((lattice, lattice.uniform) for lattice in lattices)
 
 
-def _all_families() -> Iterator[Family]:
+def _small_families() -> Iterator[Family]:
     """Roughly from the fewest outcomes to the most, since a small witness is the easiest to read and to check."""
     yield from _uniform(_small())
     yield from ((all_partitions(3), ((2, 1, 1),)), (all_partitions(4), ((4, 2, 1, 1),)))  # entropies rational in bits
     yield from _uniform(linear_codes(size, 1) for size in range(5, MAX_OUTCOMES + 1))
     yield from ((lattice, None) for lattice in _small())
+
+
+def _all_families() -> Iterator[Family]:
+    yield from _small_families()
     yield from _uniform(build() for build in _LARGER)
     for _ in range(_SKEWED_ROUNDS):
         yield from ((lattice, None) for lattice in (*_small(), all_partitions(5)))
@@ -96,6 +109,7 @@ def _look(trial: Trial, families: Iterable[Family], *, refuting: bool) -> None:
                 labels = {name: lattice.partitions[place] for name, place in zip(case.names, choice, strict=True)}
                 if _confirms(trial, _point(labels, odds), refuting=refuting) or search.exhausted:
                     return
+        search.spend(5)
         if search.exhausted:
             return
 
@@ -161,7 +175,16 @@ def _parameters(trial: Trial, formula: Node, names: list[str]) -> Iterator[dict[
     conditions = [it for it in (parts if formula.op == "and" else [formula]) if it.free]
     for case in itertools.islice(_cases(Context(trial.search).assuming(*conditions)), _MAX_CASES):
         for sample in samples(case)[:2]:
-            yield {name: value_of(case, sample, var(name)) for name in names}
+            values = {name: value_of(case, sample, var(name)) for name in names}
+            for digits in range(4):  # short numbers are easier to read, if they will do
+                short = {(name, 0): _rounded(value, digits) for name, value in values.items()}
+                if decided(substituted(make("and", *conditions), short), 64):
+                    yield {name: value for (name, _), value in short.items()}
+            yield values
+
+
+def _rounded(value: Node, digits: int) -> Node:
+    return number(fmpq((value.data * 10**digits).round(), 10**digits)) if value.op == "number" else value
 
 
 def _confirmed(trial: Trial, formula: Node, equations: list[Theorem]) -> Theorem | None:

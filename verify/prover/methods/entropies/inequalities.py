@@ -79,16 +79,34 @@ def elemental(blocks: Sequence[int]) -> Iterator[Information]:
             yield Information(first, second, given)
 
 
-def along_chain(blocks: Sequence[int], masks: Collection[int]) -> Iterator[Information]:
-    """Those among the sets that the chain rule makes of the given ones. They are few, and often enough."""
+def chain_sets(blocks: Sequence[int], masks: Collection[int]) -> set[int]:
+    """What the chain rule makes of the given sets, with the blocks in this order."""
     prefixes = list(itertools.accumulate(blocks, initial=0))
-    family = dict.fromkeys(mask & prefix for mask in (*masks, prefixes[-1]) for prefix in prefixes)
-    for small, large in itertools.combinations(sorted(family), 2):
-        shared = small & large
-        if shared == small:
-            yield Information(large - small, large - small, small)
-        elif shared in family and small | large in family:
-            yield Information(small - shared, large - shared, shared)
+    return {mask & prefix for mask in (*masks, prefixes[-1]) for prefix in prefixes}
+
+
+def with_runs(blocks: Sequence[int], masks: Collection[int]) -> set[int]:
+    """Each set, joined by any run of later blocks. Runs are what a long Markov chain speaks of."""
+    return {
+        mask | sum(blocks[start:end])
+        for start, end in itertools.combinations(range(len(blocks) + 1), 2)
+        for mask in masks
+        if not mask & sum(blocks[start:])
+    }
+
+
+def among(blocks: Sequence[int], family: set[int]) -> Iterator[Information]:
+    """Those about one block that need no other sets. They are far fewer than the elemental ones, and often enough."""
+    ordered = sorted(family)
+    for block in blocks:
+        without = [mask for mask in ordered if not mask & block and mask | block in family]
+        for given in without:
+            yield Information(block, block, given)
+            larger = [mask for mask in without if mask & given == given and mask != given]
+            # By the chain rule, the steps to the nearest larger sets make all the others.
+            for mask in larger:
+                if not any(other & mask == other for other in itertools.takewhile(mask.__gt__, larger)):
+                    yield Information(block, mask - given, given)
 
 
 def merged(weights: dict[Information, fmpq]) -> dict[Information, fmpq]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.kernel.syntax import ONE, Node, applied, in_range, le, lt, make
+from verify.kernel.syntax import ONE, Node, applied, in_range, le, lt, make, subtrees
 from verify.kernel.theorem import Theorem
 from verify.notation.definitions import LAW, OUTCOMES
 from verify.prover.core import linear, logic, sums
@@ -22,12 +22,16 @@ from verify.prover.methods.entropies.copying import MAX_WITH_COPIES, Plan, promi
 from verify.prover.methods.entropies.inequalities import Information
 from verify.prover.methods.entropies.partitions import Law, X, is_law
 from verify.prover.methods.entropies.spaces import Extension, Space
-from verify.prover.methods.entropies.systems import LAW_SYMBOL, Fact, Unknowns, facts_of, has_entropies
+from verify.prover.methods.entropies.systems import LAW_SYMBOL, Fact, Unknowns, facts_of, has_entropies, variables_of
 from verify.prover.methods.splitting import by_two_sides
 
 MAX_VARIABLES = 10  # for all of Shannon's inequalities; variables that always stand together count as one
 MAX_IN_CHAIN = 30  # for those along one chain rule
+MAX_NONLINEAR = 3
 
+_MANY_VARIABLES = 8
+_MAX_FAMILY = 1000
+_STEPS_FOR_AN_INSTANCE = 100
 _PAUSE = object()  # the next attempt needs more steps than are left
 _ENCLOSURE_BITS = 256
 _IS_LAW = is_law(LAW, OUTCOMES)
@@ -49,6 +53,26 @@ def by_shannon(goal: Goal) -> Theorem | None:
             context.search.cut_short += 1
             break
     return None
+
+
+def with_elemental_facts(goal: Goal) -> Theorem | None:
+    """Where entropies are multiplied, or stand inside functions, the other methods are told Shannon's inequalities."""
+    context = goal.context
+    if _IS_LAW.args[-1] not in context.known:
+        return None
+    monomials = [
+        it for polynomial in (goal.polynomial, *(it.polynomial for it in facts_of(context))) for it in polynomial.terms
+    ]
+    inner = [part for it in monomials if not variables_of(node := monomial_node(it)) for part in subtrees(node)]
+    if not any(map(variables_of, inner)) or (law := _law(context)) is None:
+        return None
+    unknowns = Unknowns(map(Polynomial.atom, filter(variables_of, subtrees(*map(monomial_node, monomials)))))
+    if len(blocks := inequalities.blocks_of(unknowns.masks)) > MAX_NONLINEAR:
+        return None
+    space, informations = Space(law, unknowns.names), list(inequalities.elemental(blocks))
+    informations += [Information(mask, mask, 0) for mask in unknowns.masks]
+    context.search.spend(_STEPS_FOR_AN_INSTANCE * len(informations))
+    return goal.using(*map(space.nonnegative, informations))
 
 
 def _attempts(goal: Goal) -> Iterator[object]:
@@ -103,13 +127,19 @@ class _Program:
         self.target, self.masks = unknowns.row(polynomials[0]), unknowns.masks
         self.facts = list(map(unknowns.fact, (linear.ONE_IS_POSITIVE, *facts, *_enclosures(goal.context, polynomials))))
         self.space, self.blocks = Space(law, unknowns.names), inequalities.blocks_of(self.masks)
+        self.others = {
+            key for row in (self.target, *(it.row for it in self.facts)) for key in row if isinstance(key, tuple)
+        }
+        self.is_linear = not any(variables_of(part) for key in self.others for part in subtrees(monomial_node(key)))
 
     def attempts(self) -> Iterator[object]:
         """From the cheapest to the dearest."""
         count, plain = len(self.blocks), Plan(tuple(self.blocks))
-        if count <= MAX_IN_CHAIN:
-            in_order = sorted(self.blocks, key=lambda block: _natural_order(self.space.listed(block)))
-            yield self._proof(plain, inequalities.along_chain(in_order, self.masks))
+        if self._has_no_other_method():
+            self.goal.leave_to(by_shannon)
+        for family in self._families():
+            self.search.spend(len(family) ** 2 / 400)
+            yield self._proof(plain, inequalities.among(self.blocks, family))
         if count > MAX_VARIABLES:
             self._remark(
                 f"Shannon's inequalities are searched in full for at most {MAX_VARIABLES} variables, not {count}"
@@ -118,12 +148,34 @@ class _Program:
         while self.search.limit - self.search.steps < _steps_to_solve(count * count * 2**count // 8):
             yield _PAUSE
         yield self._proof(plain, inequalities.elemental(self.blocks))
-        if any(isinstance(key, tuple) and LAW_SYMBOL in monomial_node(key).free for key in self.target):
+        if not self.is_linear:
             return
         self._remark("it does not follow linearly from Shannon's inequalities, which does not make it false")
         if 4 <= count < MAX_WITH_COPIES:
             for plan in promising_plans(self.search, plain, self.target, self.facts):
                 yield plan and self._proof(plan, inequalities.elemental(plan.blocks))
+
+    def _has_no_other_method(self) -> bool:
+        """Whether the facts are only the sample space, and linear comparisons of entropies and real variables."""
+        context = self.goal.context
+        moving = [[part for part in monomial if part[0].free] for monomial in self.others]
+        return (
+            has_entropies(self.goal.polynomial)
+            and all(len(parts) <= 1 and all(it.op == "var" and power == 1 for it, power in parts) for parts in moving)
+            and (len(context.clauses), len(context.universals), len(context.integers)) == (0, 1, 1)
+            and not any(fact.signs == NONZERO or fact.unsettled for fact in context.facts)
+            and not any(LAW_SYMBOL in lemma.claim.free for lemma in self.search.lemmas)
+        )
+
+    def _families(self) -> Iterator[set[int]]:
+        if len(self.blocks) > MAX_IN_CHAIN:
+            return
+        in_order = sorted(self.blocks, key=lambda block: _natural_order(self.space.listed(block)))
+        families = [inequalities.chain_sets(in_order, self.masks)]
+        if len(self.blocks) >= _MANY_VARIABLES:
+            in_goal = inequalities.chain_sets(in_order, [key for key in self.target if isinstance(key, int)])
+            families.append(families[0] | inequalities.with_runs(in_order, in_goal))
+        yield from (family for family in families if len(family) <= _MAX_FAMILY)
 
     def _remark(self, remark: str) -> None:
         if self.goal.is_comparison and self.goal.depth <= 1:
@@ -152,7 +204,7 @@ class _Program:
         )
         parts = [facts[at].evidence() * weight for at, weight in weights.items() if at < len(facts)]
         parts += [Evidence.of(top.nonnegative(it)) * weight for it, weight in inequalities.merged(shannon).items()]
-        self.search.spend(30 * len(parts))
+        self.search.spend(_STEPS_FOR_AN_INSTANCE * len(parts))
         theorem = self.goal.by(Evidence.sum(parts) / self.goal.context.sign_of(self.unit))
         return theorem and top.dropped(theorem)
 
