@@ -11,8 +11,10 @@ from prover.known_entropies import statements
 from verify.kernel.theorem import steps
 from verify.notation import read_statement
 from verify.prover.core.simplex import nonnegative_weights
+from verify.prover.methods.entropies import shannon
 from verify.prover.methods.entropies.inequalities import elemental
 from verify.prover.settling import settle
+from verify.prover.witnesses import laws
 
 ZHANG_YEUNG = "2*I(U;V) <= I(S;T) + I(S;U,V) + 3*I(U;V|S) + I(U;V|T)"
 
@@ -95,8 +97,10 @@ def test_a_witness_has_values_for_the_parameters():
     assert Fraction(reading.shown_point(found.verdict.point)["R"]) >= 0
 
 
-def test_an_infeasible_program_refutes_nothing():
-    found = settled(ZHANG_YEUNG, effort=100)[1]
+def test_an_infeasible_program_refutes_nothing(monkeypatch):
+    monkeypatch.setattr(shannon, "MAX_WITH_COPIES", 0)
+    monkeypatch.setattr(laws, "MAX_VARIABLES", 0)  # only to spare the long search for a witness
+    found = settled(ZHANG_YEUNG)[1]
     assert found.verdict is None
     assert any("Shannon's inequalities" in remark for remark in found.known)
 
