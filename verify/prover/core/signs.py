@@ -161,8 +161,14 @@ def _expanded(context: Context, polynomial: Polynomial) -> Evidence | None:
         if coefficient:
             if not weight.signs <= NONNEGATIVE or (shown := _expanded(context, coefficient)) is None:
                 return None
-            terms.append(shown * weight)
-    return Evidence.sum(terms)
+            terms.append((shown, weight))
+    low, high = context.bound(atom, -1), context.bound(atom, 1)
+    is_mixture = low and high and low.value < high.value and polynomial.degree(atom) == 1
+    if low and high and is_mixture and [shown.strict for shown, _ in terms] == [True, True]:
+        # A mixture of two positive terms is positive, though either weight may be zero.
+        (first, one), (second, other) = terms
+        return (first * second * (high.value - low.value) + first**2 * one + second**2 * other) / (first + second)
+    return Evidence.sum(shown * weight for shown, weight in terms)
 
 
 def _basis(context: Context, polynomial: Polynomial, atom: Node) -> Iterator[tuple[Polynomial, Evidence]]:

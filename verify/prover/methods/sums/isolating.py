@@ -151,10 +151,14 @@ def _power_rises(exponent: int, nonnegative: Theorem, order: Theorem) -> Theorem
 
 
 def at_bounds(goal: Goal, bounds: Sequence[tuple[Node, Theorem]]) -> Theorem | None:
-    """Prove the goal with each leaf at its bound, which a comparison with the leaf on one side gives."""
+    """Prove the goal with each leaf at its bound: value ≤ leaf, leaf ≤ value, or value = leaf."""
     if not bounds or goal.context.contradiction:
         return goal.prove(goal.formula)
-    (leaf, bound), *rest = bounds
+    (leaf, bound), *rest = sorted(bounds, key=lambda it: it[1].conclusion.op != "eq")
+    if bound.conclusion.op == "eq":
+        template = functools.partial(solving.replaced, goal.formula, leaf)
+        found = at_bounds(within(goal, goal.context, template(bound.conclusion.args[0])), rest)
+        return found and logic.rewritten(found, bound, template)
     atoms = solving.moving_atoms(goal.polynomial, leaf)
     if not atoms:
         return at_bounds(goal, rest)
@@ -166,7 +170,7 @@ def at_bounds(goal: Goal, bounds: Sequence[tuple[Node, Theorem]]) -> Theorem | N
 def _logarithms(context: Context, order: Theorem) -> tuple[Theorem, Context] | None:
     """From 0 < x ≤ y, that log x ≤ log y; and the context in which y is positive."""
     x, y = order.conclusion.args
-    if order.conclusion.op != "le" or (positive := context.check(lt(0, x))) is None:
+    if (positive := context.check(lt(0, x))) is None:
         return None
     evidence = Evidence.of(positive) + Evidence.of(order)
     context = context.given(logic.algebra(lt(0, y), evidence.form, evidence.facts))
@@ -180,7 +184,7 @@ def _at_bound(atom: Node, bound: Theorem, rest: Sequence[tuple[Node, Theorem]], 
     *lower, slope = goal.polynomial.coefficients(atom)
     side = 1 if bound.conclusion.args[1] is atom else -1
     weight = goal.context.sign_of(slope) * side
-    if len(lower) != 1 or (weight.direction <= 0 and bound.conclusion.op != "eq"):
+    if len(lower) != 1 or weight.direction <= 0:
         return None
     value = lower[0].node + slope.node * bound.conclusion.args[side < 0]
     found = at_bounds(within(goal, goal.context, make(goal.formula.op, 0, value)), rest)

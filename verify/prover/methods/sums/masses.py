@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Sequence
 
+from flint import fmpq
+
 from verify.kernel.syntax import Node, eq, le, lt, subtrees, var
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
@@ -11,9 +13,10 @@ from verify.prover.core.evidence import POSITIVE, Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Polynomial
 from verify.prover.core.samples import leaves
+from verify.prover.methods.analysis.forms import grouped
 from verify.prover.methods.sums.naming import within
 
-_MAX_TERMS = 12
+_MAX_TERMS = 20
 
 
 def by_masses(goal: Goal, entries: Sequence[Node]) -> Theorem | None:
@@ -36,10 +39,10 @@ def _by_cases(goal: Goal, entries: Sequence[Node]) -> Theorem | None:
     if not goal.is_comparison:
         return goal.prove(goal.formula)
     masses = [it for it in entries if context.sign(it).signs == POSITIVE]
-    return _by_one_tangent(goal) or (_by_ratios(goal, masses) if len(masses) > 1 else goal.prove(goal.formula))
+    return _by_one_tangent(goal, entries) or (_by_ratios(goal, masses) if len(masses) > 1 else goal.prove(goal.formula))
 
 
-def _by_one_tangent(goal: Goal) -> Theorem | None:
+def _by_one_tangent(goal: Goal, entries: Sequence[Node]) -> Theorem | None:
     """The gap is u − c − c·log(u/c), for two of its terms u and −c. Most tangents of log and exp are."""
     context, polynomial = goal.context, goal.polynomial
     if goal.formula.op != "le" or len(polynomial) > _MAX_TERMS:
@@ -47,7 +50,11 @@ def _by_one_tangent(goal: Goal) -> Theorem | None:
     if not any(it.op in ("exp", "log") for it in polynomial.atoms):
         return None
     plain = [it for it in polynomial.terms.items() if all(atom.op != "log" or not atom.free for atom, _ in it[0])]
-    signed = [(term, context.sign_of(term)) for term in (Polynomial.of_terms(dict([it])) for it in plain)]
+    varying = [atom for atom in polynomial.atoms if any(it.free <= atom.free for it in entries)]
+    groups = grouped(Polynomial.of_terms(dict(plain)), varying)
+    alike = (Polynomial.of_terms({monomial: fmpq(1)}) * coefficient for monomial, coefficient in groups.items())
+    terms = dict.fromkeys([*alike, *(Polynomial.of_terms(dict([it])) for it in plain)])
+    signed = [(term, context.sign_of(term)) for term in terms]
     above, below = ([it for it in signed if it[1].strict and it[1].direction == side] for side in (1, -1))
     for (u, _), (c, negative) in itertools.product(above, below):
         ratio = context.normal(u.node / (-c).node).node

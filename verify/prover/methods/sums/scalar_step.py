@@ -31,8 +31,7 @@ def scalar_step(goal: Goal, cells: Cells, facts: Sequence[Theorem], bounds: Call
         listed = [(names.of(total), logic.assume(names.of(it.conclusion)), it) for total, it in bounds()]
 
         def concluded(context: Context) -> Theorem | None:
-            equations = [named for _, named, _ in listed if named.conclusion.op == "eq"]
-            scalar = within(goal, context.given(*equations), formula)
+            scalar = within(goal, context, formula)
             return at_bounds(scalar, [it[:2] for it in listed]) or _with_facts(scalar, [it[1] for it in listed])
 
         found = names.proved(known, concluded, [it[2] for it in listed])
