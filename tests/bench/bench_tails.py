@@ -16,7 +16,7 @@ LEAST_SPEEDUP, TOLERANCE, MOST_SECONDS = 50, 1e-12, 2
 
 DERIVE = """
 import sys, time
-from verify.generators.describing import describe
+from verify.generators.descriptions import describe
 start = time.process_time()
 describe(sys.argv[1])
 print(time.process_time() - start)

@@ -6,7 +6,7 @@ from verify import POSITIVE, REALS, UNIT, cases, check, claim, derivative, gener
 from verify.claims.formal import on_symbols
 from verify.errors import Undecided
 from verify.exact.functions import variable
-from verify.generators.tails import tail_root
+from verify.generators.tail_terms import tail_root
 from verify.prover.settling import settle
 
 PEARSON = generator("pearson")

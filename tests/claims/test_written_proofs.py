@@ -12,10 +12,10 @@ from verify.report.theorems import theorem
 POSITIVE_LAW = distributions(over="S", positive=True)
 
 
-def gibbs_with(step, scale=1):
+def gibbs_with(step, least=0):
     @claim(S=SETS, p=POSITIVE_LAW, q=POSITIVE_LAW, examples=10)
     def gibbs(S, p, q):
-        return S.sum(lambda s: p(s) * log(scale * p(s) / q(s))) >= 0
+        return S.sum(lambda s: p(s) * log(p(s) / q(s))) >= least
 
     @gibbs.proof
     def _(proof, S, p, q):
@@ -42,7 +42,7 @@ def test_a_false_step_is_reported_by_its_line_with_a_counterexample():
 
 
 def test_true_steps_do_not_prove_a_false_claim():
-    assert check(gibbs_with(lambda p, q: p - q <= p * log(p / q), scale="99/100")).verdict == "refuted"
+    assert check(gibbs_with(lambda p, q: p - q <= p * log(p / q), least="1e-30")).verdict == "refuted"
 
 
 def test_a_cited_claim_must_have_its_hypotheses_met():

@@ -8,7 +8,8 @@ from verify.errors import InputError
 from verify.exact.functions import computed, log, named, substitute, variable
 from verify.exact.parsing import check_constants
 from verify.exact.sympy_input import read_any
-from verify.exact.trees import NoFormula, term, tree
+from verify.exact.translation import NoFormula
+from verify.exact.trees import term, tree
 from verify.kernel.evaluation import decided
 from verify.kernel.meaning import holds
 from verify.kernel.syntax import number, substituted

@@ -12,7 +12,7 @@ import verify
 from verify import InputError, enclose, number
 from verify.exact import balls
 from verify.generators import reading, rounding
-from verify.generators.tails import tail_root
+from verify.generators.tail_terms import tail_root
 
 SPECS = [
     *reading.NAMED,

@@ -23,6 +23,7 @@ from verify.exact import trees
 from verify.exact.caveats import Caveat, assumed
 from verify.exact.functions import number, substitute
 from verify.exact.terms import Term
+from verify.exact.translation import NoFormula
 from verify.kernel.syntax import subtrees
 from verify.kernel.verdict import Point as KernelPoint
 from verify.kernel.verdict import Statement as KernelStatement
@@ -158,7 +159,7 @@ def _settled(formal: Formal, effort: float, seconds: float | None) -> Settlement
     """None if the claim has no tree."""
     try:
         formal.statement  # noqa: B018
-    except (trees.NoFormula, InputError):
+    except (NoFormula, InputError):
         return None
     return on_trees.settled(formal, effort, seconds)
 

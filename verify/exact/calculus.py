@@ -6,7 +6,7 @@ from collections.abc import Callable
 from verify.exact.binders import built
 from verify.exact.functions import log, named, number, substitute, total, variable
 from verify.exact.terms import Operand, Term, as_term
-from verify.exact.trees import DERIVATIVE
+from verify.exact.translation import DERIVATIVE
 from verify.kernel.syntax import function as function_of
 from verify.kernel.syntax import make, var
 

@@ -3,15 +3,20 @@
 `sympy.simplify` is not among them: it is slow, and too large to trust. False means only "not shown".
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import sympy
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
 from verify.errors import Undecided
-from verify.exact.symbolic import from_sympy, to_sympy
-from verify.exact.terms import Term
+from verify.exact.symbolic import ball_of, to_sympy
+
+if TYPE_CHECKING:
+    from verify.exact.terms import Term
 
 _ROUNDS = 4
 _MAX_MONOMIALS = 200_000
@@ -183,7 +188,8 @@ def _is_algebraic_zero(expression: sympy.Expr) -> bool:
     separation_bits = (degree - 1) * top + bottom
     if separation_bits > 1 << 16:
         return False
-    for _, enclosure in from_sympy(expression).refinements(separation_bits + 64, 4 * separation_bits + 256):
+    for multiple in (1, 2, 4):
+        enclosure = ball_of(expression, multiple * (separation_bits + 64))
         if enclosure.is_finite() and enclosure.abs_upper() * 2**separation_bits < 1:
             return True
     return False

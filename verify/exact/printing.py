@@ -1,11 +1,17 @@
 """Terms and statements as plain text and as LaTeX, in the shape in which they were written."""
 
-from verify.exact.terms import Statement, Term
-from verify.exact.trees import DERIVATIVE, Translation
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from verify.exact.translation import DERIVATIVE, Translation
 from verify.kernel.syntax import TRUE, ZERO, Node, function, make
 from verify.notation import printing
 from verify.notation.definitions import named
 from verify.notation.pieces import symbol_latex
+
+if TYPE_CHECKING:
+    from verify.exact.terms import Statement, Term
 
 __all__ = ["latex", "symbol_latex", "text"]
 
@@ -24,20 +30,21 @@ def latex(item: Term | Statement) -> str:
 class _Outline(Translation):
     """A tree that only prints like the term: it has nothing behind a name, and so exists for every term."""
 
-    def parts(self, item: Term | Statement) -> list[Term | Statement]:
-        if isinstance(item, Term) and item.op == "named":
+    def parts(self, item: Any) -> list[Term | Statement]:
+        if item.op == "named":
             return list(item.data.arguments if item.data.text else item.args)
         return super().parts(item)
 
-    def built(self, item: Term | Statement, parts: list[Node]) -> Node:
+    def built(self, item: Any, parts: list[Node]) -> Node:
         parts = [_as_label(part) if part.depth > _DEPTH or part.size > _SIZE else part for part in parts]
-        match item:
-            case Term(op="computed"):
+        match item.op:
+            case "computed":
                 return named("⟨enclosed⟩", ZERO, latex=r"\langle\text{enclosed}\rangle")
-            case Term(op="named", data=name) if name.text == DERIVATIVE:
+            case "named" if item.data.text == DERIVATIVE:
                 formula, moving, point = parts
                 return make("derivative", function(moving, formula), point)
-            case Term(op="named", data=name):
+            case "named":
+                name = item.data
                 return named(name.text, ZERO, *parts, latex=name.latex) if name.text else parts[0]
         return super().built(item, parts)
 

@@ -1,30 +1,24 @@
-"""Between terms and sympy expressions."""
+"""From terms to sympy expressions."""
 
-import math
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
 import sympy
+from flint import arb
 
 from verify.errors import Undecided
-from verify.exact import balls, folding, functions
-from verify.exact.evaluators import Arithmetic, evaluator
-from verify.exact.terms import Junction, Relation, Statement, Term
+from verify.exact import balls, folding
+from verify.exact.evaluators import ARB, evaluator
+
+if TYPE_CHECKING:
+    from verify.exact.terms import Term
 
 # Sympy works out (2x)^n and exp(n·log 2) on sight, however large n is.
 _MAX_POWER = 10_000
-
-TERMS = Arithmetic(
-    constant=functions.number,
-    pi=lambda: functions.PI,
-    power=pow,
-    log=functions.log,
-    exp=functions.exp,
-    lambertw=functions.lambertw,
-    absolute=abs,
-    minimum=functions.minimum,
-    maximum=functions.maximum,
-)
+_SIGN_BITS = (256, 1 << 12, 1 << 17)
 
 _BUILD: dict[str, Callable[..., sympy.Expr]] = {
     "pi": lambda: sympy.pi,
@@ -64,6 +58,11 @@ def to_sympy(term: Term, symbols: Mapping[str, sympy.Expr] | None = None) -> sym
             return sympy.Piecewise(*zip(args, [*conditions, True], strict=True))
         if node.op == "abs" and node.closed:
             return node.args[0].sign() * args[0]
+        if node.op in ("min", "max") and node.closed and not any(arg.infinite for arg in node.args):
+            best, direction = node.args[0], 1 if node.op == "max" else -1
+            for arg in node.args[1:]:
+                best = arg if (arg - best).sign() == direction else best
+            return converted(best)
         needs_sign = node.op == "log" or (node.op == "pow" and not args[1].is_Integer)
         if needs_sign and node.args[0].closed and _cancels(node.args[0]):
             raise Undecided("a constant is too near zero for sympy, which would take its sign from a float")
@@ -79,12 +78,9 @@ def sympified(term: Term) -> sympy.Expr:
     return to_sympy(term)
 
 
-def from_sympy(expression: sympy.Expr, values: Mapping[sympy.Symbol, Term] | None = None) -> Term:
-    """The expression as a term, at `values`. Other symbols become variables."""
-    if expression in (sympy.oo, -sympy.oo):
-        return functions.number(math.inf if expression is sympy.oo else -math.inf)
-    given = {symbol: functions.variable(symbol.name) for symbol in expression.free_symbols} | dict(values or {})
-    return evaluator(expression, list(given), TERMS)(*given.values())
+def ball_of(constant: sympy.Expr, bits: int) -> arb:
+    with balls.precision(bits):
+        return evaluator(constant, [], ARB)()
 
 
 def _cancels(constant: Term) -> bool:
@@ -96,11 +92,10 @@ def _cancels(constant: Term) -> bool:
     return balls.sign(fresh) is None
 
 
-def _condition(statement: Statement, converted: Callable[[Term], sympy.Expr]) -> sympy.Basic:
-    if isinstance(statement, Junction):
+def _condition(statement: Any, converted: Callable[[Term], sympy.Expr]) -> sympy.Basic:
+    if statement.op in ("and", "or"):
         join = sympy.And if statement.op == "and" else sympy.Or
         return join(*(_condition(part, converted) for part in statement.parts))
-    assert isinstance(statement, Relation)
     return sympy.Rel(converted(statement.left), converted(statement.right), statement.op)
 
 
@@ -109,10 +104,19 @@ def _extreme(direction: int, args: tuple[sympy.Expr, ...]) -> sympy.Expr:
     if all(arg.is_number and arg.is_finite for arg in args):
         best = args[0]
         for arg in args[1:]:
-            if from_sympy(arg - best).sign() == direction:
+            if _sign(arg - best) == direction:
                 best = arg
         return best
     return (sympy.Max if direction > 0 else sympy.Min)(*args, evaluate=False)
+
+
+def _sign(constant: sympy.Expr) -> int:
+    for bits in () if constant == 0 else _SIGN_BITS:
+        if (sign := balls.sign(ball_of(constant, bits))) is not None:
+            return sign
+    if constant != 0:
+        raise Undecided("a value could not be told from zero")
+    return 0
 
 
 def _moderate(exponent: sympy.Expr) -> sympy.Expr:

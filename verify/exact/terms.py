@@ -361,6 +361,7 @@ class Junction(Statement):
 class Compound(Statement):
     """A statement that only the kernel can hold, such as "for all". `build` makes it from the trees of the parts."""
 
+    op = "compound"
     build: Callable[..., Any]
     parts: tuple[Term | Statement, ...]
 

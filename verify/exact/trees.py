@@ -1,26 +1,19 @@
 """Between terms and the kernel's written trees."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from verify.errors import InputError, Undecided, Undefined
+from verify.errors import InputError, Undefined
 from verify.exact import functions
-from verify.exact.terms import Compound, Junction, Name, Relation, Statement, Term
-from verify.kernel.syntax import FALSE, INF, Node, Rejected, function, make, number, var
-from verify.notation.definitions import label_of, named, provided, strict_in
+from verify.exact.terms import Junction, Relation, Statement, Term
+from verify.exact.translation import RELATIONS, Translation
+from verify.kernel.syntax import FALSE, Node, Rejected
+from verify.notation.definitions import label_of
 from verify.notation.literals import quoted
 from verify.notation.printing import text
-from verify.notation.shapes import fraction, joined
+from verify.notation.shapes import fraction
 
-# The label of a derivative, whose arguments are the formula, its variable and the point.
-DERIVATIVE = "#derivative"
-
-_RELATIONS = {"==": "eq", "!=": "ne", "<=": "le", "<": "lt", ">=": "ge", ">": "gt"}
-_SIGNS = {op: sign for sign, op in _RELATIONS.items()}
-
-
-class NoFormula(Undecided):
-    """A term rests on a computed value, which is known only by its enclosures, and so has no tree."""
+_SIGNS = {op: sign for sign, op in RELATIONS.items()}
 
 
 class NoTerm(InputError):
@@ -33,82 +26,6 @@ def tree(item: Term | Statement) -> Node:
         return Translation().of(item)
     except Rejected as error:
         raise InputError(str(error)) from None
-
-
-class Translation:
-    """From terms to trees, without recursion: a term built in a loop can be very deep."""
-
-    def __init__(self) -> None:
-        self._trees: dict[int, Node] = {}
-
-    def of(self, item: Term | Statement) -> Node:
-        stack: list[tuple[Term | Statement, list[Term | Statement] | None]] = [(item, None)]
-        while stack:
-            current, parts = stack.pop()
-            if parts is not None:
-                self._trees[id(current)] = self.built(current, [self._trees[id(part)] for part in parts])
-            elif id(current) not in self._trees:
-                parts = self.parts(current)
-                stack += [(current, parts), *((part, None) for part in reversed(parts))]
-        return self._trees[id(item)]
-
-    def parts(self, item: Term | Statement) -> list[Term | Statement]:
-        if isinstance(item, Relation):
-            return [item.left, item.right]
-        if isinstance(item, (Junction, Compound)):
-            return list(item.parts)
-        assert isinstance(item, Term)
-        if item.op == "named":
-            return [*item.args, *item.data.arguments]
-        if item.op == "cases":
-            return [*(part for row in zip(item.data, item.args, strict=False) for part in row), item.args[-1]]
-        return list(_operands(item) if item.op in ("add", "mul") else item.args)
-
-    def built(self, item: Term | Statement, parts: list[Node]) -> Node:
-        if isinstance(item, Relation):
-            return make(_RELATIONS[item.op], *parts)
-        if isinstance(item, Compound):
-            return item.build(*parts)
-        assert isinstance(item, (Term, Junction))
-        match item:
-            case Term(op="tree"):
-                return item.data(*parts)
-            case Term(op="number", exact=exact) if exact is not None:
-                return (INF if exact > 0 else -INF) if isinstance(exact, float) else number(exact)
-            case Term(op="variable"):
-                return var(item.data)
-            case Term(op="computed"):
-                raise NoFormula("a value is known only by its enclosures, and has no formula")
-            case Term(op="named"):
-                return self.named(item, *parts)
-        if item.op in ("and", "or", "min", "max"):
-            return joined(item.op, parts)
-        return parts[0] if item.op == "add" and len(parts) == 1 else make(item.op, *parts)
-
-    def named(self, item: Term, expansion: Node, *arguments: Node) -> Node:
-        name: Name = item.data
-        if name.text == DERIVATIVE:
-            formula, moving, point = arguments
-            slope = make("derivative", function(moving, formula), point)
-            # A substitution passes over a closed term, and leaves the variables in its arguments.
-            return expansion if item.closed and slope.free else slope
-        pending = [node for node, it in zip(arguments, name.arguments, strict=True) if not it.closed]
-        if not name.text:
-            guards = [make("gt" if guard.op == "log" else "ge", guard.args[0], 0) for guard in pending]
-            return provided(expansion, *guards) if guards else expansion
-        return named(name.text, strict_in(expansion, *pending), *arguments, latex=name.latex)
-
-
-def _operands(root: Term) -> Iterator[Term]:
-    """A chain such as ((a + b) + c) + d, flattened. A link that is used twice is kept, so that sharing survives."""
-    stack, seen = list(reversed(root.args)), set()
-    while stack:
-        part = stack.pop()
-        if part.op == root.op and id(part) not in seen:
-            seen.add(id(part))
-            stack += reversed(part.args)
-        else:
-            yield part
 
 
 def term(node: Node, check: Callable[[Term], None] | None = None) -> Term:

@@ -7,9 +7,9 @@ from typing import Any
 import sympy
 
 from verify.errors import Undecided, Undefined
+from verify.exact import functions
 from verify.exact.evaluators import Arithmetic, evaluator
 from verify.exact.functions import number, variable
-from verify.exact.symbolic import TERMS
 from verify.exact.terms import Term
 
 R = sympy.Symbol("r", positive=True)
@@ -18,6 +18,18 @@ T = sympy.Symbol("t", positive=True)
 ZERO, ONE, INFINITY = sympy.S.Zero, sympy.S.One, sympy.oo
 
 _TIE_BITS = 1 << 12
+
+TERMS = Arithmetic(
+    constant=functions.number,
+    pi=lambda: functions.PI,
+    power=pow,
+    log=functions.log,
+    exp=functions.exp,
+    lambertw=functions.lambertw,
+    absolute=abs,
+    minimum=functions.minimum,
+    maximum=functions.maximum,
+)
 
 
 class Root(sympy.Dummy):

@@ -16,6 +16,7 @@ from verify.generators.calculus import limit
 from verify.generators.inverses import invert
 from verify.generators.pieces import Piece
 from verify.generators.rewriting import size, split_factors, tidy
+from verify.generators.zeros import keeps_sign
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def _odd_points(piece: Piece) -> list[sympy.Expr]:
 def _closed_form(piece: Piece) -> Branch:
     branch = _by_root(piece)
     try:
-        ratio = invert(piece.derivative, Y, piece.low, piece.high)
+        ratio = invert(piece.derivative, Y, lambda it: keeps_sign(it, piece.low, piece.high))
         if ratio is None:
             return branch
         ratio = min(_simpler(ratio, branch), key=size)

@@ -1,23 +1,25 @@
 """Everything that is derived from a generator, as lists of cases for people to read."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import sympy
 
-from verify.generators import reading, typed_families
 from verify.generators.algebra import INFINITY, R, Y
 from verify.generators.calculus import limit
 from verify.generators.conjugates import Branch, is_kink
-from verify.generators.families import FAMILIES
 from verify.generators.hedges import PENALTY, PRIOR_MEAN
-from verify.generators.model import Generator
 from verify.generators.pieces import Piece
 from verify.generators.printing import Formula, formula, joined, words
 from verify.generators.rewriting import tidy
 from verify.generators.tail_formulas import INFO, P, Q
-from verify.generators.typed_families import Range
+
+if TYPE_CHECKING:
+    from verify.generators.model import Generator
 
 _F, _CONJUGATE, _PSI = map(sympy.Function, ("f", "f*", "psi"))
 _BETA, _U = sympy.symbols("beta u", positive=True)
@@ -59,17 +61,6 @@ class Description:
     assumed_convex: bool = False
 
 
-def describe(spec: str | Generator, where: Sequence[str] = ()) -> Description:
-    """A generator, or a family with its parameter as a symbol: `"alpha"`, `"hockey-stick"`, or one typed."""
-    if where:
-        return _describe_family(str(spec), typed_families.ranges(str(spec), where))
-    if isinstance(spec, str) and (name := reading.as_name(spec)) in FAMILIES:
-        derived = FAMILIES[name].derivations()
-        return _describe_family(name, [Range(it, it.low, it.high, Generator(name, found)) for it, found in derived])
-    generator = reading.generator(spec)
-    return Description(generator.name, _Describer(generator).parts(), generator.notes, generator.assumed_convex)
-
-
 def typeset(generator: Generator) -> str:
     """f and f*, as LaTeX for a notebook."""
 
@@ -78,30 +69,13 @@ def typeset(generator: Generator) -> str:
         body = cases[0].value.latex if len(cases) == 1 else rf"\begin{{cases}} {rows} \end{{cases}}"
         return f"{PARTS[key].latex} = {body}"
 
-    describer = _Describer(generator)
+    describer = Describer(generator)
     sides = [side("f", describer.on_pieces(lambda piece: piece.f)), side("conjugate", describer.conjugate())]
     sides += [r"\text{convexity assumed}"] * generator.assumed_convex
     return r"$\displaystyle " + r", \qquad ".join(sides) + "$"
 
 
-def _describe_family(name: str, family: Sequence[Range]) -> Description:
-    ranges = [(_between(it.parameter, it.low, it.high), _Describer(it.generator).parts()) for it in family]
-    parts = {}
-    for key in PARTS:
-        if all(found[key] == ranges[0][1][key] for _, found in ranges):
-            parts[key] = ranges[0][1][key]
-        else:
-            parts[key] = [
-                replace(case, when=joined(condition, words(" and "), case.when) if case.when.text else condition)
-                for condition, found in ranges
-                for case in found[key]
-            ]
-    notes = dict.fromkeys(note for it in family for note in it.generator.notes)
-    covered = "derived for " + "; ".join(condition.text for condition, _ in ranges)
-    return Description(name, parts, (covered, *notes), any(it.generator.assumed_convex for it in family))
-
-
-class _Describer:
+class Describer:
     def __init__(self, generator: Generator) -> None:
         self.generator = generator
 
@@ -134,12 +108,12 @@ class _Describer:
         for piece, after in pairwise([*pieces, None]):
             assert piece is not None
             jumps = at_kink is not None and after is not None and is_kink(piece, after)
-            when = _between(R, piece.low or -INFINITY, piece.high, (False, not jumps))
+            when = between(R, piece.low or -INFINITY, piece.high, (False, not jumps))
             cases.append(Case(formula(part(piece)), when))
             if jumps and at_kink and after:
                 ends = [formula(at_kink(piece, slope)) for slope in (piece.high_slope, after.low_slope)]
                 interval = joined(words("from "), ends[0], words(" to "), ends[1])
-                cases.append(Case(interval, _between(R, piece.high, piece.high)))
+                cases.append(Case(interval, between(R, piece.high, piece.high)))
         return cases
 
     def hedge(self) -> Formula:
@@ -149,7 +123,7 @@ class _Describer:
 
     def conjugate(self) -> list[Case]:
         return [
-            Case(self.branch_value(it), _between(Y, it.low, it.high, (it.low_closed, it.high_closed)))
+            Case(self.branch_value(it), between(Y, it.low, it.high, (it.low_closed, it.high_closed)))
             for it in self.generator.branches
         ]
 
@@ -171,7 +145,7 @@ class _Describer:
         return [
             Case(
                 formula((by_definition if step.value is None else step.value).subs(Y, level)),
-                _between(level, step.low, step.high, (step.low_closed, step.high_closed)),
+                between(level, step.low, step.high, (step.low_closed, step.high_closed)),
             )
             for step in self.generator.product_steps
         ] or [Case(words("does not apply, as f(0) is infinite"))]
@@ -193,7 +167,7 @@ class _Describer:
         ]
 
 
-def _between(
+def between(
     symbol: sympy.Expr, low: sympy.Expr, high: sympy.Expr, closed: tuple[bool, bool] = (False, False)
 ) -> Formula:
     below, above = (Formula(" <= ", r" \le ") if end else Formula(" < ", " < ") for end in closed)

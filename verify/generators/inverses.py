@@ -3,27 +3,28 @@
 `sympy.solve` returns spurious roots and can hang. Each step here is an equivalence on the interval, and ends quickly.
 """
 
+from collections.abc import Callable
+
 import sympy
 
 from verify.generators import algebra
 from verify.generators.algebra import ONE, R
-from verify.generators.rewriting import manageable, spellings, tidy
-from verify.generators.zeros import keeps_sign, root_order
+from verify.generators.rewriting import manageable, root_order, spellings, tidy
 
 _MAX_REWRITES = 4
 
 
-def invert(function: sympy.Expr, target: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr | None:
-    """The r of (low, high) at which the function takes a value of its range. None if no closed form is found."""
-    return _Inverter(low, high).solve(function, target, _MAX_REWRITES)
+def invert(function: sympy.Expr, target: sympy.Expr, sign: Callable[[sympy.Expr], int]) -> sympy.Expr | None:
+    """The r of an interval at which the function takes a value of its range. None if no closed form is found.
+
+    `sign` gives the sign that an expression keeps on that interval, or 0.
+    """
+    return _Inverter(sign).solve(function, target, _MAX_REWRITES)
 
 
 class _Inverter:
-    def __init__(self, low: sympy.Expr, high: sympy.Expr) -> None:
-        self.low, self.high = low, high
-
-    def sign(self, expression: sympy.Expr) -> int:
-        return keeps_sign(expression, self.low, self.high)
+    def __init__(self, sign: Callable[[sympy.Expr], int]) -> None:
+        self.sign = sign
 
     def solve(self, function: sympy.Expr, target: sympy.Expr, rewrites: int) -> sympy.Expr | None:
         while function != R and (inner := self.peel(function, target)):

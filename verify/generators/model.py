@@ -21,12 +21,14 @@ from verify.generators.budget import within_limit
 from verify.generators.calculus import limit
 from verify.generators.conjugates import Branch, conjugate_branches, is_kink
 from verify.generators.derivation import Derivation
+from verify.generators.describing import typeset
 from verify.generators.enclosures import Balls
 from verify.generators.floats import Floats
 from verify.generators.hedges import PENALTY, PRIOR_MEAN, derive_correction, derive_product_steps
 from verify.generators.pieces import Piece
 from verify.generators.requiring import requiring
 from verify.generators.tail_formulas import INFO, P, Q, TailFormula, derive_binary, derive_tails
+from verify.generators.tail_terms import tail_term
 from verify.generators.units import unit_of
 
 T = TypeVar("T")
@@ -243,8 +245,6 @@ class Generator:
     @_with_assumptions
     def tail(self, q: Operand, info: Operand, lower: bool = False) -> Term:
         """The largest P with d_f(P‖q) ≤ info, or with `lower` the smallest."""
-        from verify.generators.tails import tail_term
-
         return tail_term(self, measured(q), measured(info), lower)
 
     @_with_assumptions
@@ -316,17 +316,10 @@ class Generator:
     def __hash__(self) -> int:
         return hash(self.name)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from verify.generators.reading import generator
-
-        return generator, (self.name,)
-
     def __repr__(self) -> str:
         return self.name
 
     def _repr_latex_(self) -> str:
-        from verify.generators.describing import typeset
-
         return typeset(self)
 
 

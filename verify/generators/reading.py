@@ -1,5 +1,6 @@
 """Reading a generator: a name, a family with its parameter, or an expression in r."""
 
+import copyreg
 import difflib
 import re
 import warnings
@@ -57,6 +58,10 @@ def generator(spec: "str | Generator") -> Generator:
     found = spec if isinstance(spec, Generator) else _derived(_canonical_name(spec))
     record(found.assumptions)
     return found
+
+
+# A generator is pickled as its name, and derived afresh.
+copyreg.pickle(Generator, lambda it: (generator, (it.name,)))
 
 
 def for_result(spec: "str | Generator") -> Generator:

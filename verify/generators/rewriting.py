@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import sympy
 
-from verify.generators.algebra import ONE, ZERO, Parameter
+from verify.generators.algebra import ONE, ZERO, Parameter, R
 
 # Past these sizes an expression is left as it is, since expanding or factoring it could take minutes.
 _MAX_DEGREE = 64
@@ -112,3 +112,9 @@ def split_factors(expression: sympy.Expr, sign_of: Callable[[sympy.Expr], int]) 
         return node
 
     return sympy.bottom_up(expression, split)
+
+
+def root_order(expression: sympy.Expr) -> int:
+    """The least k for which r ↦ rᵏ leaves no rational power of r fractional."""
+    powers = (power for power in expression.atoms(sympy.Pow) if power.base == R and power.exp.is_Rational)
+    return math.lcm(*(int(power.exp.q) for power in powers))

@@ -1,9 +1,8 @@
 """All the zeros of a smooth expression in r on an open interval, with proof that there are no others."""
 
 import itertools
-import math
 from collections.abc import Iterable
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key, lru_cache, partial
 
 import sympy
 
@@ -15,7 +14,8 @@ from verify.exact.terms import Term
 from verify.generators import algebra
 from verify.generators.algebra import INFINITY, ONE, ZERO, R, Root, compare, inside, sign_at
 from verify.generators.calculus import limit
-from verify.generators.rewriting import manageable, size
+from verify.generators.inverses import invert
+from verify.generators.rewriting import manageable, root_order, size
 from verify.generators.roots import enclose_root
 
 _MAX_DERIVATIVES = 6
@@ -143,19 +143,11 @@ def _algebraic_zeros(factor: sympy.Expr) -> list[sympy.Expr] | None:
     return found
 
 
-def root_order(expression: sympy.Expr) -> int:
-    """The least k for which r ↦ rᵏ leaves no rational power of r fractional."""
-    powers = (power for power in expression.atoms(sympy.Pow) if power.base == R and power.exp.is_Rational)
-    return math.lcm(*(int(power.exp.q) for power in powers))
-
-
 def _crossing(factor: sympy.Expr, direction: int, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
     """The factor's one zero in the interval: in closed form if that is shown to be a zero, and otherwise enclosed."""
-    from verify.generators.inverses import invert  # which needs `zeros` in turn
-
     if compare(low, ONE) < 0 < compare(high, ONE) and sign_at(factor, ONE) == 0:
         return ONE
-    closed = invert(factor, ZERO, low, high)
+    closed = invert(factor, ZERO, partial(keeps_sign, low=low, high=high))
     if closed is not None and _is_zero_within(factor, closed, low, high):
         return closed
     return _enclosed(factor, direction, low, high)

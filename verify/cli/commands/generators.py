@@ -42,7 +42,7 @@ def derive(
     Give alpha or hockey-stick with no value, or a formula with --where, to keep a parameter as a symbol.
     """
     from verify.exact.quantity import enclose
-    from verify.generators.describing import describe
+    from verify.generators.descriptions import describe
     from verify.generators.reading import generator
 
     if where and at is not None:
@@ -98,7 +98,8 @@ def tail(
     """Enclose the largest probability P with d(P‖Q) ≤ I."""
     from verify.exact.quantity import enclose
     from verify.generators.reading import in_unit
-    from verify.generators.tails import enclose_probability, tail_branch
+    from verify.generators.tail_terms import tail_branch
+    from verify.generators.tails import enclose_probability
 
     point = _number(q, "--q"), _number(info, "--info")
     found = in_unit(spec, unit)

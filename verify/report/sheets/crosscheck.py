@@ -17,7 +17,8 @@ from verify.generators.conjugates import Branch
 from verify.generators.fast_tails import tail_fast
 from verify.generators.model import Generator
 from verify.generators.reading import NAMED, generator
-from verify.generators.tails import enclose_probability, tail_branch, tail_root
+from verify.generators.tail_terms import tail_branch, tail_root
+from verify.generators.tails import enclose_probability
 from verify.report.table import Table
 
 GENERATORS = [*NAMED, "hockey-stick:2", "alpha:1/3", "alpha:3"]

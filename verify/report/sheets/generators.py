@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from verify.generators.describing import PARTS, Case, Description, describe
+from verify.generators.describing import PARTS, Case, Description
+from verify.generators.descriptions import describe
 from verify.generators.families import FAMILIES
 from verify.generators.printing import Formula
 from verify.generators.reading import NAMED
