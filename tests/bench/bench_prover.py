@@ -1,20 +1,32 @@
-"""The prover on statements whose truth is known by construction. No verdict may be wrong.
+"""The prover on statements whose truth is known by construction, on every ground. No verdict may be wrong.
 
-Usage: python tests/bench/bench_prover.py [COUNT [SEED]]
+Usage: python tests/bench/bench_prover.py [COUNT [SEED [JOBS]]]
 """
 
+import importlib
 import os
+import random
 import statistics
 import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from prover.known_truths import statements
+from verify import InputError, prove
 
+# Each ground, with the module that makes its statements and its share of them.
+GROUNDS = {
+    "reals": ("known_truths", 0.5),
+    "reals, several": ("known_polynomials", 0.1),
+    "sums": ("known_sums", 0.1),
+    "entropies": ("known_entropies", 0.2),
+    "integers": ("known_integers", 0.1),
+}
+SECONDS_EACH = 10
 TYPICAL = [
     ("log(1+x) >= 2*x/(2+x)", "x >= 0"),
     ("x*log(x) >= -1/exp(1)", "x > 0"),
@@ -23,29 +35,44 @@ TYPICAL = [
 TYPICAL_SECONDS = 3
 
 
-def main(count=2000, seed=0):
-    verdicts, seconds, wrong = defaultdict(Counter), [], []
-    for known in statements(count, seed):
-        started = _cpu_seconds()
-        verdict = known.verdict()
-        seconds.append(_cpu_seconds() - started)
-        verdicts[known.kind][verdict] += 1
-        if known.contradicts(verdict):
+def main(count=10_000, seed=0, jobs=None):
+    tasks = [(ground, known) for ground in GROUNDS for known in _statements(ground, count, seed)]
+    with ProcessPoolExecutor(jobs) as pool:
+        results = list(pool.map(_attempt, [known for _, known in tasks], chunksize=20))
+    counts, seconds, wrong = defaultdict(Counter), defaultdict(list), []
+    for (ground, known), (verdict, trusts, spent) in zip(tasks, results, strict=True):
+        decided = verdict in ("proved", "certified", "refuted")
+        counts[ground].update(all=1, decidable=known.truth != "unacceptable", decided=decided, kernel=trusts == [])
+        seconds[ground].append(spent)
+        if decided and known.contradicts(verdict):
             wrong.append((verdict, known))
 
-    columns = ["proved", "certified", "refuted", "undecided"]
-    print(f"{'kind':28}", *(f"{column:>10}" for column in columns))
-    for kind, counts in sorted(verdicts.items()):
-        print(f"{kind:28}", *(f"{counts[column]:10}" for column in columns))
-    decidable = sum((verdicts[kind] for kind in verdicts.keys() - {"empty domain", "undefined somewhere"}), Counter())
-    share = 1 - decidable["undecided"] / decidable.total()
-    print(f"\nwrong verdicts: {len(wrong)} of {count} (target 0)", *wrong, sep="\n")
-    print(f"decided: {share:.1%} of the {decidable.total()} that are true or false")
-    print(f"CPU seconds each: median {statistics.median(seconds):.3f}, largest {max(seconds):.1f}")
+    print(f"{'ground':16}{'all':>7}{'true or false':>15}{'decided':>9}{'kernel alone':>14}{'median s':>10}{'most':>7}")
+    for ground, found in counts.items():
+        figures = f"{found['all']:7}{found['decidable']:15}{found['decided']:9}{found['kernel']:14}"
+        print(f"{ground:16}{figures}{statistics.median(seconds[ground]):10.3f}{max(seconds[ground]):7.1f}")
+    print(f"\nwrong verdicts: {len(wrong)} of {len(tasks)} (target 0)", *wrong, sep="\n")
 
     slowest = max(_command_seconds(*typical) for typical in TYPICAL)
     print(f"verify prove, with start-up: at most {slowest:.2f} s (target {TYPICAL_SECONDS})")
     return 1 if wrong or slowest > TYPICAL_SECONDS else 0
+
+
+def _statements(ground, count, seed):
+    module, share = GROUNDS[ground]
+    kinds, draw = importlib.import_module(f"prover.{module}").KINDS, random.Random(seed)
+    return [kinds[index % len(kinds)](draw) for index in range(round(share * count))]
+
+
+def _attempt(known):
+    started = _cpu_seconds()
+    try:
+        outcome = prove(known.statement, known.hypotheses, seconds=SECONDS_EACH)
+    except InputError:
+        if known.truth != "unacceptable":
+            raise
+        return "undecided", None, 0.0  # an empty domain may be refused at once
+    return outcome.verdict, outcome.trusts, _cpu_seconds() - started
 
 
 def _cpu_seconds():
