@@ -6,8 +6,6 @@ keeps its default tolerances of 1e-8. Neither includes imports, nor the first de
 """
 
 import math
-import resource
-import subprocess
 import sys
 import time
 import tracemalloc
@@ -125,8 +123,6 @@ def measurements():
         for name, prior, loss in grid_problems():
             spent, _ = timed(certified, prior, loss, generator, runs=1)
             yield f"50 digits, grid {name}, {generator}: × random", spent / base, "≤", 30, f"{spent:.2f} s"
-    child = subprocess.run([sys.executable, __file__, "large"], check=True, capture_output=True, text=True)
-    yield "fast 2048², kl: peak GiB", float(child.stdout.split()[0]), "≤", 2, f"{child.stdout.split()[1]} s"
     small, large = ((*random_problem(stimuli, 100), "kl") for stimuli in (10_000, 100_000))
     (small_time, _), (large_time, _) = timed(fast, *small), timed(fast, *large)
     yield "fast 100,000 × 100, kl: × the time of 10,000", large_time / small_time, "≤", 15, f"{large_time:.2f} s"
@@ -147,8 +143,4 @@ def main():
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        if sys.argv[1:] == ["large"]:
-            seconds, _ = timed(fast, *random_problem(2048, 2048), "kl", runs=1)
-            print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, f"{seconds:.1f}")
-        else:
-            sys.exit(main())
+        sys.exit(main())

@@ -13,7 +13,6 @@ from verify import InputError, Problem, frontier, solve, solve_fast
 from verify.report.plots import hedge
 
 COIN = Problem([4, 1], [[0, 1], [1, 0]], ["heads", "tails"], ["H", "T"])
-ASSUMED = "(r-1)^2-(r-1)/(1+10^30*(r-3.3)^2)^(1/3)*10*exp(-r)"
 
 
 def bits(p):
@@ -89,9 +88,10 @@ def test_a_frontier_of_utilities(cli, write):
     assert "--maximize" in cli("frontier", path).err
 
 
-def test_nothing_that_rests_on_an_assumption_is_certified(cli, write, tmp_path):
+def test_nothing_that_rests_on_an_assumption_is_certified(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("verify.generators.derivation.prove_convex", lambda *_: False)
     path, proof = write(COIN.to_json()), tmp_path / "proof.json"
-    fields = cli("solve", path, "--generator", ASSUMED, "--beta", "0.01", "--certificate", proof, "--json").json
+    fields = cli("solve", path, "--generator", "(r-1)^2*11", "--beta", "50", "--certificate", proof, "--json").json
     assert (fields["certified"], fields["assumed_convex"], fields["unique"]) == (False, True, None)
     assert "assuming" in fields["free_energy"]["note"] and "convexity is assumed" in " ".join(fields["notes"])
     assert "accepted, assuming that f is convex" in cli("recheck", proof).out

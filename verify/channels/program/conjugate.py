@@ -78,7 +78,7 @@ class Conjugate:
 
     def __call__(self, y: Array) -> ConjugateValues:
         """Floats must lie below f′(∞)."""
-        if y.size > 2 * _BLOCK and len(y) > 1:
+        if y.size > 4 * _BLOCK and len(y) > 1:
             # By blocks of rows, the formulas' temporaries stay in the cache.
             values, rows = ConjugateValues(*(np.empty_like(y) for _ in range(3))), max(_BLOCK // y.shape[1], 1)
             for start in range(0, len(y), rows):

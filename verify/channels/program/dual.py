@@ -93,6 +93,16 @@ class Program:
         room = room if self.forbidden is None else np.where(self.forbidden, like(room, np.inf), room)
         return midpoints(np.minimum(multipliers, room.min(axis=1) + self.conjugate.slope_at_infinity.like(room)))
 
+    def short_of_pole(self, multipliers: Array, offsets: Array, shift: Array) -> Array:
+        """How high each λ(s) may go in one step. r has a pole at f′(∞), which a rare row's curvature shows too late."""
+        if self.conjugate.slope_at_infinity.infinite:
+            return multipliers + np.inf
+        edge = self.conjugate.slope_at_infinity.like(multipliers)
+        room = self.cost - (offsets + shift / 0.8)
+        if self.forbidden is not None:
+            room[self.forbidden] = like(multipliers, np.inf)
+        return multipliers + (room.min(axis=1) - multipliers + edge) * 0.8
+
     def excess_at(self, multipliers: Array, offsets: Array) -> Array:
         """Eₛ f*(λ − c + μ) − μ for each action: an upper bound on its excess, whatever μ is. Rigorous on balls."""
         return self.prior @ self.cells(multipliers[:, None] - self.cost + offsets).value - offsets
@@ -108,7 +118,7 @@ class Program:
         excess = self.excess_at(multipliers, offsets)
         if (self.conjugate.regular or tolerance) and len(doubtful := np.flatnonzero(~(excess < enough))):
             part, tolerance = self.restricted(doubtful), tolerance or roundoff(excess) * self.scale
-            better = part.columns(midpoints(multipliers), offsets[doubtful], tolerance).offsets
+            better = part.columns(midpoints(multipliers), offsets[doubtful], tolerance, with_cells=False).offsets
             improved = part.excess_at(multipliers, better)
             gained = finite(improved) & ~(improved > excess[doubtful])
             offsets[doubtful[gained]], excess[doubtful[gained]] = better[gained], improved[gained]
@@ -126,8 +136,11 @@ class Program:
             margin = (margin + abs(centre).max() * roundoff(top)) * 1024 + 2 * radius
         return midpoints(np.minimum(offsets, slope_at_infinity.like(top) - top - margin))
 
-    def columns(self, multipliers: Array, offsets: Array, tolerance: Scalar) -> Columns:
-        """Minimise over each offset, by Newton's method inside a bracket, until the excess is within `tolerance`."""
+    def columns(self, multipliers: Array, offsets: Array, tolerance: Scalar, with_cells: bool = True) -> Columns:
+        """Minimise over each offset, by Newton's method inside a bracket, until the excess is within `tolerance`.
+
+        The cells of the result mean nothing unless they are asked for.
+        """
         gains = multipliers[:, None] - self.cost
         top = self.highest(gains)
         low, high = -top, self._ceiling(gains, top)
@@ -149,8 +162,9 @@ class Program:
             excess = midpoints(self.prior @ cells.value - offsets + surplus * move / 2)
             if leaving := 4 * done.sum() >= len(done):
                 # The last step is taken on the tangent, which also places the mass that a steep cell cannot resolve.
-                cells.ratio = cells.ratio + cells.slope * np.where(settled, move, step)
-                found = _stored(found, pending, Columns(midpoints(offsets + move), excess, cells), done)
+                if with_cells:
+                    cells.ratio += cells.slope * np.where(settled, move, step)
+                found = _stored(found, pending, Columns(midpoints(offsets + move), excess, cells), done & with_cells)
             if done.all():
                 break
             step = step * self.bend(surplus)
@@ -160,7 +174,7 @@ class Program:
             offsets = midpoints(np.where(inside, trial, (low + high) / 2))
             if leaving:
                 left = np.flatnonzero(~done)
-                part, pending, gains = part.restricted(left), pending[left], gains[:, left]
+                part, pending, gains = part.restricted(left), pending[left], gains.take(left, axis=1)
                 offsets, low, high, top = offsets[left], low[left], high[left], top[left]
         assert found is not None
         return found

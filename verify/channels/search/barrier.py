@@ -61,7 +61,8 @@ class BarrierIterate:
     def linearise(self) -> None:
         """Find the step to the centre, and its change for each unit by which the barrier is cut."""
         prior, cells, masses = self.program.prior, self.cells, self.masses
-        gradients = (cells.ratio - 1) * prior[:, None]
+        gradients = cells.ratio - 1
+        gradients *= prior[:, None]
         residual = -(gradients @ masses)
         b = np.stack([residual, residual * 0], axis=1)
         e = np.stack([self.slacks - self.weight / masses, self.weight / masses], axis=1)
@@ -104,13 +105,9 @@ class BarrierIterate:
         masses = np.maximum(self.masses + change * length, self.masses * (cut / 10))
         multipliers = midpoints(self.multipliers + (move - self._relief) * length)
         offsets = midpoints(self.offsets + shift * length)
-        if not (slope_at_infinity := self.program.conjugate.slope_at_infinity).infinite:
-            # r has a pole at f′(∞), which the curvature of a rare stimulus's row shows too late.
-            room = self.program.cost - self.multipliers[:, None] - self.offsets + slope_at_infinity.like(move)
-            limits = room * 0.8 - shift * length
-            if self.program.forbidden is not None:
-                limits[self.program.forbidden] = like(move, np.inf)
-            multipliers = midpoints(np.minimum(multipliers, self.multipliers + limits.min(axis=1)))
+        if not self.program.conjugate.slope_at_infinity.infinite:
+            limits = self.program.short_of_pole(self.multipliers, self.offsets, shift * length)
+            multipliers = midpoints(np.minimum(multipliers, limits))
         if prune:
             fading = (self.masses + self.step(0)[2] < self.masses / 3) & (self.slacks > self.barrier * _CLEAR_SLACK)
             fading &= self.cells.ratio.max(axis=0) * self.masses < _LARGEST_SHARE

@@ -67,6 +67,11 @@ def mixture_estimate(prior: np.ndarray, loss: np.ndarray, least: np.ndarray, bet
     """Bounds for a `multiple` of KL, on the cost β·(ℓ − least). No array of costs is ever made."""
     kernel = kernel_of(loss, least, beta / multiple)
     mixture = best_mixture(prior, kernel, AIMED_GAP)
+    if mixture.gap > PROMISED_GAP and prior.min() < (least_weight := AIMED_GAP / len(prior)):
+        # Stimuli too rare to matter can hold the method up. Raising their weights can only raise the prices.
+        raised = best_mixture(np.maximum(prior, least_weight), kernel, AIMED_GAP)
+        raised = _after_em(prior, kernel, raised.actions, raised.masses / raised.masses.sum(), 0)
+        mixture = min(mixture, raised, key=lambda found: found.gap)
     actions, prices, logs = mixture.actions, mixture.prices[mixture.actions], np.log(mixture.likelihoods)
     channel = kernel[actions].T
     del kernel
@@ -79,7 +84,7 @@ def mixture_estimate(prior: np.ndarray, loss: np.ndarray, least: np.ndarray, bet
         costs[rows] = np.sum(block * (loss[rows, actions] - least[rows, None]), axis=1, where=block > 0)
     cost, value = beta * float(np.sum(prior * costs)), -multiple * float(np.sum(prior * logs))
     # The channel's own marginal is m·g, so its information falls short of that against m by their divergence.
-    drift = multiple * float(mixture.masses * prices @ np.log(prices))
+    drift = multiple * float(mixture.masses * prices @ np.log(np.maximum(prices, SMALLEST_RATIO)))
     information = max(value - cost - drift, 0.0) if len(actions) > 1 else 0.0
     rounding = relative_rounding(len(prior)) * (multiple + cost + abs(value))
     point = mixture.point

@@ -72,8 +72,9 @@ def _over_actions(
     weights *= masses
     degrees = weights.sum(axis=1) + damping
     root = np.sqrt(degrees)[:, None]
-    coupling = np.hstack([weights, gradients])
-    coupling /= root
+    coupling = np.empty((len(prior), 2 * count), dtype=prior.dtype)
+    np.multiply(weights, 1 / root, out=coupling[:, :count])
+    np.multiply(gradients, 1 / root, out=coupling[:, count:])
     matrix = full(np.empty((2 * count + 1, 2 * count + 1), dtype=prior.dtype), 0)
     matrix[:-1, :-1] = -product(coupling.T, coupling)
     offsets, actions = np.arange(count), np.arange(count, 2 * count)

@@ -5,7 +5,10 @@ problem under KL, which is far quicker to solve.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,14 +17,18 @@ from verify.channels.program.dual import PathPoint, Program
 from verify.channels.search.bounds import AIMED_GAP, PROMISED_GAP, Estimate, made_feasible
 from verify.channels.search.estimates import best_estimate, cost_size, first_point, methods, with_rare_raised
 from verify.channels.search.mixture import best_mixture, covering_actions, entering_actions, kernel_of
+from verify.channels.search.sequential import newton_estimate, newton_point
+
+Found = TypeVar("Found")
 
 # Below these sizes, or above this share of the actions, a working set saves nothing.
-_LEAST_ACTIONS, _LEAST_CELLS, _LARGEST_SHARE = 48, 200_000, 0.4
+_LEAST_ACTIONS, _LEAST_CELLS, _LARGEST_SHARE = 48, 200_000, 0.5
 _SPARE_ACTIONS = 8
 # The set is first chosen from rough solutions, at these barriers.
-_ROUGH_BARRIERS = (1e-2, 1e-3, 1e-3)
+_ROUGH_BARRIERS = (1e-2, 4e-3, 2e-3)
 _MAX_ROUNDS = 20
 _PRICED_CELLS, _PRICED_COLUMNS = 1 << 16, 4
+_SAMPLED_ACTIONS = 24
 
 
 @np.errstate(all="ignore")
@@ -49,6 +56,7 @@ class _WorkingSet:
     def __init__(self, program: Program, actions: np.ndarray) -> None:
         self.program, self.actions = program, actions
         self.point: PathPoint | None = None
+        self._newton_works = program.conjugate.regular
         self.excess = np.zeros(program.cost.shape[1])
 
     @property
@@ -58,19 +66,18 @@ class _WorkingSet:
         return len(self.actions) + wanted > _LARGEST_SHARE * len(self.excess)
 
     def choose_roughly(self, barrier: float) -> bool:
-        """Keep the actions that a rough solution uses or nearly does, and add its violators. False if they were few."""
-        part = with_rare_raised(self.program.restricted(self.actions))
-        iterates = methods(part)[0](part, self._start() or first_point(part, None), barrier)
-        if (last := next((it for it in iterates if it.barrier <= barrier * 1.02), None)) is None:
+        """Keep the actions that a rough solution uses or nearly does, and add its violators. True if they were many."""
+        if (own := self._rough_point(barrier)) is None:
             return False
-        first, point = self.point is None, self._over_all(last.point)
+        first, point = self.point is None, self._over_all(own)
         # After the first time, only the likelier actions are looked at again.
-        likely = np.argsort(-self.excess)[: len(self.excess) if first else 3 * len(self.actions)]
+        likely = np.argsort(-self.excess)[: len(self.excess) if first else 2 * len(self.actions)]
         self.excess[:] = -np.inf
         for block in self._blocks(np.union1d(likely, self.actions)):
-            columns = self.program.restricted(block).columns(point.multipliers, point.offsets[block], barrier / 3)
+            part = self.program.restricted(block)
+            columns = part.columns(point.multipliers, point.offsets[block], barrier / 3, with_cells=False)
             point.offsets[block], self.excess[block] = columns.offsets, columns.excess
-        used, entering = self.actions[last.limit()[0].masses > 0], self._entering()
+        used, entering = np.flatnonzero(point.masses), self._entering()
         nearly = np.argsort(-self.excess)[: int(1.2 * len(used)) + _SPARE_ACTIONS]
         many = len(entering) > len(self.actions) / 10
         self.point, self.actions = point, np.unique(np.concatenate([used, entering, nearly]))
@@ -78,7 +85,8 @@ class _WorkingSet:
 
     def solve(self) -> Estimate:
         """Bounds on the whole program, from the optimum on the set."""
-        found = best_estimate(self.program.restricted(self.actions), None, self._start())
+        part = self.program.restricted(self.actions)
+        found = self._by_newton(partial(newton_estimate, part)) or best_estimate(part, None, self._start())
         self.point = point = self._over_all(found.lower.point)
         tolerance = AIMED_GAP * self.program.scale / 10
         for block in self._blocks(np.arange(len(self.excess))):
@@ -93,6 +101,25 @@ class _WorkingSet:
         entering = self._entering()
         self.actions = np.union1d(self.actions, entering)
         return bool(len(entering))
+
+    def _rough_point(self, barrier: float) -> PathPoint | None:
+        part = with_rare_raised(self.program.restricted(self.actions))
+        if found := self._by_newton(partial(newton_point, part, enough=barrier)):
+            return found
+        for iterate in methods(part)[0](part, self._start() or first_point(part, None), barrier):
+            if iterate.barrier <= barrier * 1.02:
+                used = iterate.limit()[0].masses > 0
+                return replace(iterate.point, masses=iterate.point.masses * used) if used.any() else None
+        return None
+
+    def _by_newton(self, method: Callable[[PathPoint], Found | None]) -> Found | None:
+        """From the last solution. Once it has failed, the barrier does the rest."""
+        if (point := self.point) is None or not self._newton_works:
+            return None
+        masses = point.masses[self.actions]
+        found = method(PathPoint(point.multipliers, point.offsets[self.actions], masses / masses.sum(), 0.0))
+        self._newton_works = found is not None
+        return found
 
     @property
     def _violations(self) -> np.ndarray:
@@ -111,21 +138,32 @@ class _WorkingSet:
         if (point := self.point) is None or not np.isfinite(point.multipliers).all():
             return None
         masses = np.maximum(point.masses[self.actions], 0.1 / len(self.actions))
-        barrier = float(np.clip(self._violations.max(), 1e-5 * self.program.scale, self.program.scale / 30))
+        least = max(point.barrier / 5, 1e-5 * self.program.scale)
+        barrier = float(np.clip(self._violations.max() / 10, least, self.program.scale / 30))
         return PathPoint(point.multipliers, point.offsets[self.actions], masses / masses.sum(), barrier)
 
     def _over_all(self, own: PathPoint) -> PathPoint:
-        """The first guess at an offset puts its column's highest cell where the set's typically is."""
         if self.point is None:
-            blocks = self._blocks(np.arange(len(self.excess)))
-            parts = map(self.program.restricted, blocks)
-            tops = np.concatenate([part.highest(own.multipliers[:, None] - part.cost) for part in parts])
-            offsets = np.median(own.offsets + tops[self.actions]) - tops
+            offsets = self._guessed_offsets(own.multipliers)
         else:
             offsets = self.point.offsets + self.program.prior @ (self.point.multipliers - own.multipliers)
         masses = np.zeros(len(offsets))
         offsets[self.actions], masses[self.actions] = own.offsets, own.masses
         return PathPoint(own.multipliers, offsets, masses, own.barrier)
+
+    def _guessed_offsets(self, multipliers: np.ndarray) -> np.ndarray:
+        """An offset follows its column's mean gain and its highest. A fit to a sample of actions says how closely."""
+        program, everything = self.program, np.arange(len(self.excess))
+        parts = map(program.restricted, self._blocks(everything))
+        tops = np.concatenate([part.highest(multipliers[:, None] - part.cost) for part in parts])
+        means = program.prior @ multipliers - program.prior @ program.cost
+        sample = everything[:: math.ceil(len(everything) / _SAMPLED_ACTIONS)]
+        found = [
+            program.restricted(block).columns(multipliers, -tops[block], _ROUGH_BARRIERS[-1], with_cells=False).offsets
+            for block in self._blocks(sample)
+        ]
+        features = np.column_stack([np.ones(len(tops)), tops, means])
+        return features @ np.linalg.lstsq(features[sample], np.nan_to_num(np.concatenate(found)))[0]
 
     def _blocks(self, actions: np.ndarray) -> list[np.ndarray]:
         width = max(_PRICED_CELLS // len(self.program.prior), _PRICED_COLUMNS)
