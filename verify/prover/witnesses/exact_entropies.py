@@ -52,7 +52,7 @@ def exactly(node: Node) -> Theorem:
     weight, logarithm = applied(summand, X).args
     mass, evaluator = logarithm.args[0].args[1], Evaluator({})
     outcomes = [(fmpq(it),) for it in range(1, int(high.data) + 1)]
-    masses = [evaluator.value(summand.args[0].args[1].args[0].args[1], it) for it in outcomes]
+    masses: list[fmpq] = [evaluator.value(summand.args[0].args[1].args[0].args[1], it) for it in outcomes]
     weights = [evaluator.value(summand.args[0].args[0], it) for it in outcomes]
     exponents = [{**dict(it.p.factor()), **{prime: -power for prime, power in it.q.factor()}} for it in masses]
 

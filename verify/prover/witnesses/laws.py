@@ -126,9 +126,9 @@ def _cases(context: Context) -> Iterator[Context]:
         options = clause.args if clause.op == "or" else (negation(clause.args[0]), clause.args[1])
     else:
         options = (questions[0], logic.denial(questions[0])) if questions else next(open_sides, ())
-    if not (options := [it for it in options if it not in context.known]):
+    if not (untried := [it for it in options if it not in context.known]):
         yield context
-    for option in options:
+    for option in untried:
         yield from _cases(context.assuming(option))
 
 
@@ -192,8 +192,13 @@ def _confirmed(trial: Trial, formula: Node, equations: list[Theorem]) -> Theorem
     values = {it.conclusion.args[1]: it.conclusion.args[0] for it in equations}
     with trial.search.allowing(_STEPS_TO_CONFIRM):
         theorem = trial.confirmed(replaced(formula, values))
-    for equation in equations if theorem else ():
-        entropy = equation.conclusion.args[1]
-        del values[entropy]
-        theorem = logic.rewritten(theorem, equation, lambda hole, at=entropy: replaced(formula, values | {at: hole}))
+    if theorem is None:
+        return None
+
+    def template(entropy: Node, hole: Node) -> Node:
+        return replaced(formula, values | {entropy: hole})
+
+    for equation in equations:
+        theorem = logic.rewritten(theorem, equation, functools.partial(template, equation.conclusion.args[1]))
+        del values[equation.conclusion.args[1]]
     return theorem

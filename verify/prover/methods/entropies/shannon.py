@@ -182,26 +182,26 @@ class _Program:
             self.search.known[remark] = None
 
     def _proof(self, plan: Plan, candidates: Iterable[Information]) -> Theorem | None:
-        informations, spaces, facts = list(candidates), [self.space], list(self.facts)
+        informations, facts = list(candidates), list(self.facts)
 
-        def space(level: int) -> Any:  # made only if the weights are found
-            while len(spaces) <= level:
-                spaces.append(Extension(spaces[-1], plan.copies[len(spaces) - 1]))
-            return spaces[level]
+        @functools.cache
+        def extension(level: int) -> Extension:  # made only if the weights are found
+            return Extension(extension(level - 1) if level else self.space, plan.copies[level])
 
-        for level, copy in enumerate(plan.copies, 1):
-            facts.append(Fact(copy.independence, NONNEGATIVE, lambda at=level: Evidence.of(space(at).independence())))
+        def of_copy(level: int, mask: int | None) -> Evidence:
+            return Evidence.of(extension(level).as_original(mask) if mask else extension(level).independence())
+
+        for level, copy in enumerate(plan.copies):
+            facts.append(Fact(copy.independence, NONNEGATIVE, functools.partial(of_copy, level, None)))
             for mask in plan.mirrored(copy):
                 row = inequalities.vector([copy.original(mask)], [mask])
-                facts.append(Fact(row, NULL, lambda at=level, it=mask: Evidence.of(space(at).as_original(it))))
+                facts.append(Fact(row, NULL, functools.partial(of_copy, level, mask)))
         rows = [(fact.row, fact.signs) for fact in facts] + [(it.vector, NONNEGATIVE) for it in informations]
         self.search.spend(_steps_to_solve(len(rows)))
         if (weights := linear.multipliers(self.target, rows, strict=self.goal.strict)) is None:
             return None
-        top, shannon = (
-            space(len(plan.copies)),
-            {informations[at - len(facts)]: it for at, it in weights.items() if at >= len(facts)},
-        )
+        top = extension(len(plan.copies) - 1) if plan.copies else self.space
+        shannon = {informations[at - len(facts)]: it for at, it in weights.items() if at >= len(facts)}
         parts = [facts[at].evidence() * weight for at, weight in weights.items() if at < len(facts)]
         parts += [Evidence.of(top.nonnegative(it)) * weight for it, weight in inequalities.merged(shannon).items()]
         self.search.spend(_STEPS_FOR_AN_INSTANCE * len(parts))

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -13,12 +13,11 @@ from verify.notation.definitions import group, joint_entropy
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import NULL, Evidence
 from verify.prover.core.linear import Signed
-from verify.prover.core.polynomials import Monomial, Polynomial, Quotient
+from verify.prover.core.polynomials import Polynomial, Quotient
 
 LAW_SYMBOL = ("#law", 1)
 
-Unknown: TypeAlias = int | Monomial
-Row: TypeAlias = dict[Unknown, fmpq]
+Row: TypeAlias = dict[Any, fmpq]  # by the mask of a set, or by a monomial
 
 
 @functools.lru_cache(1 << 12)
