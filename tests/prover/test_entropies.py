@@ -57,8 +57,8 @@ def test_true_statements_are_proved(line, unit):
 def test_a_proof_names_its_inequalities_and_its_copy():
     proof = settled(ZHANG_YEUNG)[1].verdict.proof
     names = [step.arguments[0] for step in steps(proof) if step.rule == "lemma"]
-    assert any(" is a copy of " in name for name in names)
-    assert any(name.startswith("I(") and name.endswith(") ≥ 0") for name in names)
+    assert any(" be a copy of " in name for name in names)
+    assert any(name.startswith("By submodularity, I(") for name in names)
 
 
 # Each with its failure, worked out again in floats from the law that is shown.
@@ -111,8 +111,9 @@ def test_past_the_limit_it_says_so():
     assert any("at most 10 variables, not 12" in remark for remark in found.known)
 
 
-def test_contradictory_constraints_prove_nothing():
-    found = settled("H(X) >= 0 ; H(X) > 2 ; H(X,Y) < 1")[1]
+@pytest.mark.parametrize("hypotheses", ["H(X) > 2 ; H(X,Y) < 1", f"{chain(6)} ; I(X1;X6) > I(X3;X4)"])
+def test_contradictory_constraints_prove_nothing(hypotheses):
+    found = settled(f"H(X) >= 0 ; {hypotheses}")[1]
     assert found.verdict is None
     assert found.empty
 

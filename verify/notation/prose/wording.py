@@ -96,6 +96,9 @@ class _Writer:
             case "induction":
                 yield depth, ["By induction, ", result, ":" if weight(inner) else "."]
                 yield from self.block(inner, depth + 1)
+            case "lemma" if move.head and move.head.arguments[0].endswith("."):  # a sentence says it all
+                yield from self.block(inner if self.in_full else [], depth)
+                yield depth, [move.head.arguments[0]]
             case "lemma":
                 yield from self.block(inner if self.in_full else [], depth)
                 yield (

@@ -50,7 +50,7 @@ def _remainder(target: Vector, columns: Sequence[Vector]) -> Vector:
 
 def _useful(target: Vector, columns: Sequence[Vector]) -> list[int] | None:
     """Leave out each column with an entry that the target lacks and no other column can cancel."""
-    alive = list(range(len(columns)))
+    alive = [index for index, column in enumerate(columns) if column]
     while True:
         offered = {(key, value > 0) for index in alive for key, value in columns[index].items()}
         if any((key, value > 0) not in offered for key, value in target.items() if value):

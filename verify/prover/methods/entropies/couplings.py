@@ -224,7 +224,10 @@ class Coupling:
         )
         values = function(T, mass(row, column)), size * size, function(T, row), function(T, partner(row, column))
         general = closed(self._symbols, [self._assumed], theorem)
-        return logic.apply(logic.instance(general, *values), Theorem("lemma", "a copy exists", exists))
+        return logic.apply(
+            logic.instance(general, *values),
+            Theorem("lemma", "There is such a copy, on the pairs of outcomes.", exists),
+        )
 
 
 def _branch_of_abs(nonnegative: Theorem) -> Theorem:

@@ -162,7 +162,8 @@ class _Program:
         return (
             has_entropies(self.goal.polynomial)
             and all(len(parts) <= 1 and all(it.op == "var" and power == 1 for it, power in parts) for parts in moving)
-            and (len(context.clauses), len(context.universals), len(context.integers)) == (0, 1, 1)
+            and not context.clauses
+            and all(it.conclusion.free <= _IS_LAW.free for it in (*context.universals, *context.integers))
             and not any(fact.signs == NONZERO or fact.unsettled for fact in context.facts)
             and not any(LAW_SYMBOL in lemma.claim.free for lemma in self.search.lemmas)
         )

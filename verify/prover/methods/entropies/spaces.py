@@ -110,7 +110,7 @@ class Space:
         refinements = self.refinement(c, u), self.refinement(c, v), self.refinement(w, u, v)
         theorem = logic.apply(lemma, self.law.theorem, *partitions, *refinements)
         head = f"H({self.listed(first)}" if first == second else f"I({self.listed(first)};{self.listed(second)}"
-        return self._named(f"{head}{'|' * bool(given)}{self.listed(given)}) ≥ 0", theorem, masks)
+        return self._named(f"By submodularity, {head}{'|' * bool(given)}{self.listed(given)}) ≥ 0.", theorem, masks)
 
     def dropped(self, theorem: Theorem) -> Theorem:
         """The theorem, without what was assumed in making this space."""
@@ -182,7 +182,8 @@ class Extension(Space):
         theorem = self.coupling.same_entropy(
             second, theirs.same, self.partition(mask).split(Z, T, unless_ours, if_ours)
         )
-        return self.parent._named(f"H({self.listed(mask)}) = H({self.listed(original)})", theorem, [original])
+        name = f"Of the copy, H({self.listed(mask)}) = H({self.listed(original)})."
+        return self.parent._named(name, theorem, [original])
 
     def independence(self) -> Theorem:
         copy, parent, first, second = self.copy, self.parent, self.coupling.first, self.coupling.second
@@ -204,7 +205,8 @@ class Extension(Space):
         within = joint.split(Z, T, apart, together)
         theorem = self.coupling.independence(u, v, parent.refinement(copy.over, copy.old), joint, within)
         new, copied, over = map(self.listed, (copy.everything & ~copy.old, copy.copied, copy.over))
-        name = f"{new} is a copy of {copied} over {over}"
+        rest = self.listed(copy.old & ~copy.over)
+        name = f"Let {new} be a copy of {copied} over {over}, so that I({new};{rest}|{over}) = 0."
         return parent._named(name, theorem, [copy.old, copy.copied | copy.over, copy.over])
 
     def dropped(self, theorem: Theorem) -> Theorem:
