@@ -6,7 +6,7 @@ from verify.kernel.syntax import Node
 from verify.kernel.theorem import Theorem
 from verify.prover.core.context import Context
 from verify.prover.core.goals import Goal, Method, prove
-from verify.prover.methods import instances, products, splitting, termwise
+from verify.prover.methods import citing, instances, products, splitting, termwise
 from verify.prover.methods.analysis import (
     boxes,
     comparing,
@@ -22,7 +22,7 @@ from verify.prover.methods.analysis import (
 )
 from verify.prover.methods.entropies import shannon
 from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
-from verify.prover.methods.sums import chords, multipliers, pooling, vanishing
+from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
 from verify.prover.witnesses import laws, lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
@@ -83,13 +83,17 @@ METHODS = (
     Method(contraposition.by_contraposition, 0.7),
     Method(boxes.by_boxes, 0.7),
     # Sums, entropies and integers.
+    about_sums(sides.by_bounding_sums, 0.9),
     about_sums(multipliers.by_constant_multipliers, 0.9),
     about_sums(pooling.by_pooling, 0.9),
     about_sums(multipliers.by_multipliers, 0.9),
+    about_sums(pairs.by_pairs, 0.4),
     about_sums(chords.by_chords, 0.9),
     Method(termwise.by_terms, 0.6, scalar=False),
+    Method(sides.by_each_side, 0.9, scalar=False),
     Method(vanishing.by_terms_of_sums, 0.7, scalar=False),
     # More facts, at the price of more cases.
+    Method(citing.by_lemmas, 0.6, scalar=False),
     Method(instances.by_instances, 0.6, scalar=False),
     Method(splitting.by_questions_in_facts, 0.6, scalar=False),
     Method(splitting.by_few_integers, 0.7, scalar=False),

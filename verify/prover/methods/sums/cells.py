@@ -51,6 +51,13 @@ class Cells:
         cells.index, cells.names, cells.member, cells.draws = self.index, self.names, self.member, self.draws
         return cells
 
+    def second(self) -> Cells:
+        """Another outcome, whose entries get names of their own."""
+        cells = Cells(self.context, self.low, self.high, self.about + self.index)
+        cells.names, cells.draws = self.names, self.draws
+        self.names.indices += [cells.index] * (cells.index not in self.names.indices)
+        return cells
+
     def over_range(self, nodes: Sequence[Node]) -> list[Node]:
         return [it for it in nodes if it.op == "sum" and it.args[:2] == (self.low, self.high)]
 

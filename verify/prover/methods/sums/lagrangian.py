@@ -74,7 +74,7 @@ class Lagrangian:
     def _stationary(self) -> Iterator[Node]:
         """Where the goal is tight, every term is at its least; so scaling a vector leaves the sum at rest."""
         totals, tight = [*self.totals, self.count], self._where_tight()
-        equations = [[*(it.value for it in totals), -self.left_over]]
+        equations = [[*(it.value for it in totals), self.left_over]]
         for entry in dict.fromkeys(name for it in self.totals for name in self._entries(it.summand)):
             rates = [self._rate(it.summand, entry) for it in (*totals, *self.moments)]
             if all(rates):

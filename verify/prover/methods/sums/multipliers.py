@@ -87,10 +87,14 @@ def _summing(guide: Cells, summand: Node, own: bool, goal: Goal) -> Theorem | No
         return None
     weights = [it for it in (ONE, *map(cells.summand, cells.totals)) if goal.strict]
     weight = next((it for it in weights if guide.sampled(summand + it, own=own).is_positive(summand, it)), None)
-    if (goal.strict and weight is None) or (pointwise := cells.proved(goal, le(0, summand), *given)) is None:
+    nonzero = goal.strict and 0 not in context.sign(logic.gap(goal.formula)).signs
+    if goal.strict and not (weight or nonzero):
         return None
-    if weight is None:
-        return context.conclude(goal.formula, Evidence.of(cells.summed(pointwise)))
+    if (pointwise := cells.proved(goal, le(0, summand), *given)) is None:
+        return None
+    if weight is None or nonzero:
+        weak = context.conclude(le(*goal.formula.args), Evidence.of(cells.summed(pointwise)))
+        return context.given(weak).check(goal.formula) if nonzero else weak
     # If the sum is not positive, then no term is; so no outcome has any weight.
     denied = context.assuming(logic.denial(goal.formula))
     below = cells.below_sum(pointwise)

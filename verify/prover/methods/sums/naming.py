@@ -15,17 +15,17 @@ from verify.prover.core.goals import Goal
 
 
 class Names:
-    """The entries that are named are those at the `index`."""
+    """The entries that are named are those at the `indices`."""
 
     def __init__(self, context: Context, index: Node) -> None:
-        self.context, self.index = context, index
+        self.context, self.indices = context, [index]
         self.terms: dict[Node, Node] = {}  # by name
         self._named: dict[Node, Node] = {}
         self._stem = index.data.replace("#", "")
 
     def of(self, node: Node) -> Node:
         if node not in self._named:
-            if node.op == "sum" or (node.op == "var" and self.index in node.args):
+            if node.op == "sum" or (node.op == "var" and any(it in node.args for it in self.indices)):
                 self._named[node] = name = self.fresh()
                 self.terms[name] = node
             elif node.op in ("forall", "lambda"):

@@ -42,7 +42,12 @@ class Pool(NamedTuple):
 
 
 def by_pooling(goal: Goal, cells: Cells) -> Theorem | None:
+    bounded = (
+        it.quotient.node for it in goal.context.facts if it.quotient.top.terms.get(()) or len(it.quotient.atoms) > 1
+    )
     pooled = cells.over_range(sums_in(goal.polynomial.node))
+    vectors = make("add", ZERO, *pooled).free
+    pooled += [it for it in cells.over_range(sums_in(*bounded)) if it not in pooled and it.free <= vectors]
     summands = make("add", ZERO, *map(cells.summand, pooled))
     entries = cells.entries(summands)
     kinks = [it for it in subtrees(summands) if it.op in ("abs", "min", "max") and len(cells.entries(it)) == 2]

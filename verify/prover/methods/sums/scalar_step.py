@@ -16,7 +16,10 @@ Bounds = Sequence[tuple[Node, Theorem]]  # each sum, with a comparison that has 
 
 
 def _with_facts(goal: Goal, theorems: Sequence[Theorem]) -> Theorem | None:
-    with goal.context.search.share(0.15):
+    in_goal = all(
+        it.conclusion.op == "eq" or any(side in goal.polynomial.atoms for side in it.conclusion.args) for it in theorems
+    )
+    with goal.context.search.share(0.2 if in_goal else 0.9):
         return goal.using(*theorems)
 
 

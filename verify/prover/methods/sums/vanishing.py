@@ -22,7 +22,7 @@ from verify.prover.methods.sums.naming import sums_in
 
 def by_terms_of_sums(goal: Goal) -> Theorem | None:
     """Bound each term by what bounds its sum: always if that is 0, and otherwise for a goal about one outcome."""
-    context, found = goal.context, []
+    context, found = goal.context, list[Theorem | None]()
     about_entries = bool(context.indices) and any(it.op == "var" and it.args for it in leaves(goal.formula))
     for fact, excess, bound in _upper_bounds(context):
         if (not bound or about_entries) and (not goal.is_comparison or _share_a_vector(goal.formula, excess)):
@@ -31,7 +31,18 @@ def by_terms_of_sums(goal: Goal) -> Theorem | None:
                     context.memo["terms", fact] = None
                     context.memo["terms", fact] = _for_each_term(goal, fact, excess, bound)
             found.append(context.memo.get(("terms", fact)))
+    if about_entries:
+        found += _below_their_sums(goal)
     return goal.using(*filter(None, found))
+
+
+def _below_their_sums(goal: Goal) -> Iterator[Theorem]:
+    """For the sums in the goal whose terms are plainly nonnegative."""
+    for total in sums_in(goal.polynomial.node):
+        cells = cells_of(goal.context, total)
+        if cells and goal.context.sign(total).direction > 0:
+            nonnegative = goal.context.given(cells.member).check(le(0, cells.summand(total)))
+            yield from filter(None, [nonnegative and cells.for_each(cells.below_sum(nonnegative))])
 
 
 def _share_a_vector(first: Node, second: Node) -> bool:

@@ -1,0 +1,47 @@
+"""Goals about sums that come down to other inequalities about them."""
+
+from contextlib import suppress
+
+from verify.kernel.syntax import le, lt
+from verify.kernel.theorem import Theorem
+from verify.prover.core.batches import Unsupported
+from verify.prover.core.evidence import NONNEGATIVE, NONZERO, NULL, Evidence
+from verify.prover.core.goals import Goal
+from verify.prover.core.samples import leaves
+from verify.prover.methods.sums.cells import Cells, cells_of
+from verify.prover.methods.sums.isolating import at_bounds
+from verify.prover.methods.sums.naming import sums_in
+
+
+def by_each_side(goal: Goal) -> Theorem | None:
+    """An equation by two inequalities, and a ≠ by the strict inequality that the samples suggest."""
+    value = goal.polynomial.node
+    if goal.signs not in (NULL, NONZERO) or (cells := cells_of(goal.context, value)) is None:
+        return None
+    with suppress(Unsupported, OverflowError):
+        if goal.signs == NONZERO:
+            side = next((it for it in (lt(0, value), lt(value, 0)) if cells.seems_true(it)), None)
+            found = side and goal.prove(side)
+            return found and goal.by(Evidence(value, (found,)))
+        if cells.seems_true(goal.reduced) or not cells.draws.faithful:
+            below = goal.prove(le(value, 0))
+            above = below and goal.prove(le(0, value))
+            return goal.by(Evidence(value, (below, above))) if below and above else None
+    return None
+
+
+def by_bounding_sums(goal: Goal, _: Cells) -> Theorem | None:
+    """Where a variable of the goal is assumed to bound some sums, as in KL(p‖q) ≤ ε, put them in its place."""
+    context = goal.context
+    for variable in (it for it in leaves(goal.polynomial.node) if it.op == "var" and not it.args):
+        for fact in context.facts:
+            excess = fact.quotient.top
+            if fact.signs <= NONNEGATIVE and not fact.quotient.bottom and excess.degree(variable) == 1:
+                rest, slope = excess.coefficients(variable)
+                if slope.value and sums_in(rest.node) and not variable.free <= rest.free:
+                    value = (rest * (-1 / slope.value)).node
+                    order = le(value, variable) if slope.value > 0 else le(variable, value)
+                    bound = context.conclude(order, Evidence.of(fact.theorem) * (1 / abs(slope.value)))
+                    if found := at_bounds(goal, [(variable, bound)]):
+                        return found
+    return None
