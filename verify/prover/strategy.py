@@ -21,10 +21,11 @@ from verify.prover.methods.analysis import (
     unwrapping,
 )
 from verify.prover.methods.entropies import shannon
+from verify.prover.methods.integers import floors, induction, listing
 from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
 from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
-from verify.prover.witnesses import laws, lines, sampled, vectors
+from verify.prover.witnesses import integers, laws, lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
 
@@ -41,6 +42,10 @@ METHODS = (
     Method(products.by_linear_combination, scalar=False),
     Method(shannon.by_shannon, 0.9, scalar=False),
     Method(splitting.by_contradiction, scalar=False),
+    # Integers, before any case split or calculus loses sight of them.
+    Method(listing.by_listing, 0.7, scalar=False),
+    Method(floors.by_floors, 0.7, scalar=False),
+    Method(induction.by_induction, 0.6, scalar=False),
     # Reductions that seldom lose anything.
     Method(unwrapping.by_dropping_slack, 0.8),
     Method(substitution.by_repeated_term, 0.8),
@@ -109,6 +114,7 @@ _AT_ONCE: tuple[tuple[Finder, float], ...] = (
     (laws.at_plain_laws, 600),
     (vectors.at_plain_vectors, 1000),
     (sampled.at_plain_points, 60),
+    (integers.at_small_integers, 300),
     (lines.at_special_points, 250),
 )
 _SOON: tuple[tuple[Finder, float], ...] = (
@@ -116,6 +122,8 @@ _SOON: tuple[tuple[Finder, float], ...] = (
     (laws.at_small_laws, 4000),
     (vectors.at_small_vectors, 4000),
     (sampled.at_plain_points, 1000),
+    (integers.at_small_integers, 2000),
+    (integers.far_out, 2500),
     (sampled.at_suspects, 2000),
     (sampled.at_samples, 2000),
     (lines.along_lines, 1000),
@@ -123,6 +131,7 @@ _SOON: tuple[tuple[Finder, float], ...] = (
 _LATER: tuple[tuple[Finder, float], ...] = (
     (laws.at_larger_laws, 25_000),
     (lines.along_lines, 8000),
+    (integers.far_out, 25_000),
     (vectors.near_ties, 20_000),
     (sampled.at_suspects, 4000),
 )

@@ -43,6 +43,8 @@ class Search:
     sums_being_signed: list[Node] = field(default_factory=list)  # the outermost first
     # For each argument m, the c for which exp(c·m) is an atom. Other multiples are powers of those.
     exponent_units: dict[Node, list[fmpq]] = field(default_factory=dict)
+    # For each summand, the ends of the sums that are atoms. A sum with ends near those is written with that one.
+    sum_ends: dict[Node, list[tuple[Node, Node]]] = field(default_factory=dict)
 
     def spend(self, steps: float = 1) -> None:
         """Count work. It never stops the work, except at the deadline: ask `exhausted` where it is safe to stop."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from verify.kernel.syntax import Node
-from verify.prover.core.atoms import angles, arctangents, choices, others, powers
+from verify.prover.core.atoms import angles, arctangents, choices, others, powers, whole
 from verify.prover.core.atoms.step import Step
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ _BY_OPERATION: dict[str, Callable[[Context, Node], Step]] = {
     "cos": angles.sine_or_cosine,
     "atan": arctangents.arctangent,
     "lambertw": others.at_a_number,
-    "floor": others.at_a_number,
-    "factorial": others.at_a_number,
+    "floor": whole.floor,
+    "factorial": whole.factorial,
 }
 
 

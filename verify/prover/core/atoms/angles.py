@@ -10,8 +10,8 @@ from flint import fmpq
 from verify.kernel.syntax import PI, ZERO, Node, eq, le, lt, make, number, var
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
-from verify.prover.core.atoms.powers import first_term, through
-from verify.prover.core.atoms.step import Step, by_law
+from verify.prover.core.atoms.powers import first_term
+from verify.prover.core.atoms.step import Step, by_law, through
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.polynomials import Quotient, scaled
 

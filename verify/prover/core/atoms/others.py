@@ -11,6 +11,7 @@ from verify.kernel.syntax import ONE, Node, applied, eq, in_range, le, ne, numbe
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 from verify.prover.core.atoms.step import Step, by_law
+from verify.prover.core.atoms.whole import shifted_sum
 from verify.prover.core.evidence import Evidence
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def finite_sum(context: Context, node: Node) -> Step:
         return Step(unrolled)
     if summand.args[0] is ONE:
         return Step(by_law(context, "sum_of_ones", low, high))
-    return Step(sums.expansion(node))
+    expanded = sums.expansion(node)
+    return Step(expanded) if expanded else shifted_sum(context, node)
 
 
 def _unrolled(context: Context, node: Node, span: fmpq) -> Theorem | None:

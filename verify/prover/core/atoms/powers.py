@@ -14,7 +14,8 @@ from verify.kernel.algebra import MAX_EXPONENT
 from verify.kernel.syntax import ONE, ZERO, Node, eq, le, lt, make, ne, number
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
-from verify.prover.core.atoms.step import Step, by_law, waiting_for
+from verify.prover.core.atoms.step import Step, by_law, through, waiting_for
+from verify.prover.core.atoms.whole import whole_power
 from verify.prover.core.polynomials import Polynomial, Quotient, power_of, scaled
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ def power(context: Context, node: Node) -> Step:
         nonnegative = context.check(le(0, base))
         return _root(context, node, nonnegative) if nonnegative else waiting_for(context, le(0, base))
     step = by_law(context, "power", base, exponent)
-    return Step(step) if step else waiting_for(context, lt(0, base), lt(base, 0))
+    return Step(step) if step else whole_power(context, node)
 
 
 def _root(context: Context, node: Node, nonnegative: Theorem) -> Step:
@@ -147,13 +148,6 @@ def _root(context: Context, node: Node, nonnegative: Theorem) -> Step:
     undone = logic.congruence(raised.conclusion.args[1], [None, logic.algebra(eq(inverse * degree, 1))])
     relation = logic.chained(raised, undone, logic.algebra(eq(base**1, base)))
     return Step(questions=_waiting_for_factors(context, base).questions, power=relation)
-
-
-def through(context: Context, node: Node, equation: Theorem) -> Theorem:
-    """That the atom equals the equation's right side. The left side is the atom, with its arguments rearranged."""
-    pairs = zip(node.args, equation.conclusion.args[0].args, strict=True)
-    same = [None if old is new else context.conclude(eq(old, new)) for old, new in pairs]
-    return logic.chained(logic.congruence(node, same), equation) if any(same) else equation
 
 
 def _splittings(context: Context, node: Node, *, strict: bool) -> Iterator[tuple[Node, int, Node]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from verify.kernel.syntax import Node
+from verify.kernel.syntax import Node, eq
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 
@@ -34,3 +34,10 @@ def by_law(context: Context, name: str, *values: Node | int) -> Theorem | None:
             return None
         theorem = logic.apply(theorem, premise)
     return theorem
+
+
+def through(context: Context, node: Node, equation: Theorem) -> Theorem:
+    """That the atom equals the equation's right side. The left side is the atom, with its arguments rearranged."""
+    pairs = zip(node.args, equation.conclusion.args[0].args, strict=True)
+    same = [None if old is new else context.conclude(eq(old, new)) for old, new in pairs]
+    return logic.chained(logic.congruence(node, same), equation) if any(same) else equation

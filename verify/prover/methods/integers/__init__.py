@@ -1,0 +1,1 @@
+"""Methods for statements about integers: induction, closed forms, binomial sums, factorials and floors."""
