@@ -79,8 +79,10 @@ def test_a_swapped_lemma_fails(data, rule, name):
 
 def test_two_lemmas_cannot_share_a_name():
     goal = Theorem("lemma", "tangent", evaluated(TRUE))
+    data = written([exp_exceeds(), proved(Statement((), TRUE), (), goal)])
+    assert len(rechecked(data)) == 2
     with pytest.raises(Rejected, match="two lemmas are named 'tangent'"):
-        rechecked(written([exp_exceeds(), proved(Statement((), TRUE), (), goal)]))
+        rechecked(json.loads(json.dumps(data).replace("tangent (2)", "tangent")))
 
 
 def test_a_cycle_fails(data):

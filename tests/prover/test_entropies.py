@@ -10,6 +10,7 @@ from prover.known_entropies import statements
 
 from verify.kernel.theorem import steps
 from verify.notation import read_statement
+from verify.notation.certificate import rechecked, written
 from verify.prover.core.simplex import nonnegative_weights
 from verify.prover.methods.entropies import shannon
 from verify.prover.methods.entropies.inequalities import elemental
@@ -52,6 +53,7 @@ def test_true_statements_are_proved(line, unit):
     verdict = settled(line, unit)[1].verdict
     assert verdict.proof is not None
     assert verdict.trusts == []
+    assert rechecked(written([verdict]))[0].statement == verdict.statement
 
 
 def test_a_proof_names_its_inequalities_and_its_copy():

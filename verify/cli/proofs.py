@@ -34,7 +34,7 @@ def _fields(result: ProofRecheck) -> Iterator[tuple[str, object]]:
             values = ", ".join(f"{name} = {value}" for name, value in case.point.items())
             yield "witness" if case.verdict == "refuted" else "example", values
     if result.lemmas:
-        yield "lemmas", ", ".join(result.lemmas)
+        yield "lemmas", "; ".join(name.removesuffix(".") for name in result.lemmas)
     if result.trusts is not None:
         yield "trusts", ", ".join(result.trusts) if result.trusts else "the kernel alone"
     for step in result.open_steps:

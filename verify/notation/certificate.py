@@ -78,7 +78,7 @@ class _Writer:
     def __init__(self) -> None:
         self.nodes: list[list[Any]] = []
         self.steps: list[list[Any]] = []
-        self.lemmas: set[str] = set()
+        self.lemmas: dict[str, Node] = {}
         self._positions: dict[Node | Theorem, int] = {}
         self._equal_steps: dict[tuple[Any, ...], int] = {}
 
@@ -93,12 +93,20 @@ class _Writer:
 
     def _add_step(self, step: Theorem) -> None:
         arguments = self._cited(step.arguments)
+        if step.rule == "lemma":
+            arguments = self._lemma_name(step), *arguments[1:]
         position = self._positions[step] = self._equal_steps.setdefault((step.rule, arguments), len(self.steps))
         if position == len(self.steps):
             listed = [list(argument) if isinstance(argument, tuple) else argument for argument in arguments]
             self.steps.append([step.rule, listed, self._cited(step.conclusion)])
-        if step.rule == "lemma":
-            self.lemmas.add(step.arguments[0])
+
+    def _lemma_name(self, step: Theorem) -> str:
+        """Numbered, if another statement already has the name."""
+        name, count = step.arguments[0], 1
+        while self.lemmas.setdefault(name, step.conclusion) is not step.conclusion:
+            count += 1
+            name = f"{step.arguments[0]} ({count})"
+        return name
 
     def _cited(self, item: Any) -> Any:
         """The item with each tree and theorem replaced by its position."""

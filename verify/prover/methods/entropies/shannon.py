@@ -173,7 +173,8 @@ class _Program:
             return
         in_order = sorted(self.blocks, key=lambda block: _natural_order(self.space.listed(block)))
         families = [inequalities.chain_sets(in_order, self.masks)]
-        if len(self.blocks) >= _MANY_VARIABLES:
+        is_constrained = any(isinstance(key, int) for fact in self.facts for key in fact.row)
+        if is_constrained and len(self.blocks) >= _MANY_VARIABLES:
             in_goal = inequalities.chain_sets(in_order, [key for key in self.target if isinstance(key, int)])
             families.append(families[0] | inequalities.with_runs(in_order, in_goal))
         yield from (family for family in families if len(family) <= _MAX_FAMILY)
