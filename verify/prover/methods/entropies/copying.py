@@ -63,7 +63,7 @@ def _gap(search: Search, plan: Plan, target: Row, facts: Sequence[Fact]) -> floa
 
     rows: list[Mapping[Any, Any]] = [it.vector for it in elemental(plan.blocks)]
     rows += [_scaled(fact.row) for fact in facts] + [copy.independence for copy in plan.copies]
-    equations = [_scaled(fact.row) for fact in facts if fact.signs == NULL]
+    equations: list[Mapping[Any, Any]] = [_scaled(fact.row) for fact in facts if fact.signs == NULL]
     equations += [vector([mask], [copy.original(mask)]) for copy in plan.copies for mask in plan.mirrored(copy)]
     places = {key: place for place, key in enumerate(dict.fromkeys(itertools.chain(target, *rows)))}
     search.spend(25 + len(rows) ** 1.5 / 50)
