@@ -79,7 +79,7 @@ class _Attempt:
             self._look(finders)
             if trial.refutation or (self.proof and trial.example):
                 return
-            if self.proof is None and trial.undefined_at is None and not self.empty:
+            if trial.undefined_at is None and not self.empty:
                 with suppress(Rejected, TooLarge, RecursionError):
                     context = context or (prepare(self.trial.domain) if prepare else self.trial.domain)
                     self._prove(context, min(proof_steps, search.limit - search.steps))
@@ -93,7 +93,7 @@ class _Attempt:
                     find(self.trial)
 
     def _prove(self, context: Context, steps: float) -> None:
-        if found := strategy.within(context, holds(self.statement.goal), steps):
+        if self.proof is None and (found := strategy.within(context, holds(self.statement.goal), steps)):
             self.proof = logic.discharge(self.statement.assumption(), found)
         if self.trial.example is None:
             self.empty = strategy.within(self.trial.domain, FALSE, steps / 10) is not None
