@@ -158,7 +158,7 @@ def data_processing(draw):
 
 
 def beyond_shannon(draw):
-    """Zhang and Yeung's inequality (1998), with more added; or less a hair, which fails if all are one fair bit."""
+    """Zhang and Yeung's inequality, with more added; or less a hair, which fails if all are one fair bit."""
     a, b, c, d = names = _variables(draw, 4, 4)
     large = f"I({a};{b}) + I({a};{c},{d}) + 3*I({c};{d}|{a}) + I({c};{d}|{b})"
     if draw.random() < 0.5:
