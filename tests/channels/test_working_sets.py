@@ -92,3 +92,18 @@ def test_a_frontier_stops_seeking_transitions_and_says_so(monkeypatch):
     traced = verify.frontier(gaussian(32, 4), points=12)
     assert traced.reached and not traced.transitions_complete and len(traced.points) >= 12
     assert "the search stopped" in traced.notes[-1]
+
+
+@pytest.mark.parametrize("spec", ["kl", "pearson", "total-variation", "hockey-stick:3/2"])
+def test_forbidden_pairs_at_a_tiny_beta_need_no_certified_solver(spec, monkeypatch):
+    monkeypatch.setattr("verify.channels.fast._RESCUED_CELLS", 0)
+    problem = sparse(3, (8, 12), 0.3)
+    exact, fast = solve(problem, spec, "1e-12", 20), solve_fast(problem, spec, "1e-12")
+    assert fast.reached and abs(fast.free_energy - exact.free_energy.value) <= fast.gap
+
+
+@pytest.mark.parametrize("spec", ["kl", "neyman", "total-variation"])
+@pytest.mark.parametrize("loss", [[[0], [1]], [[0, 0], [1, 1]], [[0, 2], [1, 1]]])
+def test_an_action_that_is_always_best_at_a_tiny_beta(spec, loss):
+    fast = solve_fast(Problem(None, loss), spec, "1e-12")
+    assert fast.reached and fast.free_energy == 0.5 and fast.gap < 1e-13

@@ -61,7 +61,7 @@ class Witness:
         with balls.precision(balls.bits_for(digits) + min(finest, _MOST_EXTRA_BITS)):
             induced = [sum(balls.ball(p * rows[x][y]) for x, p in used) for y in range(self.channel.shape[1])]
             output = list(map(balls.ball, self.output))
-            lower = sum(balls.ball(p) * _divergence(rows[x], induced) for x, p in used)
+            lower = sum((balls.ball(p) * _divergence(rows[x], induced) for x, p in used), arb(0))
             upper = balls.maximum(*(arb(0) if list(row) == self.output else _divergence(row, output) for row in rows))
             if not upper.is_finite():
                 return arb(0), arb("inf")

@@ -109,7 +109,7 @@ def prove_vertex(reduced: Reduced, polygon: Polygon, pair: ExactPair) -> Optimum
     if (found := face.solution_near(np.concatenate([marginal[active], channel[:, active][face.free]]))) is None:
         return None
     _, unique, one_loss = found
-    figures = (reduced.base + spent / reduced.beta, information) if one_loss else (None, None)
+    figures = reduced.base + spent / reduced.beta if one_loss else None, information if one_loss else None
     arrays = channel, pair.multipliers, pair.offsets
     return Optimum(reduced.base + value / reduced.beta, *figures, *arrays, unique or None, ctx.prec, lambda: pair)
 

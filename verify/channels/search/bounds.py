@@ -111,7 +111,7 @@ def upper_bound(program: Program, point: PathPoint, rough: np.ndarray) -> Upper:
         rows[part.forbidden] = 0
     rows /= rows.sum(axis=1, keepdims=True)
     # Where f is flat up to a corner, a ratio that rounding puts past it would cost more than all of a small loss.
-    blends = _BLENDS if program.conjugate.lines and program.scale < 1 else _BLENDS[:1]
+    blends = _BLENDS if program.conjugate.lines and program.cost.max() < 1 else _BLENDS[:1]
     return min((valued(part, used, rows, blend) for blend in blends), key=lambda bound: bound.at_worst)
 
 

@@ -77,7 +77,9 @@ def _estimates(program: Program, multipliers: np.ndarray | None, start: PathPoin
     """None marks a place to settle for the promise, as the aim is unlikely to be reached."""
     if program.cost.max() < 1 and (single := _single_action(program)):
         constant = np.broadcast_to(single.masses, program.cost.shape)
-        yield Estimate(upper_bound(program, single, constant), lower_bound(program, single))
+        upper = upper_bound(program, single, constant)
+        # No channel is worth less than 0, and that bound has no rounding.
+        yield Estimate(upper, lower_bound(program, single) if upper.value else Lower(single, 0.0, 0.0))
     raised = with_rare_raised(program)
     for method in methods(program):
         last, late, enough = None, 1e-7 * program.scale, AIMED_GAP * program.scale / 100
@@ -95,8 +97,8 @@ def _estimates(program: Program, multipliers: np.ndarray | None, start: PathPoin
             # The iterate's own channel is a last resort, as it leaves a trace of mass on unused actions.
             yield Estimate(upper_bound(program, last.point, last.channel), lower_bound(program, last.limit()[0]))
             yield None
-    if not program.conjugate.regular and program.scale < _MAGNIFIED_COST / 2:
-        yield _magnified(program)
+    if not program.conjugate.regular and cost_size(program) < _MAGNIFIED_COST / 2:
+        yield from _magnified(program)
     start = first_point(program, None)
     yield Estimate(upper_bound(program, start, np.ones(program.cost.shape)), lower_bound(program, start))
 
@@ -112,15 +114,22 @@ def _of_iterate(program: Program, iterate: Any) -> Iterator[Estimate]:
         yield Estimate(upper, lower_bound(program, here))
 
 
-def _magnified(program: Program) -> Estimate:
+def _magnified(program: Program) -> Iterator[Estimate | None]:
     """Where f is flat around 1, a small cost is lost beside f's corners, but a larger β has the same optimum.
 
     As F never rises with β, the lower bound from there holds here.
     """
-    factor = _MAGNIFIED_COST / program.scale
-    found = best_estimate(replace(program, cost=program.cost * factor, scale=_MAGNIFIED_COST), None)
+    factor = _MAGNIFIED_COST / cost_size(program)
+    larger = replace(program, cost=program.cost * factor, scale=max(program.scale, _MAGNIFIED_COST))
+    found = best_estimate(larger, None)
     point, channel = found.lower.point, np.zeros(program.cost.shape)
     channel[:, found.upper.actions] = found.upper.channel
     point = PathPoint(point.multipliers / factor, point.offsets / factor, program.prior @ channel, 0.0)
     lower = Lower(point, found.lower.value / factor, found.lower.rounding / factor)
-    return Estimate(upper_bound(program, point, channel), lower)
+    yield Estimate(upper_bound(program, point, channel), lower)
+    yield None
+    # Forbidden pairs can hold the optimum's ratios on a corner of f. The path's own stay clear of it.
+    for iterate in follow_primal_dual(larger, first_point(larger, None), AIMED_GAP * _MAGNIFIED_COST):
+        if iterate.barrier < PROMISED_GAP * _MAGNIFIED_COST * 10:
+            yield Estimate(upper_bound(program, iterate.point, iterate.channel), lower)
+            yield None

@@ -62,7 +62,7 @@ class _WorkingSet:
     @property
     def too_large(self) -> bool:
         # Past a corner of f, an action serves its few stimuli at a fixed price, and most violators end up in use.
-        wanted = 0 if self.program.conjugate.regular else np.count_nonzero(self._violations > 0)
+        wanted = 0 if self.program.conjugate.regular else int(np.count_nonzero(self._violations > 0))
         return len(self.actions) + wanted > _LARGEST_SHARE * len(self.excess)
 
     def choose_roughly(self, barrier: float) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -96,7 +97,7 @@ def _heat_map(
         axes.text(column, row, text, ha="center", va="center", fontsize=8, color="white" if dark else "black")
 
 
-def _name_ticks(axis: Axis, names: Sequence[str], shown: np.ndarray, **style: object) -> None:
+def _name_ticks(axis: Axis, names: Sequence[str], shown: np.ndarray, **style: Any) -> None:
     places = _ticks(shown)
     fonts = {index: font_for(_short(names[index])) for index in shown[places]}
     axis.set_ticks(
