@@ -1,13 +1,11 @@
-"""Han's inequality against a plain solve of the full elemental program, and statements whose truth is known.
+"""Han's inequality against a plain solve of the full elemental program.
 
-Usage: python tests/bench/bench_entropies.py [COUNT [SEED]]
+Usage: python tests/bench/bench_entropies.py
 """
 
 import itertools
-import statistics
 import sys
 import time
-from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +14,7 @@ from scipy.sparse import coo_array
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from prover.known_entropies import Known, statements
+from prover.known_truths import Known
 
 VARIABLES = 10
 
@@ -45,24 +43,12 @@ def timed(work):
     return work(), time.process_time() - started
 
 
-def main(count=600, seed=0):
+def main():
     (verdict, ours), (least, plain) = timed(han(VARIABLES).verdict), timed(lambda: han_in_floats(VARIABLES))
     print(f"Han on {VARIABLES} variables: {verdict} in {ours:.2f} CPU seconds, with the lemmas proved on the way")
-    print(f"HiGHS alone: {least:.1g} in {plain:.2f}; the ratio is {ours / plain:.2f} (target at most 1)\n")
-
-    verdicts, seconds, wrong = defaultdict(Counter), [], []
-    for known in statements(count, seed):
-        found, taken = timed(known.verdict)
-        seconds.append(taken)
-        verdicts[known.kind][found] += 1
-        wrong += [known] * known.contradicts(found)
-    for kind, counts in verdicts.items():
-        print(f"{kind:28}", *(f"{counts[it]:5} {it}" for it in ("proved", "refuted", "undecided")))
-    print(f"\nwrong verdicts: {len(wrong)} of {count} (target 0)", *wrong, sep="\n")
-    print(f"decided: {1 - sum(it['undecided'] for it in verdicts.values()) / count:.1%}")
-    print(f"CPU seconds each: median {statistics.median(seconds):.2f}, largest {max(seconds):.1f}")
-    return 1 if wrong or verdict != "proved" or ours > plain else 0
+    print(f"HiGHS alone: {least:.1g} in {plain:.2f}; the ratio is {ours / plain:.2f} (target at most 1)")
+    return 1 if verdict != "proved" or ours > plain else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main())

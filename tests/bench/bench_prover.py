@@ -67,7 +67,7 @@ def _statements(ground, count, seed):
 def _attempt(known):
     started = _cpu_seconds()
     try:
-        outcome = prove(known.statement, known.hypotheses, seconds=SECONDS_EACH)
+        outcome = prove(known.statement, known.hypotheses, unit=known.unit, seconds=SECONDS_EACH)
     except InputError:
         if known.truth != "unacceptable":
             raise

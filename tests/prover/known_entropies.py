@@ -6,30 +6,12 @@ binary linear code that was drawn first: there the entropy of a set, in bits, is
 
 import random
 from collections import Counter
-from dataclasses import dataclass
 from fractions import Fraction
 
-from verify.notation import read_statement
-from verify.prover.settling import settle
+from prover.known_truths import Known
 
 NAMES = ["ABCDEF", "XYZUVW", ["X1", "X2", "X3", "Y", "S", "T"]]
 TINY = [Fraction(1, 10**digits) for digits in (1, 3, 9, 12, 40, 200)]
-
-
-@dataclass(frozen=True)
-class Known:
-    kind: str
-    truth: str
-    statement: str
-    hypotheses: tuple[str, ...] = ()
-    unit: str = "nats"
-
-    def verdict(self):
-        found = settle(read_statement(self.statement, self.hypotheses, unit=self.unit).statement).verdict
-        return "undecided" if found is None or found.trusts else "proved" if found.proof else "refuted"
-
-    def contradicts(self, verdict):
-        return verdict != "undecided" and self.truth != ("false" if verdict == "refuted" else "true")
 
 
 def statements(count, seed):

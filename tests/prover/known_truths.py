@@ -8,8 +8,8 @@ import random
 from dataclasses import dataclass
 from fractions import Fraction
 
-from verify.exact.parsing import parse_statement
-from verify.prover import decide
+from verify.prover.settling import settle
+from verify.proving import read
 
 # larger ≥ smaller, with equality only at u = 0. These hold for every real u.
 GAPS = [
@@ -51,10 +51,13 @@ class Known:
     kind: str
     truth: str
     statement: str
-    hypotheses: tuple[str, ...]
+    hypotheses: tuple[str, ...] = ()
+    unit: str = "nats"
 
     def verdict(self):
-        return decide(parse_statement(self.statement), [parse_statement(it) for it in self.hypotheses]).verdict
+        """By the kernel alone."""
+        found = settle(read(self.statement, self.hypotheses, unit=self.unit).statement).verdict
+        return "undecided" if found is None or found.trusts else "proved" if found.proof else "refuted"
 
     def contradicts(self, verdict):
         return verdict != "undecided" and self.truth != ("false" if verdict == "refuted" else "true")

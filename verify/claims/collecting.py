@@ -86,6 +86,11 @@ def names_a_place(selector: str) -> bool:
     return _as_covered(selector) != selector.lower().strip()
 
 
+def reading_order(claim: Claim, place: str) -> tuple[bool, bool, bool]:
+    """The statement itself before the steps of its proof, and what is printed before its repair."""
+    return not claim.summary.lower().startswith(place.lower()), claim.origin != "printed", claim.expected != "refuted"
+
+
 def _as_covered(pattern: str) -> str:
     """A place as a reader names it, such as "Theorem 5.2", "eq. 13" or "Table 1", in the form of `covers`."""
     wanted = pattern.lower().strip()

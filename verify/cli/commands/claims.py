@@ -99,7 +99,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show a claim with its proof. For a place such as "Theorem 5.2" or "eq. 13", show all the claims about it."""
-    from verify.claims.collecting import check_all, names_a_place
+    from verify.claims.collecting import check_all, names_a_place, reading_order
     from verify.claims.settings import Settings
     from verify.cli.summary import print_outcome
     from verify.files.selecting import select
@@ -108,8 +108,8 @@ def show(
     if not selection.addresses:
         selection.require_all_read()
     addresses = selection.addresses
-    if whole_place := any(map(names_a_place, selectors)):  # what is printed comes before its repair
-        addresses = sorted(addresses, key=lambda it: (it.load().origin != "printed", it.load().expected != "refuted"))
+    if whole_place := next(filter(names_a_place, selectors), ""):
+        addresses = sorted(addresses, key=lambda address: reading_order(address.load(), whole_place))
     settings = Settings(digits, examples, seed, keep_proofs=False, prose="full" if full else "brief")
     outcomes = check_all(addresses if whole_place else addresses[:1], settings)
     other_ids = [address.load().id for address in addresses[1:]]
