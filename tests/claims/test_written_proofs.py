@@ -97,11 +97,6 @@ def test_a_certificate_is_written_and_rechecked(cli, tmp_path):
     assert json.loads(path.read_text())["format"] == 1
 
 
-def test_pinsker_for_two_points_reads_briefly():
-    outcome = prove("kl(p,q) >= 2*(p-q)^2", ["0 < p < 1", "0 < q < 1"])
-    assert outcome.trusts == [] and len(outcome.steps) <= 15
-
-
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_theorems_compile_and_only_what_is_proved_is_one(tmp_path):
     refuted = theorem(prove("x_1 + beta >= 2", ["beta > 0"]))

@@ -202,7 +202,8 @@ class _Printer:
         """Any function that is summed over the alphabet, or declared on it."""
         holders = (it for it in subtrees(self.root) if SIZE in it.args or (it.op, it.data) == ("named", "vector"))
         entries = (it for it in subtrees(*holders) if it.op == "var" and [arg.op for arg in it.args] == ["bound"])
-        return self.name(next((it.data for it in entries), "alphabet"))
+        functions = (name for name, arity in sorted(self.root.free) if arity == 1)
+        return self.name(next(itertools.chain((it.data for it in entries), functions), "alphabet"))
 
     def named(self, node: Node) -> Piece:
         genuine = not node.loose and is_genuine(node)

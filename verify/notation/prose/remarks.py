@@ -1,7 +1,8 @@
-"""The steps of a written proof, which are printed as the author gave them."""
+"""What is said of a proof by whoever made it: an author's steps, or a method's account of its idea."""
 
 import itertools
 import weakref
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from verify.kernel.syntax import Node
@@ -17,6 +18,17 @@ class Remark(NamedTuple):
     lemma: str | None = None
 
 
+class Account(NamedTuple):
+    """A method's idea, told in place of its cases. The proof goes on with `main`, less what the sentences `cover`."""
+
+    sentences: Sequence[Heading]
+    letters: Mapping[Node, str]  # for the terms that the sentences introduce
+    covered: Sequence[Theorem]
+    main: Theorem
+    aside: str  # on the cases that are left out
+
+
+accounts: weakref.WeakKeyDictionary[Theorem, Account] = weakref.WeakKeyDictionary()
 _remarks: weakref.WeakKeyDictionary[Theorem, Remark] = weakref.WeakKeyDictionary()
 _serial = itertools.count()
 

@@ -9,8 +9,9 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from verify.kernel.syntax import ONE, ZERO, Node, eq, le, lt, make, negation, substituted, subtrees, total
+from verify.kernel.syntax import ONE, ZERO, Node, Symbol, eq, le, lt, make, negation, substituted, subtrees, total, var
 from verify.kernel.theorem import Theorem
+from verify.notation.prose import Account, Heading, accounts
 from verify.prover.core import logic, sums
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
@@ -58,7 +59,7 @@ def by_pooling(goal: Goal, cells: Cells) -> Theorem | None:
         signs = {it: sign for it in entries if (sign := cells.proved(goal, le(0, it)))}
         goal.context.memo[key] = Pooling(goal, cells, pooled, excess, signs) if len(signs) == 2 else None
     pooling: Pooling | None = goal.context.memo[key]
-    return pooling.by_cases([], []) if pooling else None
+    return pooling.proved() if pooling else None
 
 
 class Pooling:
@@ -73,6 +74,7 @@ class Pooling:
         self._tangents: dict[Node, Line] = {}
         self._parts: dict[tuple[Pool, Node, Node | None], Line | None] = {}
         self._empty: dict[tuple[Pool, Node], Theorem | None] = {}
+        self._usual: tuple[Theorem, list[Theorem]] | None = None  # the case with no mass zero, and its bounds
 
     def _pool(self, test: Node, weight: Node) -> Pool:
         return Pool(test, weight, self._sum(weight * self.p), self._sum(weight * self.q))
@@ -98,6 +100,25 @@ class Pooling:
                 found.append(self._summed(pool, ordered, le(0, line.at(pool.p, pool.q))))
         return found
 
+    def proved(self) -> Theorem | None:
+        if (theorem := self.by_cases([], [])) and self._usual:
+            accounts[theorem] = self._account(*self._usual)
+        return theorem
+
+    def _account(self, usual: Theorem, bounds: list[Theorem]) -> Account:
+        (first, second), vectors = self.pools, (var(self.p.data), var(self.q.data))
+        test = substituted(self.cells.names.of(first.test), self._entries_as(*vectors))
+        masses = (first.p, " and ", first.q, " under ", vectors[0], " and ", vectors[1])
+        others = (", and the others ", second.p, " and ", second.q, ".")
+        sentences: list[Heading] = [("Pool the outcomes with ", test, ". Let them have the masses ", *masses, *others)]
+        for bound in (it.conclusion for it in bounds):
+            reason = "is linear" if bound.op == "eq" else "keeps to one side of its tangent at the ratio of the masses"
+            sentences.append((f"Within a pool each term {reason}, so ", bound, "."))
+        sentences.append(("That leaves the case of two outcomes.",))
+        letters = {first.p: "a", first.q: "b", second.p: "c", second.q: "d"}
+        aside = "Where a pool has a mass of 0, its terms are linear, and the rest is simpler."
+        return Account(sentences, letters, [*self.facts, *bounds], usual, aside)
+
     def by_cases(self, states: list[Node | None], assumed: list[Theorem]) -> Theorem | None:
         """A pool's state is the entry that vanishes throughout it, if one does."""
         if len(states) == len(self.pools):
@@ -119,8 +140,11 @@ class Pooling:
             if state and (pool, state) not in self._empty:
                 self._empty[pool, state] = self._emptied(pool, state)
             facts += filter(None, [state and self._empty[pool, state]])
-        bounds = ((it, self._bound(it, states)) for it in self.pooled)
-        return scalar_step(self.goal, self.cells, facts, lambda: [(it, bound) for it, bound in bounds if bound])
+        bounds = functools.cache(lambda: [(it, bound) for it in self.pooled if (bound := self._bound(it, states))])
+        found = scalar_step(self.goal, self.cells, facts, bounds)
+        if found and not any(states):
+            self._usual = found, [bound for _, bound in bounds()]
+        return found
 
     def _bound(self, pooled: Node, states: list[Node | None]) -> Theorem | None:
         """The sum, compared with its value on two outcomes."""
@@ -177,8 +201,11 @@ class Pooling:
         return Theorem("branch", first.weight, case)
 
     def _at(self, summand: Node, p: Node, q: Node) -> Node:
+        return substituted(self.cells.names.of(summand), self._entries_as(p, q))
+
+    def _entries_as(self, p: Node, q: Node) -> dict[Symbol, Node]:
         name = self.cells.names.of
-        return substituted(name(summand), {(name(self.p).data, 0): p, (name(self.q).data, 0): q})
+        return {(name(self.p).data, 0): p, (name(self.q).data, 0): q}
 
     def _linear(self, summand: Node, pool: Pool) -> Line | None:
         """If the summand is linear within the pool."""
