@@ -91,7 +91,9 @@ def _fuzzed(formal: Formal, wanted: int, seed: int) -> tuple[int, list[dict[str,
     by the way that their values are drawn.
     """
     stated = Statement(tuple(map(tree, formal.stated_hypotheses)), TRUE)
-    passed, suspects, members, seen = 0, [], [], set()
+    passed, seen = 0, set()
+    suspects: list[dict[str, Node]] = []
+    members: list[dict[str, Node]] = []
     for point in itertools.islice(formal.examples(seed), _DRAWS_PER_EXAMPLE * wanted):
         if (key := tuple(point.items())) in seen:
             continue

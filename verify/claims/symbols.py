@@ -195,8 +195,8 @@ def integers(low: int | float = -math.inf, high: int | float = math.inf) -> Inte
     """The integers from `low` to `high`, both included."""
     if any(end not in (-math.inf, math.inf) and end != int(end) for end in (low, high)) or low > high:
         raise InputError(f"there must be integers from {low} to {high}, and the ends must be whole")
-    ends = (end if math.isinf(end) else Fraction(end) for end in (low, high))
-    return Integers(Interval(*ends, low == -math.inf, high == math.inf))  # type: ignore[call-arg]
+    first, last = (end if math.isinf(end) else Fraction(end) for end in (low, high))
+    return Integers(Interval(first, last, low == -math.inf, high == math.inf))
 
 
 def vectors(entries: Interval = REALS, *, over: str | Sequence[str] = ALPHABET) -> Arrays:

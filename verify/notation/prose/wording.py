@@ -75,7 +75,8 @@ class _Writer:
                     yield depth, [*heading]
             around, moves = said.headings, finder.moves(theorem) if self.in_full else []
             if said.parts:
-                yield len(around), [*(["By ", Citation(said.lemma), ", "] if said.lemma else []), *said.parts]
+                source: list[Part] = ["By ", Citation(said.lemma), ", "] if said.lemma else []
+                yield len(around), [*source, *said.parts]
                 yield from self.block([] if said.lemma else _weighty(moves), len(around) + 1)
         yield 0, ["The statement follows."]
 
@@ -126,7 +127,8 @@ class _Writer:
         account = accounts[move.theorem]
         for term, letter in account.letters.items():
             self.tidier.abbreviate(term, letter)
-        yield from ((depth, [*sentence]) for sentence in account.sentences)
+        for sentence in account.sentences:
+            yield depth, [*sentence]
         yield from self.block(_weighty(move.within[0]), depth)
         yield depth, [account.aside]
 
@@ -201,7 +203,8 @@ class _Writer:
         while theorem.rule in ("discharge", "generalize", "both", "either") and theorem.premises:
             theorem = theorem.premises[-1]
         if not alone:
-            yield from [(depth, ["The statement follows by algebra."])] * (theorem.rule == "algebra")
+            if theorem.rule == "algebra":
+                yield depth, ["The statement follows by algebra."]
         elif theorem.rule == "evaluate":
             yield depth, ["Exact or interval arithmetic shows it."]
         elif last_algebra(theorem) is theorem and theorem.arguments[1] is not ZERO:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Sequence
 
+from verify.kernel.guards import Rejected
 from verify.kernel.syntax import (
     FALSE,
     ZERO,
@@ -19,6 +20,13 @@ from verify.kernel.syntax import (
     term,
 )
 from verify.kernel.theorem import Theorem
+
+
+def sure(theorem: Theorem | None) -> Theorem:
+    """For a step that should not fail. If it does, the attempt ends like one that the kernel rejects."""
+    if theorem is None:
+        raise Rejected("a routine step was not shown")
+    return theorem
 
 
 def assume(formula: Node) -> Theorem:

@@ -58,7 +58,8 @@ def _logarithm_of_lambert(context: Context, value: Node, product: Theorem) -> Th
     """log W(x) = log x − W(x)."""
     same = logic.congruence(make("log", value.args[0]), [logic.symmetric(product)])
     positive = logic.algebra(lt(0, make("exp", value)), make("exp", value))
-    split = logic.apply(logic.law("log_of_product", value, make("exp", value)), context.check(lt(0, value)), positive)
+    law = logic.law("log_of_product", value, make("exp", value))
+    split = logic.apply(law, logic.sure(context.check(lt(0, value))), positive)
     goal = eq(make("log", value), make("log", value.args[0]) - value)
     return logic.algebra(goal, rewrites=[same, split, logic.law("log_of_exp", value)])
 

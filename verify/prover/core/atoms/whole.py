@@ -41,7 +41,7 @@ def factorial(context: Context, node: Node) -> Step:
         return waiting_for(context, le(0, lower))
     if offset > 0:
         return Step(through(context, node, recurrence))
-    return Step(_divided(recurrence, node, lower + 1, context.check(lt(0, lower + 1))))
+    return Step(_divided(recurrence, node, lower + 1, logic.sure(context.check(lt(0, lower + 1)))))
 
 
 def _divided(recurrence: Theorem, atom: Node, factor: Node, nonzero: Theorem) -> Theorem:
@@ -64,7 +64,7 @@ def whole_power(context: Context, node: Node) -> Step:
     if is_high and (recurrence := by_law(context, "next_power", base, context.normal(exponent - 1).node)):
         return Step(through(context, node, recurrence))
     if offset < 0 and nonzero:
-        return Step(_divided(by_law(context, "next_power", base, exponent), node, base, nonzero))
+        return Step(_divided(logic.sure(by_law(context, "next_power", base, exponent)), node, base, nonzero))
     if whole and base is number(-1):
         return _alternating(context, node, whole)
     return waiting_for(context, lt(0, base), lt(base, 0))

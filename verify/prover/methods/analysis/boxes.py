@@ -253,4 +253,4 @@ class _Problem:
     def _reduction(self) -> Theorem:
         """That the goal follows from its normal form."""
         reduced = logic.assume(self.goal.reduced)
-        return logic.discharge(self.goal.reduced, self.goal.by(Evidence.of(reduced)))
+        return logic.discharge(self.goal.reduced, logic.sure(self.goal.by(Evidence.of(reduced))))

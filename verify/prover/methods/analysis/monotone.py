@@ -63,7 +63,7 @@ def by_hard_bound(goal: Goal) -> Theorem | None:
         it.op in _DIFFERENTIABLE for fact in context.facts for it in fact.quotient.atoms
     ):
         return None
-    plans = []
+    plans: list[Plan] = []
     for leaf in smooth_leaves(goal) if samples(context) else ():
         bounds = [it for it in solving.limits(context, leaf) if it.free and not is_algebraic(it)]
         plans += _plans(goal, leaf, [it for it in bounds if context.sign(leaf - it).direction])

@@ -79,7 +79,7 @@ def _by_bounds(goal: Goal, uppers: Iterable[Node]) -> Theorem | None:
         with context.search.share(0.6):
             found = goal.prove(weaker)
         if found and (lemma := _lemma(goal, upper)):
-            bounds = (logic.apply(logic.instance(lemma, u), context.check(lt(0, u))) for u in arguments)
+            bounds = (logic.apply(logic.instance(lemma, u), logic.sure(context.check(lt(0, u)))) for u in arguments)
             spare = (Evidence.of(bound) * it * it.direction for bound, (_, _, it) in zip(bounds, terms, strict=True))
             return context.conclude(goal.formula, Evidence.sum([Evidence.of(found), *spare]))
     return None

@@ -53,7 +53,8 @@ class _Line:
         self.goal, self.leaf, self.context = goal, leaf, goal.context
         self.gap = self._curve(goal.polynomial.node)
         self.ends = {side: self._end(side) for side in (-1, 1)}
-        self.grid = scanning.grid(*(end and end.position for end in self.ends.values()))
+        low, high = (end.position if end else None for end in self.ends.values())
+        self.grid = scanning.grid(low, high)
         facts = [it.theorem.conclusion for it in self.context.facts if leaves(it.theorem.conclusion) == [leaf]]
         self.allowed = self._curve(make("and", *facts))
         self.heights = {point: self.gap(point) for point in self.grid}
@@ -91,7 +92,8 @@ class _Line:
         heights = [self.heights[point] for point in self.points]
         for point, height in zip(self.points, heights, strict=True):
             if height < 0:
-                return self._fails_at(point)
+                self._fails_at(point)
+                return None
         if not self.points:
             return None
         marks = self._marks(anchors.near(self.goal, self.leaf))
@@ -105,7 +107,8 @@ class _Line:
         if not (plans := self._plans(marks)):
             bottoms = self._bottoms(heights, marks)
             if (failure := next((it for it in bottoms if self.gap(it) < 0), None)) is not None:
-                return self._fails_at(failure)
+                self._fails_at(failure)
+                return None
             marks += self._closed_forms(bottoms)
             plans = self._plans(marks)
         with self.context.search.share(0.9):

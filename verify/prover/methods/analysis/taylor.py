@@ -102,7 +102,7 @@ class Expansion:
         before = logic.algebra(le(t, end), logic.gap(before) + logic.gap(above), [before, above])
         last = le(least, replaced(self.derivatives[-1], self.leaf, t))
         bounded = logic.generalize(t, logic.discharge(closed, Theorem("evaluate", last, bits, (after,), (before,))))
-        instance = logic.instance(self.lemma, start, least)
+        instance = logic.instance(logic.sure(self.lemma), start, least)
         lower = logic.apply(instance, logic.evaluate(le(self.lowest, start)), below, bounded)
         positive = Theorem("evaluate", self._positive(start.data, least), bits, (below,), (above,))
         return logic.algebra(self.goal.reduced, logic.gap(lower) + logic.gap(positive), [lower, positive])

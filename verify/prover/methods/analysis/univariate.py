@@ -30,7 +30,7 @@ def by_bernstein(goal: Goal) -> Theorem | None:
         return None
     if any(end and not end.evidence.strict and cutter.fails_at(end.value) for end in ends):
         return None
-    return cutter.proved(*ends, 0)
+    return cutter.proved(ends[0], ends[1], 0)
 
 
 def _dense(polynomial: Polynomial, atom: Node) -> fmpq_poly:
@@ -86,7 +86,11 @@ def _cut(low: fmpq | None, high: fmpq | None) -> fmpq | None:
             return fmpq((low * high).floor().isqrt())
         return scanning.middle(low, high) if low < high else None
     if low is None:
-        return fmpq(0) if high is None else -_cut(-high, None)
+        return fmpq(0) if high is None else -_cut_above(-high)
+    return _cut_above(low)
+
+
+def _cut_above(low: fmpq) -> fmpq:
     return fmpq(0) if low < 0 else fmpq((low * low).floor() + 1 if low < 1 or low > 2 else 4)
 
 

@@ -117,12 +117,12 @@ def by_logarithms(goal: Goal) -> Theorem | None:
             return None if context.sign_of(part).direction else _with_sign(goal, _without_exponentials(part))
     larger, smaller = parts if context.sign_of(parts[0]).direction > 0 else parts[::-1]
     sides = ((-smaller).node, larger.node)
-    positive = [context.check(lt(0, it)) for it in sides]
+    positive = [found for it in sides if (found := context.check(lt(0, it)))]
     logarithms = Node(goal.formula.op, tuple(make("log", it) for it in sides))
-    if not all(positive) or (found := goal.prove(logarithms)) is None:
+    if len(positive) < len(sides) or (found := goal.prove(logarithms)) is None:
         return None
     image = make("exp", logarithms.args[0])
-    raised = logic.congruence(image, [found]) if goal.signs == NULL else order.kept(context, image, found)
+    raised = logic.congruence(image, [found]) if goal.signs == NULL else logic.sure(order.kept(context, image, found))
     undone = [logic.apply(logic.law("exp_of_log", side), it) for side, it in zip(sides, positive, strict=True)]
     return logic.algebra(goal.reduced, logic.gap(raised), [raised], undone)
 

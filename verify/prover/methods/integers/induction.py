@@ -120,7 +120,8 @@ class _Induction:
         late = 0
         for sample in samples(inside)[: _SAMPLES if parameters else 1]:
             point = {it: sample.value(it) for it in parameters}
-            first = sample.value(start)
+            if not isinstance(first := sample.value(start), fmpq):
+                continue
             for offset, following in zip(_OFFSETS, (*_OFFSETS[1:], None), strict=True):
                 point[self.n] = first + offset
                 if self._fails(way, point) and self.series.at(conditions, point) is not False:
@@ -153,7 +154,9 @@ class _Induction:
             about.formula = le(reserve, logic.gap(goal.formula))
             ways = self._ways(self._inside(about, later), about.formula)
             stronger = self._inducted(about, later, ways[0]) if ways else None
-            spare = stronger and part.prove(make(goal.formula.op, 0, reserve))
+            if stronger is None:
+                return None
+            spare = part.prove(make(goal.formula.op, 0, reserve))
             return spare and part.context.conclude(goal.formula, Evidence.of(stronger) + Evidence.of(spare))
 
         return logic.by_cases(logic.law("order", later, self.variable), in_case)
@@ -169,7 +172,7 @@ class _Induction:
             return None
         step = logic.generalize(n, logic.discharge(self._reached(start), logic.discharge(about.at(n), step)))
         rule = Theorem("induction", forall(n, about.at(n)), start)
-        everywhere = logic.apply(rule, goal.context.check(integer(start)), base, step)
+        everywhere = logic.apply(rule, logic.sure(goal.context.check(integer(start))), base, step)
         return about.concluded(logic.apply(logic.instance(everywhere, self.variable), about.reached))
 
     def _step(self, about: About, start: Node, way: Elimination) -> Theorem | None:
@@ -181,7 +184,7 @@ class _Induction:
             goal = Goal(context, formula, self.goal.depth + 1)
             missing = next((it for it in needed.args if not context.check(it)), None)
             if missing is None:
-                fact = logic.apply(hypothesis, context.check(needed))
+                fact = logic.apply(hypothesis, logic.sure(context.check(needed)))
                 return context.check(formula) or eliminating.by_elimination(goal, fact, way)
             with context.search.share(0.3):
                 if shown := goal.prove(missing):
@@ -222,7 +225,7 @@ class _From(About):
 
 def _from(goal: Goal, variable: Node, start: Node) -> _From:
     about = _From(goal, variable)
-    about.reached = logic.both(goal.context.check(integer(variable)), goal.context.check(le(start, variable)))
+    about.reached = logic.both(*(logic.sure(goal.context.check(it)) for it in (integer(variable), le(start, variable))))
     plain = about.others.given(about.reached)
     about.premises = [it for it in about.premises if not plain.check(it.conclusion)]
     return about

@@ -104,7 +104,7 @@ def by_cones(goal: Goal) -> Theorem | None:
     if margin is not None:
         cone = replace(cone, target=cone.target - margin[0])
     plan = _planned(context, cone)
-    return plan and _proved(goal, plan, margin[1] if margin else None)
+    return _proved(goal, plan, margin[1] if margin else None) if plan else None
 
 
 def _is_independent(context: Context, atom: Node) -> bool:
@@ -141,10 +141,8 @@ def _whole_domain(context: Context, polynomial: Polynomial) -> Cone:
             walls.append((atom * direction, evidence * direction))
     walls = sorted(dict(walls).items(), key=lambda wall: len(wall[0]))
     edges = tuple(tuple(float(row == column) for column in range(len(atoms) + 1)) for row in range(len(atoms) + 1))
-    coordinates, evidence = (*map(Polynomial.atom, atoms), UNIT), (*[None] * len(atoms), Evidence.plain(1))
-    return Cone(
-        coordinates, evidence, edges, homogenised(polynomial), tuple((homogenised(it), why) for it, why in walls)
-    )
+    coordinates, signs = (*map(Polynomial.atom, atoms), UNIT), (*[None] * len(atoms), Evidence.plain(1))
+    return Cone(coordinates, signs, edges, homogenised(polynomial), tuple((homogenised(it), why) for it, why in walls))
 
 
 def _margin(cone: Cone) -> tuple[fmpq_mpoly, Evidence] | None:

@@ -136,7 +136,7 @@ def _guess(
     if None in slopes:
         return None
     shares = [slope * level / degree for slope in slopes if slope is not None]
-    value, order = substituted(context.normal(root).node, tight), sum(shares)
+    value, order = substituted(context.normal(root).node, tight), sum(shares, fmpq(0))
     doubled = substituted(radicand, {(it.data, 0): 2 * it for it in variables})
     is_homogeneous = order.q == 1 and context.normal(doubled / radicand).value is not None
     scale = sum_of(variables) / len(variables) if is_homogeneous else number(level)

@@ -42,7 +42,7 @@ def binomial_squares(search: Search, target: fmpq_mpoly) -> list[Square] | None:
     found = [Square(fmpq(1), *pair) for group in by_parity.values() for pair in itertools.combinations(group, 2)]
     search.spend(10 + len(found) / 3)
     columns = [{it.first: fmpq(1), it.middle: fmpq(-2), it.last: fmpq(1)} for it in found]
-    weights = nonnegative_weights(terms, [*columns, *({point: fmpq(1)} for point in points)])  # type: ignore[arg-type]
+    weights = nonnegative_weights(terms, [*columns, *({point: fmpq(1)} for point in points)])
     return weights and [found[at]._replace(weight=weight) for at, weight in sorted(weights.items()) if at < len(found)]  # type: ignore[return-value]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -168,7 +168,7 @@ class Cells:
         return Sampled(batch.chosen(batch.truth(self._concrete(named))), lambda it: self._concrete(self.names.of(it)))
 
     @property
-    def _first(self) -> Mapping[tuple[str, int], Node]:
+    def _first(self) -> dict[tuple[str, int], Node]:
         return {(self.index.data, 0): ONE}
 
     def seems_pointwise(self, formula: Node, *, own: bool = False, free: Sequence[Node] = ()) -> bool:

@@ -107,7 +107,7 @@ class Lagrangian:
                 return ratio.node * moment.value
         bottom = common_bottom([rate, *forms])
         columns = [dict((form.over(bottom) * sign).terms.items()) for form in forms for sign in (1, -1)]
-        weights = nonnegative_weights(dict(rate.over(bottom).terms.items()), columns)  # type: ignore[arg-type]
+        weights = nonnegative_weights(dict(rate.over(bottom).terms.items()), columns)
         if weights is None:
             return None
         return sum_of(number(weight * (-1) ** at) * moments[at // 2].value for at, weight in sorted(weights.items()))

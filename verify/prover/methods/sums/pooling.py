@@ -139,7 +139,7 @@ class Pooling:
         for pool, state in zip(self.pools, states, strict=True):
             if state and (pool, state) not in self._empty:
                 self._empty[pool, state] = self._emptied(pool, state)
-            facts += filter(None, [state and self._empty[pool, state]])
+            facts += filter(None, [self._empty[pool, state]] if state else [])
         bounds = functools.cache(lambda: [(it, bound) for it in self.pooled if (bound := self._bound(it, states))])
         found = scalar_step(self.goal, self.cells, facts, bounds)
         if found and not any(states):
@@ -221,7 +221,7 @@ class Pooling:
         if context.normal(names.of(logic.gap(formula))).top:
             return None
         found = self.cells.proved(self.goal, formula, logic.assume(pool.test))
-        return found and Line(0, of_p, of_q, found)
+        return Line(0, of_p, of_q, found) if found else None
 
     def _tangent(self, summand: Node) -> Line | None:
         """At any ratio of p to q."""
@@ -244,7 +244,7 @@ class Pooling:
         of_q = ZERO if vanishing is self.q else self._at(summand, ZERO, ONE)
         formula = eq(of_p * self.p + of_q * self.q, summand)
         found = self.cells.proved(self.goal, formula, self._vanishes(pool, vanishing))
-        return found and Line(0, of_p, of_q, found)
+        return Line(0, of_p, of_q, found) if found else None
 
     def _vanishes(self, pool: Pool, entry: Node) -> Theorem:
         """That an entry in the pool is at most 0, if the pool's whole mass is."""

@@ -21,7 +21,7 @@ def by_each_side(goal: Goal) -> Theorem | None:
     with suppress(Unsupported, OverflowError):
         if goal.signs == NONZERO:
             side = next((it for it in (lt(0, value), lt(value, 0)) if cells.seems_true(it)), None)
-            found = side and goal.prove(side)
+            found = goal.prove(side) if side else None
             return found and goal.by(Evidence(value, (found,)))
         if cells.seems_true(goal.reduced) or not cells.draws.faithful:
             below = goal.prove(le(value, 0))
