@@ -18,7 +18,7 @@ from verify.prover.core.search import Search
 
 # A coordinate beyond this puts its unknown on the end of its interval, where that is allowed.
 EDGE = 36.0
-_SPREADS = (0.05, 0.5, 1, 1, 2, 5, 12)
+_SPREADS = (0, 0.05, 0.5, 1, 1, 2, 5, 12)
 _SHARE_ON_EDGES = 0.12
 _MAX_COORDINATES = 400
 _MAX_DEGREE = 8

@@ -23,6 +23,7 @@ from verify.prover.methods.sums.naming import Names, is_scalar, scalar_facts, su
 _POINTS, _FEWEST_POINTS = 900, 10
 _KINDS, _MOST_REPEATS = 3, 5
 _MAX_SUMS = 10
+_TAME = 50
 
 
 class Draws(NamedTuple):
@@ -63,6 +64,9 @@ class Cells:
 
     def summand(self, total: Node) -> Node:
         return applied(total.args[2], self.index)
+
+    def total(self, summand: Node) -> Node:
+        return make("sum", self.low, self.high, function(self.index, summand))
 
     def entries(self, node: Node) -> list[Node]:
         """Those of vectors, at the index."""
@@ -143,12 +147,16 @@ class Cells:
         return substituted(node, self._functions)
 
     def seems_true(self, formula: Node) -> bool:
-        """Of a formula about sums."""
-        return bool((self.draws.points.margin(self._concrete(formula)) >= 0).all())
+        """Of a formula about sums. A tie counts against it only where no entry is so extreme as to fake one."""
+        points, concrete = self.draws.points, self._concrete(formula)
+        tame = np.ones(len(points), dtype=bool)
+        for sizes in map(abs, points.values.values()):
+            tame &= ((sizes == 0) | ((sizes > 1 / _TAME) & (sizes < _TAME))).reshape(-1, len(points)).all(axis=0)
+        margin = points.margin(concrete)
+        return not ((margin < 0) | (tame & ~points.truth(concrete) & self._is_finite(concrete))).any()
 
-    def always_holds(self, formula: Node) -> bool:
-        """The same, but a tie counts against a strict inequality."""
-        return bool(self.draws.points.truth(self._concrete(formula)).all())
+    def _is_finite(self, comparison: Node) -> Array:
+        return np.isfinite(self.draws.points.estimate(logic.gap(comparison)).value)
 
     def sampled(self, about: Node, *, own: bool = False, free: Sequence[Node] = ()) -> Sampled:
         """Values of the names at any outcome that the facts allow, or only at the `own` outcomes of the sums.
@@ -211,6 +219,14 @@ def cells_of(context: Context, about: Node) -> Cells | None:
         varying = [*sums_in(*summands), *map(cells.names.of, summands)]
         context.memo["cells", about] = None if any(cells.index.free <= it.free for it in varying) else cells
     return context.memo["cells", about]
+
+
+def is_refuted(context: Context, comparison: Node) -> bool:
+    """Whether a sample refutes a comparison of sums."""
+    cells = cells_of(context, logic.gap(comparison))
+    with suppress(Unsupported, OverflowError):
+        return cells is not None and cells.draws.faithful and not cells.seems_true(comparison)
+    return False
 
 
 def fails_somewhere(context: Context, about: Node, index: Node, formula: Node) -> bool:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
-from verify.kernel.syntax import Node, le, lt, substituted
+from verify.kernel.syntax import Node, le, lt, make, substituted
 from verify.kernel.theorem import Theorem
+from verify.prover.core import logic
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.methods.sums.cells import Cells
-from verify.prover.methods.sums.isolating import provided
+from verify.prover.methods.sums.isolating import at_bounds, provided
 from verify.prover.methods.sums.naming import sums_in
 from verify.prover.methods.sums.scalar_step import scalar_step
 
@@ -25,6 +27,27 @@ def by_chords(goal: Goal, cells: Cells) -> Theorem | None:
         return None
     widths = list(dict.fromkeys(lt(*ends) for ends in intervals.values()))
     return provided(goal, widths, lambda it: _within_chords(it, cells.under(it.context), intervals))
+
+
+def by_total_variation(goal: Goal, cells: Cells) -> Theorem | None:
+    """Two means of a bounded vector differ by at most its range times the total variation."""
+    context, present = goal.context, sums_in(goal.polynomial.node)
+    laws = [cells.summand(it) for it in cells.totals]
+    entries = dict.fromkeys(entry for it in cells.over_range(present) for entry in cells.entries(cells.summand(it)))
+    for x, (p, q) in itertools.product(entries, itertools.permutations(laws, 2)):
+        if x in laws or (ends := _interval(cells, x)) is None:
+            continue
+        mean, other = (context.normal(cells.total(it * x)).node for it in (p, q))
+        if mean not in present or other not in present:
+            continue
+        low, high = ends
+        apart = (high - low) / 2 * make("abs", p - q)
+        if pointwise := cells.proved(goal, le((p - q) * (x - (low + high) / 2), apart)):
+            summed = cells.summed(pointwise)
+            upper = context.normal(logic.gap(summed) + mean).node
+            if found := at_bounds(goal, [(mean, context.conclude(le(mean, upper), Evidence.of(summed)))]):
+                return found
+    return None
 
 
 def _interval(cells: Cells, entry: Node) -> tuple[Node, Node] | None:

@@ -17,6 +17,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Polynomial, power_of
 from verify.prover.methods.analysis.forms import grouped
 from verify.prover.methods.splitting import from_denial
+from verify.prover.methods.sums.cells import is_refuted
 from verify.prover.methods.sums.naming import within
 
 # It returns a theorem of the goal's very formula.
@@ -39,7 +40,7 @@ def provided(goal: Goal, conditions: Sequence[Node], then: Continuation) -> Theo
     if main is None or condition not in main.hypotheses:
         return main
     with context.search.share(0.5):
-        if shown := goal.prove(condition):
+        if not is_refuted(context, condition) and (shown := goal.prove(condition)):
             return logic.apply(logic.discharge(condition, main), shown)
     return logic.by_cases(logic.dichotomy(condition), lambda it: main if it.conclusion is condition else goal.using(it))
 

@@ -14,8 +14,8 @@ from flint import fmpq
 
 from verify.kernel.syntax import ONE, ZERO, Node, mapped, number, substituted
 from verify.prover.core.context import Context
-from verify.prover.core.polynomials import common_bottom, product_of, sum_of
-from verify.prover.core.simplex import nonnegative_weights
+from verify.prover.core.polynomials import Quotient, common_bottom, product_of, sum_of
+from verify.prover.core.simplex import Vector, nonnegative_weights
 from verify.prover.methods.sums.cells import Cells
 from verify.prover.methods.sums.naming import derivative, sums_in
 
@@ -105,12 +105,16 @@ class Lagrangian:
         for moment, form in zip(moments, forms, strict=True):
             if form.top and not self._entries((ratio := rate * form.inverse()).node):
                 return ratio.node * moment.value
-        bottom = common_bottom([rate, *forms])
-        columns = [dict((form.over(bottom) * sign).terms.items()) for form in forms for sign in (1, -1)]
-        weights = nonnegative_weights(dict(rate.over(bottom).terms.items()), columns)
-        if weights is None:
-            return None
-        return sum_of(number(weight * (-1) ** at) * moments[at // 2].value for at, weight in sorted(weights.items()))
+        return _as_combination(rate, forms, [it.value for it in moments])
+
+    def relations(self) -> Iterator[Node]:
+        """Combinations of the summands that vanish wherever no mass does."""
+        moments = sorted(self.moments, key=lambda it: -it.summand.size) + self.totals + [self.count]
+        summands = [it.summand for it in moments]
+        forms = [self.interior.normal(it) for it in summands]
+        for place in range(len(self.moments)):
+            if rest := _as_combination(forms[place], forms[place + 1 :], summands[place + 1 :]):
+                yield self.names.restored(summands[place] - rest)
 
     def _solved(self, equations: list[list[Node]]) -> list[Node]:
         """By elimination. An equation that adds nothing is dropped, and an unknown that is left free is 0."""
@@ -161,6 +165,16 @@ class Lagrangian:
         level = -derivative(smooth, p)[0] / derivative(step, p)[0]
         for amount, values in ((level, (ONE, ONE)), (-start / step, (ONE, ZERO)), (-start / step, (ZERO, ONE))):
             yield substituted(amount, {(p.data, 0): values[0], (q.data, 0): values[1]})
+
+
+def _as_combination(target: Quotient, forms: Sequence[Quotient], terms: Sequence[Node]) -> Node | None:
+    """The combination of the terms that has the rational weights by which their forms make up the target."""
+    bottom = common_bottom([target, *forms])
+    columns: list[Vector] = [{**(form.over(bottom) * sign).terms} for form in forms for sign in (1, -1)]
+    weights = nonnegative_weights({**target.over(bottom).terms}, columns)
+    if weights is None:
+        return None
+    return sum_of(number(weight * (-1) ** at) * terms[at // 2] for at, weight in sorted(weights.items()))
 
 
 def _without_kink(node: Node, args: tuple[Node, ...], _: int) -> Node | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
-from verify.kernel.syntax import Node, eq, le, lt, subtrees, var
+from verify.kernel.syntax import Node, eq, le, lt, make, subtrees, var
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.atom_signs import logarithm_tangent
@@ -36,6 +36,10 @@ def _by_cases(goal: Goal, entries: Sequence[Node]) -> Theorem | None:
             positive = by_masses(within(goal, context.assuming(lt(0, mass))), entries)
             zero = positive and by_masses(within(goal, context.assuming(le(mass, 0))), entries)
             return positive and zero and logic.cases(logic.law("order", mass, 0), zero, positive)
+    for entry in entries:
+        if make("abs", entry) in parts and not context.sign(entry).direction:
+            cover = logic.law("order", 0, entry)
+            return logic.by_cases(cover, lambda it: by_masses(within(goal, context.given(it)), entries))
     if not goal.is_comparison:
         return goal.prove(goal.formula)
     masses = [it for it in entries if context.sign(it).signs == POSITIVE]

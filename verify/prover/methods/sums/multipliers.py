@@ -53,13 +53,26 @@ def _is_linear(polynomial: Polynomial, total: Node) -> bool:
     return not sums_in(coefficient.node) and total not in sums_in(rest.node)
 
 
+def by_relations(goal: Goal, cells: Cells) -> Theorem | None:
+    """One sum may be a combination of the others, as Hellinger's distance is of Σ√(pq)."""
+    if len(sums_in(goal.polynomial.node)) < 2:
+        return None
+    relation = next(_lagrangian(cells, goal.polynomial.node).relations(), None)
+    pointwise = relation and cells.proved(goal, make("eq", 0, relation))
+    return pointwise and goal.using(cells.summed(pointwise))
+
+
+def _lagrangian(cells: Cells, gap: Node) -> Lagrangian:
+    if ("lagrangian", gap) not in cells.context.memo:
+        cells.context.memo["lagrangian", gap] = Lagrangian(cells, gap)
+    return cells.context.memo["lagrangian", gap]
+
+
 def _by_slopes(goal: Goal) -> Theorem | None:
     gap = goal.context.normal(logic.gap(goal.formula)).node
     if (cells := cells_of(goal.context, gap)) is None:
         return goal.prove(goal.formula)
-    if ("lagrangian", gap) not in goal.context.memo:
-        goal.context.memo["lagrangian", gap] = Lagrangian(cells, gap)
-    lagrangian = goal.context.memo["lagrangian", gap]
+    lagrangian = _lagrangian(cells, gap)
     for summand, own in itertools.islice(promising(lagrangian), _MAX_TRIES):
         with goal.context.search.share(0.9):
             if found := provided(goal, lagrangian.conditions, functools.partial(_summing, cells, summand, own)):

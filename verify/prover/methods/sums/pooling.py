@@ -9,7 +9,8 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from verify.kernel.syntax import ONE, ZERO, Node, Symbol, eq, le, lt, make, negation, substituted, subtrees, total, var
+from verify.kernel.algebra import whole_exponent
+from verify.kernel.syntax import ONE, ZERO, Node, Symbol, eq, le, lt, make, negation, substituted, subtrees, var
 from verify.kernel.theorem import Theorem
 from verify.notation.prose import Account, Heading, accounts
 from verify.prover.core import logic, sums
@@ -42,7 +43,20 @@ class Pool(NamedTuple):
     q: Node
 
 
-def by_pooling(goal: Goal, cells: Cells) -> Theorem | None:
+def by_pooling_without_roots(goal: Goal, cells: Cells) -> Theorem | None:
+    """Roots make the question about two outcomes hard, so with them, multipliers come first."""
+    return None if _has_roots(goal) else _pooled(goal, cells)
+
+
+def by_pooling_with_roots(goal: Goal, cells: Cells) -> Theorem | None:
+    return _pooled(goal, cells) if _has_roots(goal) else None
+
+
+def _has_roots(goal: Goal) -> bool:
+    return any(it.op == "pow" and whole_exponent(it) is None for it in subtrees(*sums_in(goal.polynomial.node)))
+
+
+def _pooled(goal: Goal, cells: Cells) -> Theorem | None:
     bounded = (
         it.quotient.node for it in goal.context.facts if it.quotient.top.terms.get(()) or len(it.quotient.atoms) > 1
     )
@@ -77,10 +91,7 @@ class Pooling:
         self._usual: tuple[Theorem, list[Theorem]] | None = None  # the case with no mass zero, and its bounds
 
     def _pool(self, test: Node, weight: Node) -> Pool:
-        return Pool(test, weight, self._sum(weight * self.p), self._sum(weight * self.q))
-
-    def _sum(self, summand: Node) -> Node:
-        return total(self.cells.index, self.cells.low, self.cells.high, summand)
+        return Pool(test, weight, self.cells.total(weight * self.p), self.cells.total(weight * self.q))
 
     def _mass(self, pool: Pool, entry: Node) -> Node:
         return pool.p if entry is self.p else pool.q
@@ -91,7 +102,7 @@ class Pooling:
         context, found = self.cells.context, []
         for entry, sign in self.signs.items():
             whole = make("add", *(self._mass(pool, entry) for pool in self.pools))
-            found.append(context.conclude(eq(whole, context.normal(self._sum(entry)).node)))
+            found.append(context.conclude(eq(whole, context.normal(self.cells.total(entry)).node)))
             found += [self._summed(pool, sign, le(0, self._mass(pool, entry))) for pool in self.pools]
         for pool, side in zip(self.pools, (1, -1), strict=True):
             if line := self._linear(side * self.excess, pool):
@@ -167,7 +178,7 @@ class Pooling:
         line = self._linear(summand, pool) or (self._edge(summand, pool, state) if state else self._tangent(summand))
         if line is None:
             return None
-        wanted = _compared(line.direction, line.at(pool.p, pool.q), self._sum(pool.weight * summand))
+        wanted = _compared(line.direction, line.at(pool.p, pool.q), self.cells.total(pool.weight * summand))
         summed = self._summed(pool, line.theorem, wanted)
         if not self.ratio.free <= wanted.free:
             return line._replace(theorem=summed)

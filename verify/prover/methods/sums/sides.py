@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from verify.kernel.syntax import le, lt
+from verify.kernel.syntax import eq, in_range, le, lt, range_of
 from verify.kernel.theorem import Theorem
 from verify.prover.core.batches import Unsupported
 from verify.prover.core.evidence import NONNEGATIVE, NONZERO, NULL, Evidence
@@ -28,6 +28,25 @@ def by_each_side(goal: Goal) -> Theorem | None:
             above = below and goal.prove(le(0, value))
             return goal.by(Evidence(value, (below, above))) if below and above else None
     return None
+
+
+def by_vanishing_factor(goal: Goal, _: Cells) -> Theorem | None:
+    """−b² ≥ 0 says that b = 0."""
+    content, factors = goal.polynomial.factors
+    if goal.strict or content > 0 or len(factors) != 1 or factors[0][1] % 2:
+        return None
+    vanishes = goal.prove(eq(0, factors[0][0].node))
+    return vanishes and goal.by(Evidence.of(vanishes) ** factors[0][1] * content)
+
+
+def by_first_outcome(goal: Goal) -> Theorem | None:
+    """The bounds on a vector, as in a ≤ x ≤ b, say something of its real variables, since there is an outcome."""
+    context, reals = goal.context, goal.formula.free
+    if context.indices or not reals or any(arity for _, arity in reals):
+        return None
+    bounds = (it.conclusion for it in context.universals if it.conclusion.free & reals)
+    ranges = (ends for it in bounds if (ends := range_of(it)) and not reals <= ends[0].free | ends[1].free)
+    return goal.using(*filter(None, (context.check(in_range(low, low, high)) for low, high in dict.fromkeys(ranges))))
 
 
 def by_bounding_sums(goal: Goal, _: Cells) -> Theorem | None:
