@@ -1,158 +1,348 @@
-"""The bridge between the papers: d_f(Pr(V ≥ u) ‖ π(V ≥ u)) ≤ B, where B = D_f(P_SF ‖ 𝒰 ⊗ P_F).
+"""The bridge between the papers, and the sharp bounds on success and on the mean. They hold for any levels.
 
-It is the hedging paper's tail transfer (15), as reconstructed from its prose, with 𝒰 ⊗ P_F as the reference law.
-
-1. For KL, B is I(S;F) + D_KL(𝒟‖𝒰), cell by cell.
-2. Drawing X from F multiplies both laws by the same factor, which leaves the divergence as it is.
-3. Merging cells, down to the event V ≥ u and its complement, never raises it.
-4. Under the reference law X is independent of S, so the event has the probability π(V ≥ u).
-5. d rises with its first argument past the second, so the inequality can be solved for Pr(V ≥ u).
-
-Merging only down to (X, V) in step 3 gives B ≥ D_KL(P_V|X ‖ π), and adding H(V|X) to it gives the master inequality.
+The bridge is the hedging paper's tail transfer (15), with 𝒰 ⊗ P_F as the reference law. Under that law the query is
+independent of S, and so V has the law π. V and the threshold U are in steps.
 """
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from verify.proofs.asf.inputs import ANY_LEVELS, FUZZED, LEVEL, LISTABLE, query_first
-from verify.proofs.hedging.inputs import GENERATORS
-
-from verify import (
-    OPEN_UNIT,
-    POSITIVE,
-    REALS,
-    UNIT,
-    Generator,
-    Statement,
-    Term,
-    claim,
-    derivative,
-    each,
-    exp,
-    log,
-    named,
-    number,
+from verify.proofs.asf.chain import (
+    CHAINS,
+    Chain,
+    law_sums_to_one,
+    nonnegative_sum,
+    pi_sums_to_one,
+    queries_sum_to_one,
+    share_is_nonnegative,
+    share_of_the_vectors,
+    shares_sum_to_one,
+    with_its_shares,
 )
-from verify.asf import Experiment, Resource, Satisfactions, bound
+from verify.proofs.asf.master import SHARES, change_of_measure, is_positive_if_found
+from verify.proofs.asf.notation import Vector, as_a_hypothesis, exchanged, has_a_value, indicator, summed, weighted
+
+from verify import OPEN_UNIT, POSITIVE, REALS, Function, Proof, Statement, Term, claim, exp, implies, log, named
+from verify.claims.writing import in_reals
+from verify.exact.binders import wrapped
+from verify.exact.trees import tree
+from verify.kernel.meaning import holds
+from verify.kernel.theorem import Theorem
+from verify.lemmas.any_generator import ANY_GENERATOR, Convex, bracketed
+from verify.lemmas.convexity import cite_finite, pooling, pooling_shares
 
 BRIDGE = ("asf:5.2", "hedging:15")
-EXAMPLES = each(
-    [Satisfactions(3, 3, cap=2), Satisfactions(4, 3), Satisfactions(3, 6, levels=[0, 1, 4, 5])],
-    "(n, K) = (3, 3) with M = 2, (4, 3) with no cap, and (3, 6) with the levels {0, 1, 4, 5}",
-)
 
 
-@claim(*BRIDGE, expect="proved", examples=30, p=POSITIVE, prior=POSITIVE, uniform=POSITIVE, resource=POSITIVE)
-def bridge_1_budget_splits(p: Term, prior: Term, uniform: Term, resource: Term) -> Statement:
-    """In each cell (s, f), the term of B is the term of I(S;F) plus that of D_KL(𝒟‖𝒰)."""
-    return p * log(p / (uniform * resource)) == p * log(p / (prior * resource)) + p * log(prior / uniform)
+def blind_success(chain: Chain, pi: Vector, U: Term) -> Term:
+    return named("π(V ≥ U)", chain.levels.sum(lambda v: indicator(v >= U) * pi(v)), latex=r"\pi(V \ge U)")
 
 
-@claim(*BRIDGE, expect="proved", examples=20, p=POSITIVE, q=POSITIVE, w=OPEN_UNIT, f=REALS)
-def bridge_2_a_shared_draw_is_free(p: Term, q: Term, w: Term, f: Term) -> list[Statement]:
-    """Splitting a cell in the same shares under both laws keeps its ratio, and so its value f, and its term q·f."""
-    return [(w * p) / (w * q) == p / q, w * q * f + (1 - w) * q * f == q * f]
+def budget(chain: Chain, f: Convex) -> Term:
+    divergence = chain.over_cells(lambda t, r: f.perspective(chain.P(t, r), chain.reference(r)))
+    return named("D_f(P‖𝒰⊗P_F)", divergence, latex=r"D_f(P \| \mathcal{U} \otimes P_F)")
 
 
 @claim(
     *BRIDGE,
     expect="proved",
-    examples=30,
-    where=lambda w, r1, r2, f1, f2, f, slope: [
-        f_r >= f + slope * (r - (w * r1 + (1 - w) * r2)) for r, f_r in ((r1, f1), (r2, f2))
-    ],
-    w=UNIT,
-    r1=POSITIVE,
-    r2=POSITIVE,
-    f1=POSITIVE,
-    f2=POSITIVE,
-    f=POSITIVE,
-    slope=REALS,
+    examples=4,
+    where=lambda chain, pi: chain.has_the_shares(pi),
+    f=ANY_GENERATOR,
+    chain=CHAINS,
+    pi=SHARES,
+    U=REALS,
 )
-def bridge_3_merging_never_raises_a_divergence(
-    w: Term, r1: Term, r2: Term, f1: Term, f2: Term, f: Term, slope: Term
-) -> Statement:
-    """For any generator that lies above a line through its value f at the merged ratio, as a convex one does.
+def bridge(f: Convex, chain: Chain, pi: Function, U: Term) -> Statement:
+    """For any generator and any levels, d_f(Pr(V ≥ u) ‖ π(V ≥ u)) ≤ D_f(P_SF ‖ 𝒰 ⊗ P_F). It needs no H(V|X).
 
-    The two cells have the reference shares w and 1 − w, the ratios r1 and r2, and the generator's values f1 and f2.
+    For KL the right side is I(S;F) + D_KL(𝒟‖𝒰).
     """
-    return w * f1 + (1 - w) * f2 >= f
+    return f.binary(chain.success(U), blind_success(chain, pi, U)) <= budget(chain, f)
 
 
-@claim(*BRIDGE, expect="proved", examples=30, r=POSITIVE, merged=POSITIVE)
-def bridge_3_kl_lies_above_its_tangent(r: Term, merged: Term) -> Statement:
-    """For KL, that line is Gibbs's inequality."""
-    return r * log(r / merged) >= r - merged
+bridge.example(lambda draw: with_its_shares(draw) | {"U": draw.randint(1, 2)})
 
 
-@claim(*BRIDGE, expect="certified", space=LISTABLE)
-def bridge_4_a_blind_query_has_the_law_pi(space: Satisfactions) -> list[Statement]:
-    """Whichever element is queried, N(n−1, K−v) of the vectors hold v there."""
-    vectors = list(space)
+@bridge.proof
+def _(proof: Proof, f: Convex, chain: Chain, pi: Function, U: Term) -> None:
+    proof.by_name()
+    tau, F, g = chain.tau, chain.F, f.real
+    success, blind = chain.success(U), blind_success(chain, pi, U)
+    finite_budget = wrapped(in_reals(tree(budget(chain, f))))
+    wholes = law_sums_to_one(proof, chain), pi_sums_to_one(proof, chain, pi)
+    with proof.suppose(F.all(lambda r: tau.all(lambda t: f.is_finite(chain.P(t, r), chain.reference(r))))):
+        reached = _pooled(proof, f, chain, pi, lambda v: indicator(v >= U))
+        missed = _pooled(proof, f, chain, pi, lambda v: 1 - indicator(v >= U))
+        for law, chance in ((chain.law, success), (pi, blind)):
+            rest = chain.levels.sum(lambda v, law=law: bracketed(1 - indicator(v >= U)) * law(v))
+            missed = proof.rewrite(missed, proof.add(rest == 1 - chance, *wholes))
+        with proof.fix(F) as r, proof.fix(tau) as t:
+            proof.scale(shares_sum_to_one(proof, chain, t, r), g.perspective(chain.P(t, r), chain.reference(r)))
+        parts = proof.parts(reached), proof.parts(missed)
+        bounded = proof.add(g.binary(success, blind) <= finite_budget, proof.sum(), parts[0][-1], parts[1][-1])
+        proof.note(bounded, *parts[0], *parts[1])
+        proof.have(
+            [
+                f.is_finite(success, blind),
+                f.is_finite(1 - success, 1 - blind),
+                g.binary(success, blind) <= finite_budget,
+            ]
+        )
+    proof.note(proof.calculate(bridge.function(f, chain, pi, U), proof.last))
+
+
+def _pooled(proof: Proof, f: Convex, chain: Chain, pi: Vector, event: Vector) -> Theorem:
+    """Pool what each cell (t, f) sends to an event about V. The pool's masses are the event's under the law and π."""
+    tau, F, P, g = chain.tau, chain.F, chain.P, f.real
+    outcomes, cells = [chain.Omega, chain.levels], [F, tau]
+
+    def sent(t: Term, r: Term) -> Term:
+        return summed(outcomes, lambda x, v: event(v) * chain.share(t, r, x, v))
+
+    def joint(r: Term) -> Term:
+        return tau.sum(lambda t: sent(t, r) * P(t, r))
+
+    def product(r: Term) -> Term:
+        return tau.sum(lambda t: sent(t, r) * chain.reference(r))
+
+    def cost(r: Term) -> Term:
+        return tau.sum(lambda t: sent(t, r) * g.perspective(P(t, r), chain.reference(r)))
+
+    with proof.fix(F) as r:
+        resource = nonnegative_sum(proof, proof.have(tau.all(lambda t: P(t, r) >= 0)))
+        with proof.fix(tau) as t:
+            with proof.fix(chain.Omega) as x, proof.fix(chain.levels) as v:
+                part = event(v) * chain.share(t, r, x, v)
+                proof.calculate([part >= 0, part <= chain.share(t, r, x, v)], proof.have(chain.k(r, x) >= 0))
+            facts = *map(proof.sum, proof.parts(proof.last)), shares_sum_to_one(proof, chain, t, r)
+            ends = proof.add(sent(t, r) >= 0, *facts), proof.add(sent(t, r) <= 1, *facts)
+            signs = [chain.reference(r) >= 0, sent(t, r) * P(t, r) >= 0, sent(t, r) * chain.reference(r) >= 0]
+            proof.calculate(
+                [*signs, sent(t, r) >= 0, sent(t, r) <= 1], *ends, resource, proof.have([P(t, r) >= 0, tau.size > 0])
+            )
+        references, *masses, above, below = proof.parts(proof.last)
+        with proof.fix(tau) as t:
+            proof.calculate([sent(t, r) >= 0, sent(t, r) <= 1], proof.use(above, t), proof.use(below, t))
+        proof.note(proof.last, references)
+        row = {"p": lambda t: P(t, r), "q": lambda _: chain.reference(r), "share": lambda t: sent(t, r)}
+        pooled = cite_finite(proof, pooling_shares, S=tau, **row)
+        proof.note(*(nonnegative_sum(proof, each) for each in masses), *proof.parts(pooled))
+        proof.have(
+            [
+                joint(r) >= 0,
+                product(r) >= 0,
+                f.is_finite(joint(r), product(r)),
+                g.perspective(joint(r), product(r)) <= cost(r),
+            ]
+        )
+    joints, products, *finite, by_row = proof.parts(proof.last)
+    with proof.fix(F) as r:
+        proof.note(*(proof.use(each, r) for each in finite))
+        proof.have(f.is_finite(joint(r), product(r)))
+    proof.note(joints, products, proof.last)
+    *finite, pooled = proof.parts(cite_finite(proof, pooling, S=F, p=joint, q=product))
+    proof.note(
+        *finite, proof.add(g.perspective(F.sum(joint), F.sum(product)) <= F.sum(cost), pooled, proof.sum(by_row))
+    )
+    pooled = proof.have(
+        [f.is_finite(F.sum(joint), F.sum(product)), g.perspective(F.sum(joint), F.sum(product)) <= F.sum(cost)]
+    )
+
+    def swapped(mass: Callable[[Term, Term], Term]) -> Theorem:
+        return exchanged(outcomes, cells, lambda x, v, r, t: event(v) * chain.share(t, r, x, v) * mass(t, r))
+
+    by_level = exchanged([chain.Omega], [chain.levels], lambda x, v: event(v) * chain.outcome(x, v))
+    seen = proof.add(
+        F.sum(joint) == chain.levels.sum(lambda v: bracketed(event(v)) * chain.law(v)), swapped(P), by_level
+    )
+    blind = chain.levels.sum(lambda v: bracketed(event(v)) * pi(v))
+    with proof.fix(chain.Omega) as x, proof.fix(chain.levels) as v:
+        queried = F.sum(lambda r: chain.k(r, x) * chain.resource(r))
+        proof.scale(share_of_the_vectors(proof, chain, pi, x, v), event(v) * queried)
+    facts = proof.sum(), swapped(lambda _, r: chain.reference(r)), proof.scale(queries_sum_to_one(proof, chain), blind)
+    return proof.rewrite(pooled, seen, proof.add(F.sum(product) == blind, *facts))
+
+
+@claim(
+    *BRIDGE,
+    expect="proved",
+    examples=4,
+    where=lambda chain, pi, U, b: [chain.has_the_shares(pi), *past_the_budget(chain, pi, U, b)],
+    chain=CHAINS,
+    pi=SHARES,
+    U=REALS,
+    b=OPEN_UNIT,
+)
+def sharp_success_bound(chain: Chain, pi: Function, U: Term, b: Term) -> Statement:
+    """For any levels, Pr(V ≥ u) ≤ b for each b above π(V ≥ u) with d_KL(b ‖ π(V ≥ u)) ≥ I(S;F) + D_KL(𝒟‖𝒰).
+
+    This is the bridge for KL, solved for the probability. The least such b is the sharp bound.
+    """
+    return chain.success(U) <= b
+
+
+def past_the_budget(chain: Chain, pi: Vector, U: Term, b: Term) -> list[Statement]:
+    blind = blind_success(chain, pi, U)
+    divergence = b * log(b / blind) + (1 - b) * log((1 - b) / (1 - blind))
+    return [blind < b, chain.budget <= named("d_KL", divergence, b, blind)]
+
+
+sharp_success_bound.example(lambda draw: with_its_shares(draw) | {"U": 2, "b": 1 - Fraction(1, draw.randint(9, 99))})
+
+
+@sharp_success_bound.proof
+def _(proof: Proof, chain: Chain, pi: Function, U: Term, b: Term) -> None:
+    proof.by_name()
+    success, blind = chain.success(U), blind_success(chain, pi, U)
+    raised, lowered = b / blind, (1 - b) / (1 - blind)
+    above, beyond = map(proof.have, past_the_budget(chain, pi, U, b))
+    # A hypothesis is assumed to have a value, and so π(V ≥ u) is positive.
+    signs = proof.calculate([blind > 0, blind < b, b < 1], above, proof.have([raised > 0, b > 0, b < 1]))
+
+    def on_the_event(v: Term, inside: Term, outside: Term) -> Term:
+        return indicator(v >= U) * inside + (1 - indicator(v >= U)) * outside
+
+    facts = (
+        proof.scale(pi_sums_to_one(proof, chain, pi), lowered),
+        proof.calculate(blind * raised + (1 - blind) * lowered == 1, signs),
+    )
+    mean = _changed_measure(
+        proof,
+        chain,
+        pi,
+        lambda v: on_the_event(v, raised, lowered),
+        lambda v: on_the_event(v, log(raised), log(lowered)),
+        signs,
+        facts,
+    )
+    facts = mean, proof.scale(law_sums_to_one(proof, chain), log(lowered)), beyond
+    odds = log(raised) - log(lowered)
+    scaled = proof.add(success * odds <= b * odds, *facts)
+    apart = proof.calculate(odds > 0, proof.calculate([log(raised) > 0, log(lowered) < 0], signs))
+    proof.note(proof.calculate(success <= b, scaled, apart))
+
+
+def _changed_measure(
+    proof: Proof, chain: Chain, pi: Vector, score: Vector, logarithm: Vector, signs: Theorem, totals: Sequence[Theorem]
+) -> Theorem:
+    """The change of measure for a positive score of the level alone: the mean of its logarithm is at most the budget.
+
+    `signs` shows that it is positive and has that logarithm, and the `totals` add up to its mean of 1 under π.
+    """
+    Omega, levels = chain.Omega, chain.levels
+
+    def g(_: Term, v: Term) -> Term:
+        return score(v)
+
+    with proof.fix(Omega) as x, proof.fix(levels) as v:
+        proof.calculate([score(v) >= 0, score(v) > 0, log(score(v)) == logarithm(v)], signs)
+    nonnegative, positive, logarithms = proof.parts(proof.last)
+    proof.note(nonnegative)
+    with proof.fix(Omega) as x, proof.fix(levels) as v:
+        found = is_positive_if_found(chain, g, x, v)
+        as_a_hypothesis(proof, found, chain.outcome(x, v), proof.use(positive, x, v))
+    proof.note(proof.last)
+    with proof.fix(Omega) as x:
+        at_most_one = levels.sum(lambda v: pi(v) * g(x, v)) <= 1
+        as_a_hypothesis(proof, at_most_one, levels.sum(pi), proof.add(at_most_one, *totals))
+    proof.note(proof.last)
+    *in_the_domain, gibbs = proof.parts(proof.cite(change_of_measure, g=g))
+    proof.note(*in_the_domain)
+    with proof.fix(Omega) as x, proof.fix(levels) as v:
+        J = chain.outcome(x, v)
+        proof.calculate(weighted(J, log(g(x, v))) == J * logarithm(v), proof.use(logarithms, x, v), cases=[J == 0])
+    swapped = exchanged([Omega], [levels], lambda x, v: chain.outcome(x, v) * logarithm(v))
+    return proof.add(levels.sum(lambda v: chain.law(v) * logarithm(v)) <= chain.budget, gibbs, proof.sum(), swapped)
+
+
+@claim(
+    "asf:5.3",
+    expect="proved",
+    examples=4,
+    where=lambda chain, pi: chain.has_the_shares(pi),
+    chain=CHAINS,
+    pi=SHARES,
+    c=POSITIVE,
+    theta=POSITIVE,
+)
+def sharp_mean_bound(chain: Chain, pi: Function, c: Term, theta: Term) -> list[Statement]:
+    """For any levels, q is at most the mean of an exponential tilt of π whose divergence is B = I(S;F) + D_KL(𝒟‖𝒰).
+
+    The tilt π_θ is proportional to π(v)·exp(θcv), with the total Z. For every θ > 0, q ≤ (B + log Z)/θ. That is at most
+    the tilt's mean if its divergence is B or more.
+    """
+    tilt = Tilt(chain, pi, c, theta)
     return [
-        number(Fraction(sum(s[x] == v for s in vectors), len(vectors))) == mass
-        for x in range(space.size)
-        for v, mass in space.law().items()
+        chain.mean(c) <= (chain.budget + log(tilt.total)) / theta,
+        implies(chain.budget <= tilt.divergence, chain.mean(c) <= tilt.mean),
     ]
 
 
-@claim(*BRIDGE, expect="proved", examples=30, where=lambda p, q: p >= q, p=OPEN_UNIT, q=OPEN_UNIT)
-def bridge_5_the_divergence_rises_past_the_blind_chance(p: Term, q: Term) -> list[Statement]:
-    """The slope of the KL divergence d(p‖q) in p is log(p/q) − log((1−p)/(1−q)), and neither part is negative."""
-    slope = derivative(lambda t: t * log(t / q) + (1 - t) * log((1 - t) / (1 - q)), p)
-    return [slope == log(p / q) - log((1 - p) / (1 - q)), p / q >= 1, (1 - p) / (1 - q) <= 1]
+@dataclass(frozen=True, eq=False)
+class Tilt:
+    chain: Chain
+    pi: Vector
+    c: Term
+    theta: Term
+
+    def growth(self, v: Term) -> Term:
+        return exp(self.theta * self.c * v)
+
+    @property
+    def total(self) -> Term:
+        return named("Z", self.chain.levels.sum(lambda v: self.pi(v) * self.growth(v)), self.theta)
+
+    def mass(self, v: Term) -> Term:
+        return self.pi(v) * self.growth(v) / self.total
+
+    def cell(self, v: Term) -> Term:
+        return weighted(self.mass(v), log(self.mass(v) / self.pi(v)))
+
+    @property
+    def divergence(self) -> Term:
+        return named("D(π_θ‖π)", self.chain.levels.sum(self.cell), latex=r"D(\pi_\theta \| \pi)")
+
+    @property
+    def mean(self) -> Term:
+        mean = self.c * self.chain.levels.sum(lambda v: v * self.mass(v))
+        return named("mean of π_θ", mean, latex=r"\text{mean of } \pi_\theta")
 
 
-@claim("asf:5.2", "asf:5.3", expect="proved", examples=30, p=POSITIVE, pi=POSITIVE)
-def master_inequality_from_the_bridge(p: Term, pi: Term) -> Statement:
-    """At each x and v, the term of D_KL(P_V|X ‖ π) plus that of H(V|X) is the term of the master inequality."""
-    return p * log(p / pi) + p * log(1 / p) == p * log(1 / pi)
+sharp_mean_bound.example(with_its_shares)
 
 
-@claim(*BRIDGE, only_tested=FUZZED, examples=110, g=GENERATORS, experiment=ANY_LEVELS, u=LEVEL)
-def bridge(g: Generator, experiment: Experiment, u: Fraction) -> Statement:
-    """For any generator and any levels, d_f(Pr(V ≥ u) ‖ π(V ≥ u)) ≤ B. It needs no H(V|X)."""
-    return g.binary(experiment.success(u), experiment.space.tail(u)) <= experiment.budget(g)
+@sharp_mean_bound.proof
+def _(proof: Proof, chain: Chain, pi: Function, c: Term, theta: Term) -> None:
+    proof.by_name()
+    levels, tilt = chain.levels, Tilt(chain, pi, c, theta)
+    Z = tilt.total
 
+    with proof.fix(levels) as v:
+        share_is_nonnegative(proof, chain, pi, v)
+    shares = proof.last
+    with proof.fix(levels) as v:
+        rate = proof.have(theta * c * v >= 0), proof.law("exp_tangent", theta * c * v)
+        grows = proof.add(tilt.growth(v) >= 1, *rate)
+        proof.calculate(pi(v) * tilt.growth(v) >= pi(v), grows, proof.use(shares, v))
+    positive = proof.add(Z > 0, proof.sum(), pi_sums_to_one(proof, chain, pi))
+    normalised = proof.calculate(Z / Z == 1, positive)
 
-def reweighted(space: Satisfactions, weight: Any) -> Experiment:
-    """F is constant, the search queries the first element, and the prior is proportional to `weight` of that."""
-    whole = sum(weight(s[0]) for s in space)
-    return Experiment(space, [(Fraction(weight(s[0]), whole), s, Resource()) for s in space], query_first)
-
-
-@claim(*BRIDGE, expect="certified", g=GENERATORS, space=EXAMPLES)
-def bridge_is_attained(g: Generator, space: Satisfactions) -> Statement:
-    """Equality holds if the prior favours, by one factor, the vectors whose first element reaches u."""
-    experiment = reweighted(space, lambda v: 5 if v >= 2 else 1)
-    return g.binary(experiment.success(2), space.tail(2)) == experiment.budget(g)
-
-
-@claim(*BRIDGE, expect="certified", space=EXAMPLES, factor=each((2, 5, 100)))
-def sharp_bound_is_attained(space: Satisfactions, factor: int) -> Statement:
-    """At that prior, the sharp bound from I(S;F) + D_KL(𝒟‖𝒰) is the true probability."""
-    found = reweighted(space, lambda v: factor if v >= 2 else 1).compare(2, digits=60)
-    return named("sharp", number(found.bounds.sharp)) == named(
-        "Pr(V ≥ u)", number(found.success), latex=r"\Pr(V \ge u)"
+    # Donsker and Varadhan's inequality is the change of measure to the tilt.
+    mean = _changed_measure(
+        proof, chain, pi, lambda v: tilt.growth(v) / Z, lambda v: theta * c * v - log(Z), positive, [normalised]
     )
+    facts = mean, proof.scale(law_sums_to_one(proof, chain), log(Z))
+    bounded = proof.add(theta * chain.mean(c) <= chain.budget + log(Z), *facts)
 
+    with proof.fix(levels) as v:
+        proof.calculate(
+            tilt.cell(v) == tilt.mass(v) * (theta * c * v - log(Z)), positive, proof.use(shares, v), cases=[pi(v) == 0]
+        )
+    divergence = proof.add(tilt.divergence == theta * tilt.mean - log(Z), proof.sum(), proof.scale(normalised, log(Z)))
 
-@claim("asf:5.3", expect="proved", examples=30, r=POSITIVE, y=REALS)
-def tilt_step(r: Term, y: Term) -> Statement:
-    """With y = θv − log Z(θ) and r = Pr(V = v)/π(v), the mean of this under π is θq − log Z(θ) ≤ B."""
-    return r * y <= r * log(r) - r + exp(y)
-
-
-@claim("asf:5.3", only_tested=FUZZED, examples=30, experiment=ANY_LEVELS)
-def sharp_mean_bound(experiment: Experiment) -> Statement:
-    """For any levels, q is at most the mean of the exponential tilt of π whose divergence is B."""
-    budget = experiment.information + experiment.divergence
-    return experiment.mean <= number(bound(experiment.space, info=budget, unit="nats", digits=60).sharp_mean)
-
-
-@claim("asf:5.3", expect="certified", space=EXAMPLES, base=each((2, 10)))
-def sharp_mean_bound_is_attained(space: Satisfactions, base: int) -> Statement:
-    """Equality holds if the prior is tilted exponentially in the first element."""
-    experiment = reweighted(space, lambda v: base ** int(v))
-    found = bound(space, info=experiment.divergence, unit="nats", digits=60)
-    return named("sharp", number(found.sharp_mean)) == experiment.mean
+    proof.note(positive, has_a_value(proof, [levels], tilt.cell, lambda v: [positive, proof.use(shares, v)]))
+    facts = bounded, divergence, positive, proof.have(theta > 0), *proof.context.integers
+    for statement in sharp_mean_bound.function(chain, pi, c, theta):
+        proof.note(proof.calculate(holds(tree(statement)).args[-1], *facts))

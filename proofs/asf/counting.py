@@ -1,67 +1,88 @@
-"""What the proofs of Theorems 5.2 and 5.3 use about N(n, K) = |τ_k|."""
+"""What the proofs of Theorems 5.2 and 5.3 use about N(n, k) = |τ_k|, for n = |Ω|, the step c = 1 and the cap m."""
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import cache
 from itertools import product
 from math import comb
 
 from verify.proofs.asf.inputs import SMALL
 
-from verify import Statement, Term, claim, each, minimum, named, number
+from verify import Statement, Term, claim, each, named, number
 from verify.asf import Satisfactions
 
 SIZES, TOTALS, CAPS = each(range(1, 7)), each(range(9)), each(range(1, 5))
 
 
-def count(n: int, total: int, cap: int, label: str = "N(n,K)") -> Term:
-    return named(label, Satisfactions(n, total, cap=cap).count)
+def count(n: int, k: int, m: int, total: str = "k") -> Term:
+    return named(
+        f"|τ_{total}|" if total == "k" else f"|τ_({total})|",
+        Satisfactions(n, k, cap=m).count,
+        latex=rf"|\tau_{{{total}}}|",
+    )
 
 
-@claim("asf:5.2", origin="printed", expect="refuted", witness={"n": 2, "K": 2, "M": 1}, n=SIZES, K=TOTALS, M=CAPS)
-def count_is_a_binomial_as_printed(n: int, K: int, M: int) -> Statement:
-    """In the proof of Theorem 5.2: |τ_k| = C(n+K−1, K)."""
-    return count(n, K, M) == named("C(n+K-1,K)", comb(n + K - 1, K))
+def binomial(n: int, k: int) -> Term:
+    return named("C(|Ω|+k−1, k)", comb(n + k - 1, k), latex=r"\binom{|\Omega| + k - 1}{k}")
 
 
-@claim("asf:5.2", expect="certified", where=lambda K, M: M >= K, n=SIZES, K=TOTALS, M=CAPS)
-def count_is_a_binomial_without_a_cap(n: int, K: int, M: int) -> Statement:
-    """|τ_k| = C(n+K−1, K) if the cap is at least the total. The left side is counted one vector at a time."""
-    return named("N(n,K)", sum(1 for _ in Satisfactions(n, K, cap=M))) == named("C(n+K-1,K)", comb(n + K - 1, K))
+@claim("asf:5.2", origin="printed", expect="refuted", witness={"n": 2, "k": 2, "m": 1}, n=SIZES, k=TOTALS, m=CAPS)
+def count_is_a_binomial_as_printed(n: int, k: int, m: int) -> Statement:
+    """In the proof of Theorem 5.2: |τ_k| = C(|Ω| + k/c − 1, k/c). Here c = 1, and the levels are 0, …, m."""
+    return count(n, k, m) == binomial(n, k)
 
 
-@claim("asf:5.2", expect="certified", n=SIZES, M=CAPS)
-def count_is_a_coefficient(n: int, M: int) -> list[Statement]:
-    """With any cap, |τ_k| is the coefficient of xᴷ in (1 + x + … + x^M)ⁿ."""
-    return [count(n, K, M) == ways for K, ways in Counter(map(sum, product(range(M + 1), repeat=n))).items()]
+@claim("asf:5.2", expect="certified", where=lambda k, m: m >= k, n=SIZES, k=TOTALS, m=CAPS)
+def count_is_a_binomial_without_a_cap(n: int, k: int, m: int) -> Statement:
+    """|τ_k| is that binomial if the top level is at least the total, by enumeration for |Ω| ≤ 6 and m ≤ 4."""
+    return named("|τ_k|", sum(1 for _ in Satisfactions(n, k, cap=m)), latex=r"|\tau_k|") == binomial(n, k)
+
+
+@claim("asf:5.2", expect="certified", n=SIZES, m=CAPS)
+def count_is_a_coefficient(n: int, m: int) -> list[Statement]:
+    """|τ_k| is the coefficient of x^(k/c) in (1 + x + … + xᵐ)^|Ω|, by enumeration for |Ω| ≤ 6 and m ≤ 4."""
+    return [count(n, k, m) == ways for k, ways in Counter(map(sum, product(range(m + 1), repeat=n))).items()]
+
+
+@cache
+def by_the_recursion(n: int, k: int, levels: Sequence[int]) -> int:
+    return sum(by_the_recursion(n - 1, k - level, levels) for level in levels) if n else int(k == 0)
+
+
+@claim(
+    "asf:5.2",
+    "asf:5.3",
+    expect="certified",
+    n=each(range(1, 5)),
+    levels=each([(0, 1), (0, 1, 2), (0, 1, 2, 3), (0, 1, 2, 3, 4), (1, 2, 3), (0, 1, 4, 5)]),
+)
+def tau_k_has_the_counts(n: int, levels: Sequence[int]) -> list[Statement]:
+    """The theorems' counting hypothesis, by enumeration for |Ω| ≤ 4: N(n−1, k−v) vectors of τ_k hold v at an element.
+
+    N is worked out by its recursion, and the vectors are listed one by one, for every total, element and level.
+    """
+    holding = Counter((sum(s), x, s[x]) for s in product(levels, repeat=n) for x in range(n))
+    places = product(range(n * max(levels) + 1), range(n), levels)
+    return [number(holding[k, x, v]) == by_the_recursion(n - 1, k - v, levels) for k, x, v in places]
 
 
 @claim(
     "asf:5.2",
     origin="printed",
     expect="refuted",
-    witness={"n": 2, "K": 1, "M": 1},
-    where=lambda n, K, M: n * M > K,
+    witness={"n": 2, "k": 1, "m": 1},
+    where=lambda n, k, m: n * m > k,
     n=SIZES,
-    K=TOTALS,
-    M=CAPS,
+    k=TOTALS,
+    m=CAPS,
 )
-def entropy_increases_with_the_total_as_printed(n: int, K: int, M: int) -> Statement:
-    """In the proof of Theorem 5.2: the entropy of the uniform law on τ_k increases with k, and so N(n,K) ≤ N(n,K+1)."""
-    return count(n, K, M) <= count(n, K + 1, M, "N(n,K+1)")
+def entropy_increases_with_the_total_as_printed(n: int, k: int, m: int) -> Statement:
+    """In the proof of Theorem 5.2: the entropy log |τ_k| increases with k. Here c = 1, and the levels are 0, …, m."""
+    return count(n, k, m) <= count(n, k + 1, m, "k+1")
 
 
 @claim("asf:5.2", expect="certified", where=lambda space: 0 < 2 * space.total <= space.size * space.cap, space=SMALL)
 def entropy_increases_up_to_half_the_largest_total(space: Satisfactions) -> Statement:
-    """N(n, K) increases with K up to K = nM/2."""
-    n, K, M = space.size, int(space.total), int(space.cap)
-    return count(n, K - 1, M, "N(n,K-1)") <= count(n, K, M)
-
-
-@claim("asf:5.2", "asf:5.3", expect="certified", n=each(range(1, 13)), M=each(range(2, 7)))
-def counts_are_log_concave(n: int, M: int) -> Statement:
-    """N(n, K)² ≥ N(n, K−1)·N(n, K+1) for every K. The repaired theorems rest on this."""
-    row = [Satisfactions(n, K, cap=M).count for K in range(n * M + 1)]
-    margins = (number(row[K] ** 2 - row[K - 1] * row[K + 1]) for K in range(1, n * M))
-    return (
-        named("min over K of N(n,K)² − N(n,K−1)·N(n,K+1)", minimum(*margins), latex=r"\min_K (N_K^2 - N_{K-1} N_{K+1})")
-        >= 0
-    )
+    """|τ_k| does not fall as k rises to half the largest total, in every case with |Ω| ≤ 8 and m ≤ 4."""
+    n, k, m = space.size, int(space.total), int(space.cap)
+    return count(n, k - 1, m, "k-1") <= count(n, k, m)

@@ -1,23 +1,35 @@
 """Definitions 4.1 to 4.4: satisfaction, the search problem, and the expected per-query satisfaction q."""
 
-from collections.abc import Iterator
-from fractions import Fraction
+import itertools
+import random
 from typing import Any
 
 from hypothesis import strategies as st
 from verify.proofs.asf.inputs import ADAPTIVE, FIXED_LENGTH
+from verify.proofs.asf.notation import Described, dot, drawn_law, indicator, picked_out
 
-from verify import NONNEGATIVE, Statement, Term, claim, each, minimum, named, sampled, total
-from verify.asf import History, SearchProblem, StopOnSuccess, UniformSampling
-
-_VALUES = st.fractions(0, 2, max_denominator=4)
-PROBLEMS = sampled(
-    st.integers(2, 4).flatmap(lambda n: st.builds(SearchProblem, *[st.tuples(*[_VALUES] * n)] * 2)),
-    "2 to 4 elements, with any satisfactions and evaluations",
-    admits=lambda problem: 2 <= problem.size <= 4,
+from verify import (
+    NONNEGATIVE,
+    SETS,
+    Function,
+    Indices,
+    Proof,
+    Statement,
+    Term,
+    claim,
+    distributions,
+    each,
+    indices,
+    minimum,
+    named,
+    sampled,
+    total,
+    vectors,
 )
-SEARCHES = each(ADAPTIVE + FIXED_LENGTH, "adaptively stopping, uniform and greedy searches")
-_ANY_ALGORITHM = "it ranges over all algorithms"
+from verify.asf import SearchProblem, StopOnSuccess, UniformSampling
+from verify.kernel.theorem import Theorem
+
+# Definition 4.1
 
 
 @claim(
@@ -38,75 +50,250 @@ def footnote_normalises_as_printed(s1: Term, s2: Term) -> Statement:
 @claim(
     "asf:4.1",
     expect="proved",
-    examples=30,
-    where=lambda part, rest: part + rest > 0,
-    part=NONNEGATIVE,
-    rest=NONNEGATIVE,
+    examples=20,
+    where=lambda Omega, s: Omega.sum(s) > 0,
+    Omega=SETS,
+    s=vectors(NONNEGATIVE, over="Omega"),
 )
-def dividing_by_the_total_normalises(part: Term, rest: Term) -> list[Statement]:
-    """s/Σs sums to 1, and lies in [0, 1].
-
-    `part` is the satisfaction of any set of elements, and `rest` that of the others.
-    """
-    share = part / (part + rest)
-    return [share + rest / (part + rest) == 1, share >= 0, share <= 1]
+def dividing_by_the_total_normalises(Omega: Indices, s: Function) -> list[Statement]:
+    """s/Σs sums to 1, and lies in [0, 1]."""
+    whole = named("Σs", Omega.sum(s), latex=r"\textstyle\sum s")
+    return [Omega.sum(lambda x: s(x) / whole) == 1, Omega.all(lambda x: [s(x) / whole >= 0, s(x) / whole <= 1])]
 
 
-def runs(
-    problem: SearchProblem, search: Any, history: History, chance: Fraction, steps: tuple[Any, ...]
-) -> Iterator[Any]:
-    """Each complete run, as its chance and its sequence of distributions P₁, P₂, …"""
-    weights = search(history)
-    if weights is None:
-        yield chance, steps
-        return
-    weights = weights if isinstance(weights, dict) else dict(enumerate(map(int, weights)))
-    masses = {element: Fraction(weight, sum(weights.values())) for element, weight in weights.items()}
-    evaluations: Any = problem.resource.evaluations
-    for element, mass in masses.items():
-        longer = History(problem.size, None, (*history.queries, element), (*history.evaluations, evaluations[element]))
-        yield from runs(problem, search, longer, chance * mass, (*steps, masses))
+@dividing_by_the_total_normalises.proof
+def _(proof: Proof, Omega: Indices, s: Function) -> None:
+    with proof.fix(Omega) as x:
+        proof.law("sum_exceeds_a_term", 1, Omega.size, s, x)
+
+
+# Definitions 4.2 to 4.4
+
+RUNS = Described(SETS, "any finite set of runs of the algorithm, given F")
 
 
 @claim(
     "asf:4.2",
     "asf:4.3",
     "asf:4.4",
+    "asf:1",
     origin="printed",
-    only_tested=_ANY_ALGORITHM,
-    examples=60,
-    search=SEARCHES,
-    problem=PROBLEMS,
+    expect="proved",
+    examples=12,
+    where=lambda runs, steps, length: runs.all(lambda r: steps.has(length(r))),
+    Omega=SETS,
+    runs=RUNS,
+    steps=SETS,
+    s=vectors(over="Omega"),
+    chance=distributions(over="runs"),
+    length=vectors(over="runs"),
+    P=distributions(over="Omega", given=("runs", "steps")),
 )
-def per_query_satisfaction_decomposes(search: Any, problem: SearchProblem) -> Statement:
-    """Equation (1): q, the expected mean of sᵀPᵢ over a run, is sᵀP̄_F."""
-    s = problem.satisfaction
-    by_definition = sum(
-        chance * sum(s[element] * mass for step in steps for element, mass in step.items()) / len(steps)
-        for chance, steps in runs(problem, search, History(problem.size, None), Fraction(1), ())
-    )
-    inner = sum(value * mass for value, mass in zip(s, problem.run(search).averaged, strict=True))
-    return named("q", by_definition) == named("s·P̄", inner, latex=r"s^\top \bar P")
+def per_query_satisfaction_decomposes(
+    Omega: Indices, runs: Indices, steps: Indices, s: Function, chance: Function, length: Function, P: Function
+) -> list[Statement]:
+    """Equation (1): q, the expected mean of sᵀPᵢ over a run of any length, is sᵀP̄_F, and P̄_F is a distribution.
+
+    The run r has the distribution P(r, i, ·) at its step i. The steps past its length play no part.
+    """
+
+    def averaged(x: Term) -> Term:
+        return named("P̄", per_query(runs, chance, length, lambda r, i: P(r, i, x)), x)
+
+    q = named("q", per_query(runs, chance, length, lambda r, i: dot(Omega, s, lambda x: P(r, i, x))))
+    return [q == dot(Omega, s, averaged), Omega.sum(averaged) == 1, Omega.all(lambda x: averaged(x) >= 0)]
 
 
-def _q_is_realised(search: Any, problem: SearchProblem) -> Statement:
-    run = problem.run(search)
-    return named("q", run.q) == named("realised", run.realised)
+def per_query(runs: Indices, chance: Function, length: Any, value: Any) -> Term:
+    """The expectation over the runs of the mean of a value over a run's steps."""
+    return runs.sum(lambda r: chance(r) * (indices(1, length(r)).sum(lambda i: value(r, i)) / length(r)))
+
+
+@per_query_satisfaction_decomposes.proof
+def _(
+    proof: Proof,
+    Omega: Indices,
+    runs: Indices,
+    steps: Indices,
+    s: Function,
+    chance: Function,
+    length: Function,
+    P: Function,
+) -> None:
+    proof.by_name()
+
+    def of_a_run(r: Term, x: Term) -> Term:
+        return chance(r) * (indices(1, length(r)).sum(lambda i: P(r, i, x)) / length(r))
+
+    def decomposed(values: Any) -> Theorem:
+        with proof.fix(runs) as r:
+            exchanged = proof.law("sums_commute", 1, Omega.size, 1, length(r), lambda x, i: values(x) * P(r, i, x))
+            proof.scale(exchanged, chance(r) / length(r))
+        by_run = proof.sum()
+        exchanged = proof.law("sums_commute", 1, Omega.size, 1, runs.size, lambda x, r: values(x) * of_a_run(r, x))
+        mean = per_query(runs, chance, length, lambda r, i: dot(Omega, values, lambda x: P(r, i, x)))
+        inner = dot(Omega, values, lambda x: runs.sum(lambda r: of_a_run(r, x)))
+        return proof.have(mean == inner, by_run, exchanged, only=True)
+
+    with proof.fix(runs) as r:
+        with proof.fix(indices(1, length(r))) as i:
+            proof.know(proof.have(steps.has(i)))
+            proof.have(Omega.sum(lambda x: P(r, i, x)) == 1)
+        mass = indices(1, length(r)).sum(lambda i: Omega.sum(lambda x: P(r, i, x)))
+        proof.have(chance(r) * (mass / length(r)) == chance(r), proof.sum())
+    whole = proof.sum()
+    with proof.fix(Omega) as x:
+        with proof.fix(runs) as r:
+            with proof.fix(indices(1, length(r))) as i:
+                proof.have(P(r, i, x) >= 0, proof.have(steps.has(i)))
+            proof.have(of_a_run(r, x) >= 0, proof.sum())
+        proof.have(runs.sum(lambda r: of_a_run(r, x)) >= 0, proof.sum())
+    proof.know(proof.last, whole, decomposed(s), decomposed(lambda _: 1))
+
+
+@per_query_satisfaction_decomposes.example
+def _(draw: random.Random) -> dict[str, Any]:
+    runs, steps = draw.randint(1, 3), draw.randint(1, 3)
+    return {"runs": runs, "steps": steps, "length": [draw.randint(1, steps) for _ in range(runs)]}
+
+
+_VALUES = st.fractions(0, 2, max_denominator=4)
+PROBLEMS = sampled(
+    st.integers(2, 4).flatmap(lambda n: st.builds(SearchProblem, *[st.tuples(*[_VALUES] * n)] * 2)),
+    "2 to 4 elements, with any satisfactions and evaluations",
+    admits=lambda problem: 2 <= problem.size <= 4,
+)
 
 
 @claim(
     "asf:4.3",
     expect="refuted",
     witness={"search": StopOnSuccess(UniformSampling(2), 1), "problem": SearchProblem([1, 0])},
-    search=SEARCHES,
+    search=each(ADAPTIVE + FIXED_LENGTH, "adaptively stopping, uniform and greedy searches"),
     problem=PROBLEMS,
 )
 def q_is_the_mean_realised_satisfaction(search: Any, problem: SearchProblem) -> Statement:
     """A reading that the paper does not state: q is the expected mean satisfaction of the queried elements."""
-    return _q_is_realised(search, problem)
+    run = problem.run(search)
+    return named("q", run.q) == named("realised", run.realised)
 
 
-@claim("asf:4.3", only_tested=_ANY_ALGORITHM, examples=40, search=each(FIXED_LENGTH), problem=PROBLEMS)
-def q_is_realised_at_a_fixed_length(search: Any, problem: SearchProblem) -> Statement:
-    """q is the expected mean satisfaction of the queried elements if the number of queries is fixed."""
-    return _q_is_realised(search, problem)
+def drawn_from_the_history(
+    Omega: Indices,
+    runs: Indices,
+    steps: Indices,
+    histories: Indices,
+    chance: Function,
+    H: Function,
+    X: Function,
+    P: Function,
+) -> list[Statement]:
+    """The history and the query at step i have the joint law Pr(H = h)·P(i, h, x)."""
+
+    def is_drawn(i: Term, h: Term, x: Term) -> Statement:
+        reached = runs.sum(lambda r: chance(r) * indicator(H(r, i) == h))
+        joint = runs.sum(lambda r: chance(r) * indicator(H(r, i) == h) * indicator(X(r, i) == x))
+        return named("Pr[H, X]", joint, i, h, x) == named("Pr[H]", reached, i, h) * P(i, h, x)
+
+    return [
+        runs.all(lambda r: steps.all(lambda i: [histories.has(H(r, i)), Omega.has(X(r, i))])),
+        steps.all(lambda i: histories.all(lambda h: Omega.all(lambda x: is_drawn(i, h, x)))),
+    ]
+
+
+@claim(
+    "asf:4.3",
+    expect="proved",
+    examples=8,
+    where=drawn_from_the_history,
+    Omega=SETS,
+    runs=RUNS,
+    steps=SETS,
+    histories=SETS,
+    s=vectors(over="Omega"),
+    chance=vectors(over="runs"),
+    H=vectors(over=("runs", "steps")),
+    X=vectors(over=("runs", "steps")),
+    P=vectors(over=("steps", "histories", "Omega")),
+)
+def q_is_realised_at_a_fixed_length(
+    Omega: Indices,
+    runs: Indices,
+    steps: Indices,
+    histories: Indices,
+    s: Function,
+    chance: Function,
+    H: Function,
+    X: Function,
+    P: Function,
+) -> Statement:
+    """q is the expected mean satisfaction of the queried elements if the number of queries is fixed.
+
+    At step i the run r has the history H(r, i) and the query X(r, i). All that is assumed of the algorithm is that the
+    query's law, given the history h, is P(i, h, ·).
+    """
+    q = per_query(runs, chance, lambda _: steps.size, lambda r, i: dot(Omega, s, lambda x: P(i, H(r, i), x)))
+    realised = per_query(runs, chance, lambda _: steps.size, lambda r, i: s(X(r, i)))
+    return named("q", q) == named("E[mean of s(Xᵢ)]", realised, latex=r"\mathbb{E}[\text{mean of } s(X_i)]")
+
+
+@q_is_realised_at_a_fixed_length.proof
+def _(
+    proof: Proof,
+    Omega: Indices,
+    runs: Indices,
+    steps: Indices,
+    histories: Indices,
+    s: Function,
+    chance: Function,
+    H: Function,
+    X: Function,
+    P: Function,
+) -> None:
+    proof.by_name()
+
+    def surprise(r: Term, i: Term, h: Term) -> Term:
+        """What the query of this run gets, less what is expected of it at the history h."""
+        return chance(r) * (s(X(r, i)) - dot(Omega, s, lambda x: P(i, h, x)))
+
+    with proof.fix(steps) as i:
+        # Over the runs that share a history, the surprises cancel.
+        with proof.fix(histories) as h:
+
+            def cell(x: Term, r: Term) -> Term:
+                return s(x) * chance(r) * indicator(H(r, i) == h) * (indicator(X(r, i) == x) - P(i, h, x))
+
+            by_query = proof.sum_each(Omega, lambda x: runs.sum(lambda r: cell(x, r)) == 0)
+            exchanged = proof.law("sums_commute", 1, Omega.size, 1, runs.size, cell)
+            with proof.fix(runs) as r:
+                proof.scale(picked_out(proof, Omega, X(r, i), s), chance(r) * indicator(H(r, i) == h))
+            cancelled = runs.sum(lambda r: indicator(H(r, i) == h) * surprise(r, i, h)) == 0
+            proof.have(cancelled, by_query, exchanged, proof.sum(), only=True)
+        by_history = proof.sum()
+        exchanged = proof.law(
+            "sums_commute", 1, histories.size, 1, runs.size, lambda h, r: indicator(H(r, i) == h) * surprise(r, i, h)
+        )
+        with proof.fix(runs) as r:
+            picked_out(proof, histories, H(r, i), lambda h: surprise(r, i, h))
+        proof.have(runs.sum(lambda r: surprise(r, i, H(r, i))) == 0, by_history, exchanged, proof.sum(), only=True)
+    by_step = proof.sum()
+    exchanged = proof.law("sums_commute", 1, steps.size, 1, runs.size, lambda i, r: surprise(r, i, H(r, i)))
+    proof.know(by_step, exchanged)
+
+
+@q_is_realised_at_a_fixed_length.example
+def _(draw: random.Random) -> dict[str, Any]:
+    """Two queries, the second with a law that depends on the first."""
+    n = draw.randint(1, 3)
+    P = [[drawn_law(draw, n) for _ in range(n)] for _ in range(2)]
+    pairs = list(itertools.product(range(n), repeat=2))
+    return {
+        "Omega": n,
+        "runs": len(pairs),
+        "steps": 2,
+        "histories": n,
+        "chance": [P[0][0][first] * P[1][first][second] for first, second in pairs],
+        "H": [[1, first + 1] for first, _ in pairs],
+        "X": [[first + 1, second + 1] for first, second in pairs],
+        "P": P,
+    }

@@ -1,7 +1,6 @@
-"""Theorems 5.2 and 5.3: success and expected satisfaction under dependence.
+"""Theorems 5.2 and 5.3 as printed, each with a search at which it fails, and two remarks on them.
 
-V = S(X). One inequality is behind both theorems: the numerator is at least the mean of log N(n,K)/N(n−1,K−V). With it,
-each theorem for all priors, channels and searches follows from a comparison of integers at each level.
+The main text has the levels Q = {c, …, mc}, and the appendix adds 0.
 """
 
 from fractions import Fraction
@@ -10,35 +9,39 @@ from typing import Any
 
 from hypothesis import strategies as st
 from verify.proofs.asf.inputs import (
-    ANY_LEVELS,
     APPENDIX,
-    FUZZED,
     GAPPED,
-    GROWING,
     LEVEL,
     MAIN_TEXT,
-    SMALL,
     blind,
     grows,
     numerator,
     told,
 )
 
-from verify import Statement, Term, claim, each, log, minimum, named, number, sampled, total
+from verify import Statement, Term, claim, each, log, named, number, sampled, total
 from verify.asf import Experiment, Satisfactions, bound
 
 ONE_VECTOR = blind(Satisfactions(3, 3, levels=[1, 2]))
 PAST_THE_MIDDLE = blind(Satisfactions(3, 2, cap=1))
 
 
+def denominator(experiment: Experiment, u: Fraction, symbol: str) -> Term:
+    label = f"(H(𝒰_τ_k;|Ω|−1) − H(𝒰_τ_(k−{symbol});|Ω|−1))"
+    latex = rf"H(\mathcal{{U}}_{{\tau_k; |\Omega|-1}}) - H(\mathcal{{U}}_{{\tau_{{k-{symbol}}}; |\Omega|-1}})"
+    return named(label, experiment.space.denominator(u), latex=latex)
+
+
 def theorem_5_2(experiment: Experiment, u: Fraction) -> Statement:
-    return experiment.success(u) <= numerator(experiment) / experiment.space.denominator(u)
+    success = named("Pr(S(X) ≥ u)", experiment.success(u), latex=r"\Pr(S(X) \ge u)")
+    return success <= numerator(experiment) / denominator(experiment, u, "u")
 
 
-def theorem_5_3(experiment: Experiment, sharpened: bool = False) -> Statement:
+def theorem_5_3(experiment: Experiment) -> Statement:
     space = experiment.space
-    factor = named("c", space.step) if sharpened else named("c_m", space.cap)
-    return experiment.mean <= factor * numerator(experiment) / space.denominator(space.step)
+    return experiment.mean <= named("c_m", space.cap) * numerator(experiment) / denominator(
+        experiment, space.step, "c_0"
+    )
 
 
 def divides(experiment: Experiment, u: Fraction) -> bool:
@@ -53,7 +56,7 @@ def erratum(covers: str, witness: dict[str, Any], **domains: Any) -> Any:
 
 @erratum("asf:5.2", {"experiment": ONE_VECTOR, "u": 1}, experiment=MAIN_TEXT, u=LEVEL)
 def success_bound_of_the_main_text(experiment: Experiment, u: Fraction) -> Statement:
-    """Theorem 5.2 as the main text has it, with the levels c, …, mc."""
+    """Theorem 5.2 as the main text has it, with the levels Q = {c, …, mc}."""
     return theorem_5_2(experiment, u)
 
 
@@ -73,7 +76,7 @@ def success_bound_of_the_main_text_when_positive(experiment: Experiment, u: Frac
 
 @erratum("asf:5.2", {"experiment": PAST_THE_MIDDLE, "u": 1}, experiment=APPENDIX, u=LEVEL)
 def success_bound_of_the_appendix(experiment: Experiment, u: Fraction) -> Statement:
-    """Theorem 5.2 as the appendix has it, with the levels 0, c, …, Mc and no condition on its denominator."""
+    """Theorem 5.2 as the appendix has it, with the levels Q = {0, c, …, mc} and no condition on its denominator."""
     return theorem_5_2(experiment, u)
 
 
@@ -93,117 +96,32 @@ def success_bound_with_gaps_in_the_levels(experiment: Experiment, u: Fraction) -
 
 @erratum("asf:5.3", {"experiment": ONE_VECTOR}, experiment=MAIN_TEXT)
 def mean_bound_of_the_main_text(experiment: Experiment) -> Statement:
-    """Theorem 5.3 as the main text has it, with the levels c, …, mc."""
+    """Theorem 5.3 as the main text has it, with the levels Q = {c, …, mc}."""
     return theorem_5_3(experiment)
 
 
 @erratum("asf:5.3", {"experiment": PAST_THE_MIDDLE}, experiment=APPENDIX)
 def mean_bound_of_the_appendix(experiment: Experiment) -> Statement:
-    """Theorem 5.3 as the appendix has it, with the levels 0, c, …, Mc and no condition on its denominator."""
+    """Theorem 5.3 as the appendix has it, with the levels Q = {0, c, …, mc} and no condition on its denominator."""
     return theorem_5_3(experiment)
-
-
-def surprise(space: Satisfactions, v: Fraction) -> Fraction:
-    """N(n,K)/N(n−1,K−v), which is 1/π(v)."""
-    return Fraction(space.count, space.completions(v))
-
-
-@claim("asf:5.2", "asf:5.3", only_tested=FUZZED, examples=100, experiment=ANY_LEVELS)
-def master_inequality(experiment: Experiment) -> Statement:
-    """For any levels, I(S;F) + D_KL(𝒟‖𝒰) + H(V|X) ≥ Σᵥ Pr(V = v)·log N(n,K)/N(n−1,K−v)."""
-    return numerator(experiment) >= total(p * log(surprise(experiment.space, v)) for v, p in experiment.law.items())
-
-
-def _cheapest(space: Satisfactions, needed: Any) -> Term:
-    margins = (number(surprise(space, v) / needed(v)) for v in space.law())
-    return named("least ratio over the levels", minimum(*margins))
-
-
-def _growth(space: Satisfactions, u: int) -> Fraction:
-    """exp Δ(u)."""
-    return Fraction(space.completions(0), space.completions(u))
-
-
-@claim(
-    "asf:5.2",
-    expect="certified",
-    where=lambda space, u: u <= space.cap and grows(space, u),
-    space=SMALL,
-    u=each(range(1, 5)),
-)
-def success_bound_level_by_level(space: Satisfactions, u: int) -> Statement:
-    """If Δ(u) > 0, then N(n,K)/N(n−1,K−v) is at least exp Δ(u) at each level v ≥ u, and at least 1 below.
-
-    By the master inequality, this is the repaired Theorem 5.2 for every prior, channel and search on these τ_k.
-    """
-    return _cheapest(space, lambda v: _growth(space, u) if v >= u else 1) >= 1
-
-
-@claim(
-    "asf:5.2",
-    expect="certified",
-    where=lambda space, u: u <= space.cap and space.completions(0) > space.completions(u) == 0,
-    space=SMALL,
-    u=each(range(1, 5)),
-)
-def success_is_impossible_at_an_infinite_denominator(space: Satisfactions, u: int) -> Statement:
-    """If Δ(u) = ∞, then no element reaches u, and the bound 0 holds."""
-    return (
-        named("vectors whose first element reaches u", sum(map(space.completions, range(u, int(space.cap) + 1)))) == 0
-    )
-
-
-@claim(
-    "asf:5.2",
-    only_tested=FUZZED,
-    examples=60,
-    where=lambda experiment, u: grows(experiment.space, u),
-    experiment=APPENDIX,
-    u=LEVEL,
-)
-def success_bound_repaired(experiment: Experiment, u: Fraction) -> Statement:
-    """Theorem 5.2 holds if the levels are exactly 0, c, …, Mc, u is one of them, and Δ(u) > 0."""
-    return theorem_5_2(experiment, u)
-
-
-@claim("asf:5.3", expect="certified", where=lambda space: grows(space, 1), space=SMALL)
-def mean_bound_level_by_level(space: Satisfactions) -> Statement:
-    """If Δ(c) > 0, then N(n,K)/N(n−1,K−v) is at least exp(Δ(c)·v/c) at each level v.
-
-    By the master inequality, this is the sharpened Theorem 5.3, and so the repaired one, for every prior, channel and
-    search on these τ_k.
-    """
-    return _cheapest(space, lambda v: _growth(space, 1) ** int(v)) >= 1
-
-
-@claim("asf:5.3", only_tested=FUZZED, examples=40, experiment=GROWING)
-def mean_bound_repaired(experiment: Experiment) -> Statement:
-    """Theorem 5.3 holds if the levels are exactly 0, c, …, Mc and Δ(c) > 0."""
-    return theorem_5_3(experiment)
-
-
-@claim("asf:5.3", only_tested=FUZZED, examples=60, experiment=GROWING)
-def mean_bound_sharpened(experiment: Experiment) -> Statement:
-    """Under the same hypotheses the step c can replace the cap, which is M times sharper."""
-    return theorem_5_3(experiment, sharpened=True)
 
 
 @claim(
     "asf:5.2",
     origin="printed",
     expect="refuted",
-    witness={"n": 5, "parts": 2},
-    where=lambda n, parts: _blind_bound(n, Fraction(1, 2 * parts)) < 1,
+    witness={"n": 5, "c": Fraction(1, 2)},
+    where=lambda n, c: _blind_bound(n, c / 2) < 1,
     n=sampled(st.integers(3, 30), "3 to 30"),
-    parts=each((2, 4)),
+    c=each((Fraction(1, 2), Fraction(1, 4))),
 )
-def finer_quantisation_lowers_the_bound(n: int, parts: int) -> Statement:
+def finer_quantisation_lowers_the_bound(n: int, c: Fraction) -> Statement:
     """In §7: a finer quantisation lowers the bound.
 
-    Here k = 1 and u = ½, with no cap and a blind search, and the step goes from 1/parts to half of that. The bounds
-    are those of Theorem 5.2, and are below 1.
+    Here k = 1 and u = ½, with no cap and a blind search, and the step goes from c to c/2. The bounds are those
+    of Theorem 5.2, and are below 1.
     """
-    return _blind_bound(n, Fraction(1, 2 * parts)) <= _blind_bound(n, Fraction(1, parts))
+    return _blind_bound(n, c / 2) <= _blind_bound(n, c)
 
 
 def _blind_bound(n: int, step: Fraction) -> Term:
@@ -216,9 +134,10 @@ def _blind_bound(n: int, step: Fraction) -> Term:
     "asf:5.2", "asf:5.3", expect="certified", where=lambda n, k: 2 * k < n, n=each(range(3, 13)), k=each(range(1, 6))
 )
 def binary_targets_are_the_levels_0_and_1(n: int, k: int) -> list[Statement]:
-    """With k targets among n elements, both theorems are (B + H(V|X))/log((1−p)/p) for p = k/n, and q is Pr(V = 1).
+    """With k targets among n ≤ 12 elements, both theorems divide their numerator by log((1−p)/p), where p = k/n.
 
-    That is Fano's inequality for a binary target. The sharp bounds on the probability and the mean are then one.
+    That is Fano's inequality for a binary target. The sharp bounds on the probability and the mean then agree. The
+    bounds are those that the commands print, for an information of 1/10 and an entropy of ½.
     """
     space, p = Satisfactions(n, k, cap=1), Fraction(k, n)
     found: Any = bound(space, 1, info="1/10", entropy="1/2", unit="nats")

@@ -55,9 +55,11 @@ def blind_entropy_gives_a_bound(success: Term) -> Statement:
     """In the appendix's example: H(S(X)|X) may be taken from a blind search.
 
     In the first cell, a search that has the printed information, or less, would then succeed no more often than the
-    formula says. This one is told an element, which is a target with the probability `success`.
+    formula says. This one is told an element, and queries it.
     """
-    return success <= named("formula", number(cells()[NAMES[0]].as_formula_reads))
+    return named("Pr(S(X) ≥ u)", success, latex=r"\Pr(S(X) \ge u)") <= named(
+        "formula", number(cells()[NAMES[0]].as_formula_reads)
+    )
 
 
 def _binary_information(success: Term) -> Term:
@@ -67,7 +69,10 @@ def _binary_information(success: Term) -> Term:
 
 @claim("asf:table-2", expect="certified", n=each(range(3, 7)), success=each([Fraction(1, 19), Fraction(9, 10)]))
 def being_told_a_target_costs_the_binary_divergence(n: int, success: Fraction) -> list[Statement]:
-    """That search exists: under the uniform prior its I(S;F) is d(success ‖ 2/n), so the sharp bound is attained."""
+    """For 3 ≤ n ≤ 6, a search that is told an element has I(S;F) = d(success ‖ 2/n), if that is a target so often.
+
+    The prior is uniform on the binary vectors with two targets. So the search attains the sharp bound.
+    """
     space = Satisfactions(n, 1, "1/2", "1/2")
     joint = [
         ((success / 2 if s[x] else (1 - success) / (n - 2)) / space.count, s, Resource(initial=_pointing_at(x, n)))
@@ -93,6 +98,9 @@ def example_counts() -> list[Statement]:
 
 @claim("asf:table-2", expect="certified")
 def ternary_cells_have_a_ceiling() -> Statement:
-    """Under the uniform prior no search passes 6/(n+4) in a ternary cell: the chance that any element holds ⅔."""
+    """In a ternary cell, the chance under the uniform prior that some element holds ⅔ is 6/(n+4).
+
+    No search can succeed more often than that.
+    """
     cell = cells()[NAMES[2]]
     return named("ceiling", number(cell.ceiling)) == 6 / (named("n", cell.space.size) + 4)

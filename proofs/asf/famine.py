@@ -1,21 +1,28 @@
 """Theorem 5.1, the famine of favourable satisfactions. The total is 1 without loss, so that t = q_min/k."""
 
+import random
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import combinations
 from math import comb, prod
 from typing import Any
 
 from hypothesis import strategies as st
 from verify.proofs.asf.inputs import distribution, is_distribution
+from verify.proofs.asf.notation import Described, dot, drawn_law, indicator
 
 from verify import (
     NONNEGATIVE,
-    OPEN_UNIT,
     POSITIVE,
+    REALS,
+    SETS,
+    Function,
+    Indices,
+    Proof,
     Statement,
     Term,
-    cases,
     claim,
+    distributions,
     each,
     interval,
     maximum,
@@ -23,15 +30,16 @@ from verify import (
     number,
     sampled,
     total,
+    vectors,
 )
 from verify.asf import famine
 
 Weights = Sequence[Fraction]
 
 WEIGHTS = sampled(st.integers(2, 7).flatmap(distribution), "P̄ on 2 to 7 elements", admits=is_distribution)
-DISTINCT = sampled(
-    st.sets(st.integers(0, 40), min_size=2, max_size=7).map(lambda it: [Fraction(x, sum(it)) for x in sorted(it)]),
-    "P̄ on 2 to 7 elements, with distinct weights",
+DISTINCT = each(
+    (tuple(Fraction(x, sum(it)) for x in it) for n in (2, 3, 4, 5) for it in combinations((0, 1, 2, 3, 5, 8), n)),
+    "P̄ on 2 to 5 elements, in proportion to distinct numbers among 0, 1, 2, 3, 5 and 8",
 )
 # The largest proportions are near the laws that are uniform on a subset, which plain draws would seldom reach.
 NEARLY_FLAT = sampled(
@@ -44,7 +52,9 @@ ABOVE_BLIND = sampled(
     lambda weights: st.integers(1, 60).map(lambda i: 1 - (1 - Fraction(1, len(weights))) * (1 - Fraction(i, 61) ** 2)),
     "1/n < t < 1",
 )
-_ANY_SIZE = "it ranges over every size and every P̄"
+_NO_VOLUME = (
+    "its proof needs the volume of a part of the simplex, which is an integral, and the kernel has finite sums alone"
+)
 
 
 def proportion(weights: Weights, t: Any, k: Any = 1) -> Term:
@@ -56,35 +66,84 @@ def proportion(weights: Weights, t: Any, k: Any = 1) -> Term:
     "asf:5.1",
     origin="printed",
     expect="refuted",
-    witness={"weights": (1, 0), "q_min": 2, "depth": 3},
-    weights=WEIGHTS,
+    witness={"P": (1, 0), "q_min": 2, "d": 3},
+    P=WEIGHTS,
     q_min=POSITIVE,
-    depth=NONNEGATIVE,
+    d=NONNEGATIVE,
 )
-def famine_without_a_sign_condition(weights: Weights, q_min: Term, depth: Term) -> Statement:
-    """Theorem 5.1 with τ_k as written, which allows negative satisfactions, on its part s ≥ −depth.
+def famine_without_a_sign_condition(P: Weights, q_min: Term, d: Term) -> Statement:
+    """Theorem 5.1 with τ_k as written, which allows negative satisfactions, on its part s ≥ −d.
 
-    The whole of that τ_k has infinite measure, so the theorem's ratio has a value only on a bounded part.
+    Here k = 1. The whole of that τ_k has infinite measure, so the theorem's ratio has a value only on a bounded part.
     """
-    n = len(weights)
-    return proportion(weights, q_min + depth, 1 + n * depth) <= named("p", Fraction(1, n)) / q_min
+    n = len(P)
+    return proportion(P, q_min + d, 1 + n * d) <= named("p", Fraction(1, n)) / q_min
 
 
-@claim("asf:5.1", only_tested=_ANY_SIZE, examples=50, weights=WEIGHTS, t=interval(0, 1, "(]"))
-def famine_of_favourable_satisfactions(weights: Weights, t: Term) -> Statement:
-    """Theorem 5.1 with s ≥ 0: the proportion is at most p/q_min."""
-    return proportion(weights, t) <= named("p", Fraction(1, len(weights))) / t
+SIMPLEX = Described(
+    distributions(over="tau"),
+    "any distribution on tau. The uniform law on the simplex has the coordinate means and the proportion of a law on"
+    " two vectors, its means inside and outside the favourable set, and the kernel does not check that step",
+)
 
 
-@claim("asf:5.1", expect="proved", examples=30, phi=NONNEGATIVE, q_min=POSITIVE)
-def famine_markov_step(phi: Term, q_min: Term) -> Statement:
-    """The step of the proof that needs s ≥ 0: the indicator of φ ≥ q_min is at most φ/q_min."""
-    return cases((phi >= q_min, lambda: 1), otherwise=lambda: 0) <= phi / q_min
+@claim(
+    "asf:5.1",
+    expect="proved",
+    examples=20,
+    where=lambda Omega, tau, s, mu, k: Omega.all(lambda x: coordinate_mean(tau, s, mu, x) == k / Omega.size),
+    Omega=SETS,
+    tau=SETS,
+    s=vectors(NONNEGATIVE, over=("tau", "Omega")),
+    mu=SIMPLEX,
+    P=distributions(over="Omega"),
+    k=REALS,
+    q_min=POSITIVE,
+)
+def famine_of_favourable_satisfactions(
+    Omega: Indices, tau: Indices, s: Function, mu: Function, P: Function, k: Term, q_min: Term
+) -> Statement:
+    """Theorem 5.1 holds if τ_k has only vectors s ≥ 0: the proportion is at most p/q_min, where p = k/|Ω|.
+
+    It is proved for any law μ on finitely many vectors s ≥ 0 under which each coordinate has the mean k/|Ω|.
+    """
+    favourable = tau.sum(lambda i: mu(i) * indicator(dot(Omega, lambda x: s(i, x), P) >= q_min))
+    return (
+        named("μ(sᵀP ≥ q_min)", favourable, latex=r"\mu(s^\top P \ge q_{\min})") <= named("p", k / Omega.size) / q_min
+    )
 
 
-@claim("asf:5.1", only_tested=_ANY_SIZE, examples=40, weights=DISTINCT, t=OPEN_UNIT)
-def exact_proportion_is_a_spline(weights: Weights, t: Term) -> Statement:
-    """Varsi's recursion gives the proportion: for distinct weights it agrees with the divided-difference formula."""
+def coordinate_mean(tau: Indices, s: Function, mu: Function, x: Term) -> Term:
+    return named("E s", tau.sum(lambda i: mu(i) * s(i, x)), x, latex=r"\mathbb{E}\,s")
+
+
+@famine_of_favourable_satisfactions.proof
+def _(proof: Proof, Omega: Indices, tau: Indices, s: Function, mu: Function, P: Function, k: Term, q_min: Term) -> None:
+    proof.by_name()
+
+    def phi(i: Term) -> Term:
+        return dot(Omega, lambda x: s(i, x), P)
+
+    with proof.fix(tau) as i:
+        proof.scale(proof.have(q_min * indicator(phi(i) >= q_min) <= phi(i), proof.have(phi(i) >= 0)), mu(i))
+    markov = proof.sum()
+    exchanged = proof.law("sums_commute", 1, Omega.size, 1, tau.size, lambda x, i: mu(i) * s(i, x) * P(x))
+    means = proof.sum_each(Omega, lambda x: coordinate_mean(tau, s, mu, x) * P(x) == k / Omega.size * P(x))
+    proof.know(markov, exchanged, means)
+
+
+@famine_of_favourable_satisfactions.example
+def _(draw: random.Random) -> dict[str, Any]:
+    """The rotations of one vector, all alike in mass."""
+    n, k = draw.randint(1, 4), draw.randint(1, 3)
+    first = [k * mass for mass in drawn_law(draw, n)]
+    rotations = [first[i:] + first[:i] for i in range(n)]
+    return {"Omega": n, "tau": n, "s": rotations, "mu": [Fraction(1, n)] * n, "k": k}
+
+
+@claim("asf:5.1", expect="certified", weights=DISTINCT, t=each(Fraction(i, 11) for i in (1, 3, 5, 8)))
+def exact_proportion_is_a_spline(weights: Weights, t: Fraction) -> Statement:
+    """On a grid of distinct weights, the proportion by Varsi's recursion is that of the divided-difference formula."""
     return proportion(weights, t) == total(
         maximum(w - t, 0) ** (len(weights) - 1) / prod(w - other for other in weights if other != w) for w in weights
     )
@@ -92,12 +151,12 @@ def exact_proportion_is_a_spline(weights: Weights, t: Term) -> Statement:
 
 @claim("asf:5.1", expect="certified", j=each(range(1, 6)), zeros=each(range(1, 5)), tenths=each((1, 3, 7, 9)))
 def exact_proportion_with_repeated_weights(j: int, zeros: int, tenths: int) -> Statement:
-    """For P̄ uniform on j of the n elements, the proportion is Pr[Binomial(n−1, jt) ≤ j−1]."""
+    """For P̄ uniform on j of n ≤ 9 elements, the proportion is Pr[Binomial(n−1, jt) ≤ j−1], at four values of jt."""
     t = Fraction(tenths, 10 * j)
     return proportion([Fraction(1, j)] * j + [Fraction(0)] * zeros, t) == named("binomial", _flat(j + zeros, j, t))
 
 
-@claim("asf:5.1", only_tested=_ANY_SIZE, examples=50, weights=WEIGHTS, t=ABOVE_BLIND)
+@claim("asf:5.1", only_tested=_NO_VOLUME, examples=50, weights=WEIGHTS, t=ABOVE_BLIND)
 def famine_is_exponential(weights: Weights, t: Fraction) -> Statement:
     """For t > 1/n the proportion is at most nt·(n(1−t)/(n−1))ⁿ⁻¹, whatever P̄ is."""
     n = len(weights)
@@ -106,18 +165,19 @@ def famine_is_exponential(weights: Weights, t: Fraction) -> Statement:
 
 @claim(
     "asf:5.1",
-    only_tested=_ANY_SIZE,
+    only_tested=_NO_VOLUME,
     examples=50,
     where=lambda weights, t: len(weights) * t > 1,
     weights=WEIGHTS,
     t=interval("1/2", 1),
 )
-def famine_above_one_half(weights: Weights, t: Term) -> Statement:
-    """For t > 1/n and t ≥ ½ the proportion is at most (1−t)ⁿ⁻¹, which a point mass attains."""
-    return proportion(weights, t) <= (1 - t) ** (len(weights) - 1)
+def famine_above_one_half(weights: Weights, t: Term) -> list[Statement]:
+    """For t > 1/n and t ≥ ½ the proportion is at most (1−t)ⁿ⁻¹, which is its value at a point mass."""
+    bound, point_mass = (1 - t) ** (len(weights) - 1), [Fraction(1)] + [Fraction(0)] * (len(weights) - 1)
+    return [proportion(weights, t) <= bound, proportion(point_mass, t) == bound]
 
 
-@claim("asf:5.1", only_tested="it is a conjecture", weights=NEARLY_FLAT, t=ABOVE_BLIND)
+@claim("asf:5.1", only_tested="it is a conjecture: no proof is known", weights=NEARLY_FLAT, t=ABOVE_BLIND)
 def conjecture_flat_searches_are_worst(weights: Weights, t: Fraction) -> Statement:
     """Conjecture: for t > 1/n the proportion is at most the largest Pr[Binomial(n−1, jt) ≤ j−1] with jt ≤ 1."""
     n = len(weights)

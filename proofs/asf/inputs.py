@@ -7,7 +7,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from verify import Term, each, sampled
+from verify import Term, each, named, sampled
 from verify.asf import Experiment, GreedySearch, History, Resource, Satisfactions, StopOnSuccess, UniformSampling
 
 
@@ -27,10 +27,6 @@ def grows(space: Satisfactions, u: object) -> bool:
 
 
 SMALL = each(regular(range(1, 9), range(1, 5)), "levels 0..M, with n ≤ 8, M ≤ 4 and every K")
-LISTABLE = each(
-    regular(range(1, 5), range(1, 4)) + with_levels(range(1, 5), (1, 2, 3), (0, 1, 4, 5)),
-    "n ≤ 4 and every K, with the levels 0..M for M ≤ 3, {1, 2, 3} or {0, 1, 4, 5}",
-)
 
 
 def distribution(size: int) -> st.SearchStrategy[tuple[Fraction, ...]]:
@@ -61,20 +57,39 @@ FIXED_LENGTH = [UniformSampling(1), UniformSampling(2), GreedySearch(2), GreedyS
 ADAPTIVE = [StopOnSuccess(UniformSampling(2), 1), StopOnSuccess(GreedySearch(3), 1)]
 
 
+QUERIES = {
+    query_first: "X is the first element",
+    query_best_told: "X is the first best element of F",
+    query_worst_told: "X is the first worst element of F",
+}
+
+
+class Setting(Experiment):
+    """An experiment that prints in the paper's notation, as a witness should."""
+
+    def __repr__(self) -> str:
+        levels = str(self.space).partition("levels ")[2]
+        space = f"|Ω| = {self.space.size}, k = {self.space.total}, Q = {levels}"
+        joint = self._joint_text().replace("S uniform;", "S uniform on τ_k;")
+        return f"({space}; {joint}; {QUERIES.get(self.search, self.search)})"  # type: ignore[call-overload]
+
+
 def told(space: Satisfactions) -> Experiment:
     """S is uniform, F = S, and the search queries a best element."""
-    return Experiment(space, [(Fraction(1, space.count), s, Resource(initial=s)) for s in space], query_best_told)
+    return Setting(space, [(Fraction(1, space.count), s, Resource(initial=s)) for s in space], query_best_told)
 
 
 def blind(space: Satisfactions, keep: Callable[[Any], bool] = lambda _: True) -> Experiment:
     """S is uniform on the vectors kept, F is constant, and the search queries the first element."""
     kept = [s for s in space if keep(s)]
-    return Experiment(space, [(Fraction(1, len(kept)), s, Resource()) for s in kept], query_first)
+    return Setting(space, [(Fraction(1, len(kept)), s, Resource()) for s in kept], query_first)
 
 
 def numerator(experiment: Experiment) -> Term:
-    """I(S;F) + D_KL(𝒟‖𝒰) + H(V|X)."""
-    return experiment.information + experiment.divergence + experiment.entropy
+    """I(S;F) + D_KL(𝒟‖𝒰) + H(S(X)|X)."""
+    return (
+        experiment.information + experiment.divergence + named("H(S(X)|X)", experiment.entropy, latex=r"H(S(X) \mid X)")
+    )
 
 
 @cache
@@ -95,7 +110,7 @@ def _experiment(draw: st.DrawFn, spaces: Sequence[Satisfactions]) -> Experiment:
     rows += draw(st.lists(st.tuples(st.integers(1, 9), vectors, vectors), min_size=1, max_size=4))
     whole = sum(weight for weight, _, _ in rows)
     search: Any = draw(st.sampled_from([query_best_told, query_first, query_worst_told, *FIXED_LENGTH[2:], *ADAPTIVE]))
-    return Experiment(space, [(Fraction(weight, whole), s, Resource(f, f)) for weight, s, f in rows], search)
+    return Setting(space, [(Fraction(weight, whole), s, Resource(f, f)) for weight, s, f in rows], search)
 
 
 def experiments(spaces: Sequence[Satisfactions], description: str, admits: Callable[[Satisfactions], bool]) -> Any:
@@ -122,12 +137,8 @@ APPENDIX = experiments(_REGULAR, "the levels 0, c, …, Mc", lambda it: it.regul
 GAPPED = experiments(
     _GAPPED, "multiples of c with gaps, with Δ(c) > 0", lambda it: not it.regular and grows(it, it.step)
 )
-GROWING = experiments(_REGULAR, "the levels 0, c, …, Mc, with Δ(c) > 0", lambda it: it.regular and grows(it, it.step))
-ANY_LEVELS = experiments(_REGULAR + _FROM_ONE + _GAPPED, "any levels, with n ≤ 4", lambda it: it.count > 1)
 
 # This takes its values from the claim's `experiment`.
 LEVEL = sampled(
     lambda experiment: st.sampled_from([level for level in experiment.space.law() if level]), "a positive level"
 )
-
-FUZZED = "it ranges over all priors, channels and searches; the steps of its proof are claims of their own"

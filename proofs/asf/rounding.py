@@ -1,143 +1,260 @@
-"""Lemma 5.4 and Theorem 5.5: rounding a satisfaction s at the cutoff g to a binary target t."""
+"""Lemma 5.4 and Theorem 5.5: rounding a satisfaction s at the cutoff g to a binary target t.
 
-from collections.abc import Sequence
+P and Q are the search's averaged distributions under s and under t, so that q(s) = sᵀP and q(t) = tᵀQ.
+"""
+
+import random
 from fractions import Fraction
 from typing import Any
 
-from hypothesis import strategies as st
-from verify.proofs.asf.inputs import distribution, is_distribution
+from verify.proofs.asf.notation import Vector, dot, drawn_law, indicator, weighted, within_its_sum
 
 from verify import (
     NONNEGATIVE,
+    REALS,
+    SETS,
     UNIT,
+    Function,
+    Indices,
+    Proof,
     Statement,
     Term,
-    cases,
     claim,
-    generator,
+    distributions,
     maximum,
-    minimum,
     named,
-    number,
-    sampled,
     sqrt,
-    total,
+    vectors,
 )
-from verify.asf import rounding
+from verify.exact.trees import tree
+from verify.kernel.meaning import holds
+from verify.lemmas import divergences
 
-Vector = Sequence[Fraction]
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
+LAWS = distributions(over="Omega")
+ON_THE_UNIT_INTERVAL = {"Omega": SETS, "s": vectors(UNIT, over="Omega"), "g": UNIT}
+AS_DEFINED = ON_THE_UNIT_INTERVAL | {"s": vectors(NONNEGATIVE, over="Omega")}
 
 
-def satisfactions(cap: int) -> Any:
-    values = st.integers(0, 12 * cap).map(lambda twelfths: Fraction(twelfths, 12))
-    return sampled(
-        st.lists(values, min_size=1, max_size=5),
-        f"1 to 5 satisfactions in [0, {cap}]",
-        admits=lambda s: min(s) >= 0 and max(s) <= cap,
-    )
+def target(s: Vector, g: Term) -> Vector:
+    return lambda x: named("t", indicator(s(x) >= g), x)
 
 
-CUTOFFS = sampled(
-    st.integers(0, 12).map(lambda it: Fraction(it, 12)), "twelfths in [0, 1]", admits=lambda g: 0 <= g <= 1
-)
-MASSES = sampled(lambda s: distribution(len(s)), "a distribution on the elements", admits=is_distribution)
-PAIRS = {"s": satisfactions(1), "g": CUTOFFS, "P": MASSES, "Q": MASSES}
-_ANY_SIZE = "it ranges over every size; its step at one element is a claim of its own"
+def radius(g: Term) -> Term:
+    return named("max(g, 1−g)", maximum(g, 1 - g), latex=r"\max(g, 1-g)")
 
 
-def rounded(s: Term, g: Term) -> Term:
-    return named("t", cases((s >= g, lambda: 1), otherwise=lambda: 0))
+def target_size(Omega: Indices, s: Vector, g: Term) -> Term:
+    return named("|T|", Omega.sum(target(s, g)))
 
 
-def radius(g: Any) -> Term:
-    return named("r", maximum(1 - g, g))
+def gap(Omega: Indices, s: Vector, g: Term, P: Vector, Q: Vector) -> Term:
+    return abs(named("q(s)", dot(Omega, s, P)) - named("q(t)", dot(Omega, target(s, g), Q)))
 
 
-@claim("asf:5.4", origin="printed", expect="refuted", witness={"s": 2, "g": HALF}, s=NONNEGATIVE, g=UNIT)
-def rounding_lemma_as_printed(s: Term, g: Term) -> Statement:
-    """Lemma 5.4 for satisfactions in [0, c], as Definition 4.1 has them; here on one element."""
-    return abs(s - rounded(s, g)) <= radius(g)
+def shift(Omega: Indices, s: Vector, g: Term, w: Vector) -> Term:
+    t = target(s, g)
+    return named("(s − t)ᵀw", dot(Omega, lambda x: s(x) - t(x), w), latex=r"(s - t)^\top w")
+
+
+def moved(Omega: Indices, s: Vector, g: Term, P: Vector, Q: Vector) -> Term:
+    return named("tᵀ(P − Q)", dot(Omega, target(s, g), lambda x: P(x) - Q(x)), latex=r"t^\top (P - Q)")
+
+
+def variation(Omega: Indices, P: Vector, Q: Vector) -> Term:
+    return named("TV(P, Q)", divergences.total_variation(Omega, P, Q))
+
+
+def divergence(Omega: Indices, P: Vector, Q: Vector) -> Term:
+    return named("D(P‖Q)", divergences.divergence(Omega, P, Q), latex=r"D(P \| Q)")
+
+
+# Lemma 5.4
 
 
 @claim(
-    "asf:5.4", origin="printed", expect="refuted", witness={"s1": HALF, "s2": HALF, "g": HALF}, s1=UNIT, s2=UNIT, g=UNIT
+    "asf:5.4",
+    origin="printed",
+    expect="refuted",
+    witness={"Omega": 1, "s": [2], "g": HALF, "w": [1]},
+    **AS_DEFINED,
+    w=LAWS,
 )
-def rounding_lemma_norm_step_as_printed(s1: Term, s2: Term, g: Term) -> Statement:
+def rounding_lemma_as_printed(Omega: Indices, s: Function, g: Term, w: Function) -> Statement:
+    """Lemma 5.4, |(s − t)ᵀw| ≤ max(g, 1−g), for satisfactions in [0, c], as Definition 4.1 has them."""
+    return abs(shift(Omega, s, g, w)) <= radius(g)
+
+
+@claim(
+    "asf:5.4",
+    origin="printed",
+    expect="refuted",
+    witness={"Omega": 2, "s": [HALF, HALF], "g": HALF},
+    **ON_THE_UNIT_INTERVAL,
+)
+def rounding_lemma_norm_step_as_printed(Omega: Indices, s: Function, g: Term) -> Statement:
     """In the proof of Lemma 5.4: ‖s − t‖ ≤ max(g, 1−g), in the Euclidean norm that Cauchy–Schwarz needs."""
-    return sqrt(total((s - rounded(s, g)) ** 2 for s in (s1, s2))) <= radius(g)
+    t = target(s, g)
+    return named("‖s − t‖", sqrt(Omega.sum(lambda x: (s(x) - t(x)) ** 2)), latex=r"\|s - t\|") <= radius(g)
 
 
-@claim("asf:5.4", expect="proved", examples=30, s=UNIT, g=UNIT)
-def rounding_moves_one_element_little(s: Term, g: Term) -> Statement:
-    """For s and g in [0, 1], |s − t| ≤ max(g, 1−g). Hölder's inequality, with ‖w‖₁ = 1, then gives Lemma 5.4."""
-    return abs(s - rounded(s, g)) <= radius(g)
+@claim("asf:5.4", expect="proved", examples=20, **ON_THE_UNIT_INTERVAL, w=LAWS)
+def rounding_lemma_repaired(Omega: Indices, s: Function, g: Term, w: Function) -> Statement:
+    """Lemma 5.4 holds for s and g in [0, 1]: no entry of s − t passes max(g, 1−g), and w sums to 1.
 
-
-@claim("asf:5.4", only_tested=_ANY_SIZE, examples=40, s=satisfactions(1), g=CUTOFFS, w=MASSES)
-def rounding_lemma_repaired(s: Vector, g: Fraction, w: Vector) -> Statement:
-    """Lemma 5.4 holds for s and g in [0, 1]."""
-    found = rounding(s, g, w)
-    return number(found.shift) <= number(found.lemma_5_4)
-
-
-@claim(
-    "asf:5.5",
-    origin="printed",
-    expect="refuted",
-    witness={"s": (2,), "g": HALF, "P": (1,), "Q": (1,)},
-    **PAIRS | {"s": satisfactions(2)},
-)
-def rounding_theorem_as_printed(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
-    """Theorem 5.5 for satisfactions in [0, c], as Definition 4.1 has them."""
-    found = rounding(s, g, P, Q)
-    pinsker = sum(found.target) * sqrt(generator("kl").divergence(P, Q) / 2) if any(found.target) else 0
-    return named("gap", number(found.gap)) <= named("bound", pinsker + radius(g))
-
-
-@claim("asf:5.5", origin="printed", only_tested=_ANY_SIZE, examples=50, **PAIRS)
-def rounding_theorem_on_the_unit_interval(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
-    """Theorem 5.5 holds for s and g in [0, 1], with the divergence in nats."""
-    found = rounding(s, g, P, Q)
-    return number(found.gap) <= number(found.theorem_5_5)
-
-
-def _on_the_target(s: Vector, g: Fraction, P: Vector, Q: Vector, size: Any) -> Statement:
-    target, differences = rounding(s, g, P).target, [number(p - q) for p, q in zip(P, Q, strict=True)]
-    moved = abs(total(t * difference for t, difference in zip(target, differences, strict=True)))
-    return named("left", moved) <= named("right", sum(target) * maximum(*map(size, differences)))
-
-
-@claim(
-    "asf:5.5",
-    origin="printed",
-    expect="refuted",
-    witness={"s": (1, 0, 0), "g": HALF, "P": (0, HALF, HALF), "Q": (THIRD, THIRD, THIRD)},
-    **PAIRS,
-)
-def rounding_theorem_supremum_step_as_printed(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
-    """In the proof of Theorem 5.5: |tᵀ(P − Q)| ≤ |T|·sup(P − Q), with no absolute value in the supremum."""
-    return _on_the_target(s, g, P, Q, number)
-
-
-@claim("asf:5.5", only_tested="it ranges over every size", examples=40, **PAIRS)
-def rounding_theorem_supremum_step_repaired(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
-    """|tᵀ(P − Q)| ≤ |T|·sup|P − Q|."""
-    return _on_the_target(s, g, P, Q, abs)
-
-
-@claim("asf:5.5", only_tested=_ANY_SIZE, examples=60, **PAIRS)
-def rounding_theorem_sharpened(s: Vector, g: Fraction, P: Vector, Q: Vector) -> Statement:
-    """For s and g in [0, 1], |q(s) − q(t)| ≤ r + (1−r)·TV(P, Q), with no |T|."""
-    found = rounding(s, g, P, Q)
-    return number(found.gap) <= number(found.sharpened)
-
-
-@claim("asf:5.5", expect="proved", examples=40, s=UNIT, g=UNIT, p=UNIT, q=UNIT)
-def rounding_theorem_coupling_step(s: Term, g: Term, p: Term, q: Term) -> list[Statement]:
-    """At one element, the mass that P and Q share costs at most r, and the rest at most 1.
-
-    Summed over the elements, each of these gives one sign of the sharpened theorem.
+    The cutoff's range is the lemma's setting, and the proof does not need it.
     """
-    difference, shared = s * p - rounded(s, g) * q, radius(g) * minimum(p, q)
-    return [difference <= shared + maximum(p - q, 0), -difference <= shared + maximum(q - p, 0)]
+    return abs(shift(Omega, s, g, w)) <= radius(g)
+
+
+@rounding_lemma_repaired.proof
+def _(proof: Proof, Omega: Indices, s: Function, g: Term, w: Function) -> None:
+    proof.by_name()
+    t, r = target(s, g), radius(g)
+    sides = []
+    for sign in (1, -1):
+        with proof.fix(Omega) as x:
+            proof.scale(proof.have(sign * (s(x) - t(x)) <= r), w(x))
+        sides.append(proof.sum())
+    proof.know(*sides)
+
+
+# Theorem 5.5
+
+
+def theorem_5_5(Omega: Indices, s: Vector, g: Term, P: Vector, Q: Vector) -> Statement:
+    by_pinsker = sqrt(divergence(Omega, P, Q) / 2)
+    return gap(Omega, s, g, P, Q) <= weighted(target_size(Omega, s, g), by_pinsker) + radius(g)
+
+
+@claim(
+    "asf:5.5",
+    origin="printed",
+    expect="refuted",
+    witness={"Omega": 1, "s": [2], "g": HALF, "P": [1], "Q": [1]},
+    **AS_DEFINED,
+    P=LAWS,
+    Q=LAWS,
+)
+def rounding_theorem_as_printed(Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> Statement:
+    """Theorem 5.5 for satisfactions in [0, c], as Definition 4.1 has them."""
+    return theorem_5_5(Omega, s, g, P, Q)
+
+
+@claim(
+    "asf:5.5",
+    origin="printed",
+    expect="refuted",
+    witness={"Omega": 3, "s": [1, 0, 0], "g": HALF, "P": [0, HALF, HALF], "Q": [THIRD] * 3, "sup": Fraction(1, 6)},
+    where=lambda Omega, P, Q, sup: Omega.all(lambda x: P(x) - Q(x) <= sup),
+    **ON_THE_UNIT_INTERVAL,
+    P=LAWS,
+    Q=LAWS,
+    sup=REALS,
+)
+def rounding_theorem_supremum_step_as_printed(
+    Omega: Indices, s: Function, g: Term, P: Function, Q: Function, sup: Term
+) -> Statement:
+    """In the proof of Theorem 5.5: |tᵀ(P − Q)| ≤ |T|·sup(P − Q), with no absolute value in the supremum."""
+    return abs(moved(Omega, s, g, P, Q)) <= target_size(Omega, s, g) * sup
+
+
+@claim(
+    "asf:5.5",
+    expect="proved",
+    examples=20,
+    where=lambda Omega, P, Q, sup: Omega.all(lambda x: abs(P(x) - Q(x)) <= sup),
+    Omega=SETS,
+    s=vectors(over="Omega"),
+    g=REALS,
+    P=vectors(over="Omega"),
+    Q=vectors(over="Omega"),
+    sup=REALS,
+)
+def rounding_theorem_supremum_step_repaired(
+    Omega: Indices, s: Function, g: Term, P: Function, Q: Function, sup: Term
+) -> Statement:
+    """|tᵀ(P − Q)| ≤ |T|·sup|P − Q|.
+
+    It is stated for every upper bound of |P − Q|, of which the supremum is the least.
+    """
+    return abs(moved(Omega, s, g, P, Q)) <= target_size(Omega, s, g) * sup
+
+
+@rounding_theorem_supremum_step_repaired.proof
+def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Function, sup: Term) -> None:
+    t = target(s, g)
+    for sign in (1, -1):
+        proof.sum_each(Omega, lambda x, sign=sign: sign * t(x) * (P(x) - Q(x)) <= t(x) * sup)
+
+
+@rounding_theorem_supremum_step_repaired.example
+def _(draw: random.Random) -> dict[str, Any]:
+    size = draw.randint(1, 4)
+    P, Q = (drawn_law(draw, size) for _ in range(2))
+    return {"Omega": size, "P": P, "Q": Q, "sup": max(abs(p - q) for p, q in zip(P, Q, strict=True))}
+
+
+@claim("asf:5.5", expect="proved", examples=20, **ON_THE_UNIT_INTERVAL, P=LAWS, Q=LAWS)
+def rounding_theorem_sharpened(Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> Statement:
+    """For s and g in [0, 1], |q(s) − q(t)| ≤ r + (1−r)·TV(P, Q), with r = max(g, 1−g) and no |T|."""
+    r = radius(g)
+    return gap(Omega, s, g, P, Q) <= r + (1 - r) * variation(Omega, P, Q)
+
+
+@rounding_theorem_sharpened.proof
+def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> None:
+    proof.by_name()
+    t, r = target(s, g), radius(g)
+    sides = []
+    for sign in (1, -1):
+        # The mass that P and Q share costs at most r, and the rest at most 1.
+        with proof.fix(Omega) as x:
+            apart = abs(P(x) - Q(x))
+            shared, rest = (P(x) + Q(x) - apart) / 2, (apart + sign * (P(x) - Q(x))) / 2
+            proof.have(sign * (s(x) * P(x) - t(x) * Q(x)) <= r * shared + rest)
+        difference = dot(Omega, s, P) - dot(Omega, t, Q)
+        sides.append(proof.have(sign * difference <= r + (1 - r) * variation(Omega, P, Q), proof.sum()))
+    proof.know(*sides)
+
+
+@claim("asf:5.5", expect="proved", examples=20, **ON_THE_UNIT_INTERVAL, P=LAWS, Q=LAWS)
+def rounding_theorem_on_the_unit_interval(Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> Statement:
+    """Theorem 5.5 holds for s and g in [0, 1], with the divergence in nats.
+
+    If the target is empty, then the first term of the bound is 0, even where the divergence is infinite.
+    """
+    return theorem_5_5(Omega, s, g, P, Q)
+
+
+@rounding_theorem_on_the_unit_interval.proof
+def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> None:
+    proof.by_name()
+    distance, size = variation(Omega, P, Q), target_size(Omega, s, g)
+
+    # What P gains over Q adds up to TV(P, Q), and so does what it loses. So no one element differs by more.
+    def surplus(x: Term, sign: int) -> Term:
+        return (abs(P(x) - Q(x)) + sign * (P(x) - Q(x))) / 2
+
+    wholes = proof.have([Omega.sum(P) == 1, Omega.sum(Q) == 1])
+    with proof.fix(Omega) as x:
+        sides = []
+        for sign in (1, -1):
+            nonnegative = proof.calculate(Omega.all(lambda x, sign=sign: surplus(x, sign) >= 0))
+            sides.append(
+                proof.add(surplus(x, sign) <= distance, within_its_sum(proof, nonnegative, x), *proof.parts(wholes))
+            )
+        proof.calculate(abs(P(x) - Q(x)) <= distance, *sides)
+    proof.note(proof.last)
+    by_the_supremum = proof.cite(rounding_theorem_supremum_step_repaired, sup=distance)
+    by_rounding = proof.cite(rounding_lemma_repaired, w=P)
+    split = proof.add(
+        dot(Omega, s, P) - dot(Omega, target(s, g), Q) == shift(Omega, s, g, P) + moved(Omega, s, g, P, Q)
+    )
+    bounded = proof.calculate(
+        gap(Omega, s, g, P, Q) <= size * distance + radius(g), by_the_supremum, by_rounding, split
+    )
+    by_pinsker = proof.cite(divergences.pinsker, S=Omega, p=P, q=Q)
+    signs = proof.have([size >= 0, distance >= 0])
+    goal = holds(tree(theorem_5_5(Omega, s, g, P, Q)))
+    proof.note(proof.calculate(goal, bounded, by_pinsker, signs, *proof.context.integers, cases=[size == 0]))

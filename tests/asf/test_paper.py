@@ -3,6 +3,7 @@ import importlib
 import itertools
 import pkgutil
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -53,7 +54,7 @@ def test_larger_witnesses():
     experiment = inputs.blind(Satisfactions(4, 13, levels=[0, 1, 4, 5]), lambda s: s[0] == 4)
     gapped = sides(dependence.success_bound_with_gaps_in_the_levels, experiment=experiment, u=1)
     assert gapped == pytest.approx([1, 0.524], abs=5e-4)
-    finer = sides(dependence.finer_quantisation_lowers_the_bound, n=10, parts=2)
+    finer = sides(dependence.finer_quantisation_lowers_the_bound, n=10, c=Fraction(1, 2))
     assert finer == pytest.approx([0.3467, 0.3313], abs=5e-5)
 
 
@@ -62,7 +63,7 @@ def test_no_smaller_size_or_total_has_a_gap_that_breaks_theorem_5_2():
 
     def breaks(space, levels):
         return any(
-            dependence.surprise(space, v) * space.completions(u) < space.completions(0)
+            space.count * space.completions(u) < space.completions(0) * space.completions(v)
             for u in levels
             if inputs.grows(space, u)
             for v in space.law()

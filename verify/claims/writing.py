@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from verify.claims.shortcuts import Abbreviations, added_up
 from verify.errors import InputError, Undecided
 from verify.exact.binders import Indices, conjunction, function_tree, wrapped
 from verify.exact.terms import Statement, Term, as_term
@@ -88,6 +89,24 @@ class Proof:
         written = _written(statement)
         return self._step(self._in_cases(context, _formula(written), [*map(_formula, cases)]), written, ".")
 
+    def calculate(
+        self, statement: Statement | list[Statement] | Node, *by: Theorem, cases: Sequence[Statement] = ()
+    ) -> Theorem:
+        """Prove a statement from these theorems alone, with each sum taken as one number."""
+        written, facts = _written(statement), logic.both(*by)
+        formulas = facts.conclusion, _formula(written), *map(_formula, cases)
+        abbreviations = Abbreviations(*formulas)
+        premise, goal, *tests = map(abbreviations.shortened, formulas)
+        general = logic.discharge(premise, self._in_cases(self.context.only([logic.assume(premise)]), goal, tests))
+        return self._step(logic.apply(abbreviations.spelt_out(general), facts), written, ".")
+
+    def add(self, comparison: Statement, *by: Theorem) -> Theorem:
+        """Prove a comparison by adding multiples of these comparisons, with nothing but the linearity of sums."""
+        written = _written(comparison)
+        if (theorem := added_up(_formula(written), by)) is None:
+            raise StepFailed(f"{_place()}: the comparisons do not add up to {text(written)}")
+        return self._step(theorem, written, ".")
+
     def _in_cases(self, context: Context, formula: Node, cases: Sequence[Node]) -> Theorem:
         if not cases or context.contradiction:
             return self._shown(context, formula)
@@ -100,6 +119,11 @@ class Proof:
     def know(self, theorem: Theorem, *more: Theorem) -> Theorem:
         """Add theorems to what is known."""
         self.context, self._last = self.context.given(theorem, *more), theorem
+        return theorem
+
+    def note(self, theorem: Theorem, *more: Theorem) -> Theorem:
+        """Keep theorems for wherever those very formulas are asked for. Nothing is derived from them."""
+        self.context, self._last = self.context.noting(theorem, *more), theorem
         return theorem
 
     def _step(self, theorem: Theorem, *words: str | Node, lemma: str | None = None) -> Theorem:
@@ -186,7 +210,7 @@ class Proof:
     def concluded(self, goal: Node) -> Context:
         """All that is known, once the goal has been shown from the steps."""
         context = self.context.given(*filter(None, [self._last]))
-        return context.given(self._shown(context, goal, "after the last step"))
+        return context.noting(self._shown(context, goal, "after the last step"))
 
     @contextmanager
     def suppose(self, *statements: Statement | Node) -> Iterator[None]:

@@ -25,6 +25,8 @@ def of_atom(context: Context, atom: Node) -> Evidence:
             return _of_logarithm(context, atom)
         case "sum":
             return _of_sum(context, atom)
+        case "if" if all(value.op == "number" and value.data >= 0 for value in atom.args[1:]):
+            return _of_indicator(atom)
         case "lambertw" if facts := by_law(context, "lambertw", *atom.args):
             nonnegative, product = logic.parts(facts)
             if positive := context.check(lt(0, atom.args[0])):
@@ -54,6 +56,15 @@ def logarithm_chord(argument: Node, positive: Theorem) -> Theorem:
     tangent = logic.law("exp_tangent", -1 * logarithm)
     undone = logic.symmetric(logic.apply(logic.law("power", argument, -1), positive))
     return logic.algebra(le(1 - 1 / argument, logarithm), logic.gap(tangent), [tangent, positive], [undone])
+
+
+def _of_indicator(atom: Node) -> Evidence:
+    """A choice between two numbers that are not negative."""
+    cover = logic.excluded_middle(atom.args[0])
+    values = (Theorem("branch", atom, logic.assume(case)) for case in cover.conclusion.args)
+    return Evidence.of(
+        logic.cases(cover, *(logic.algebra(le(0, atom), it.conclusion.args[1], (), [it]) for it in values))
+    )
 
 
 def _of_logarithm(context: Context, atom: Node) -> Evidence:

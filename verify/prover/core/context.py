@@ -62,13 +62,23 @@ class Context:
             return self
         key = ("given", *((theorem.conclusion, theorem.hypotheses) for theorem in new))
         if key not in self.memo:
-            child = copy.copy(self)
-            vars(child).update((name, it.copy()) for name, it in vars(self).items() if isinstance(it, list | dict))
-            child.parent = self
-            child.learned()
+            child = self._child()
             absorbing.absorb(child, new)
             self.memo[key] = child
         return self.memo[key]
+
+    def noting(self, *theorems: Theorem) -> Context:
+        """With these theorems at hand as they stand. Nothing is derived from them."""
+        child = self._child()
+        child.known |= {theorem.conclusion: theorem for theorem in theorems}
+        return child
+
+    def _child(self) -> Context:
+        child = copy.copy(self)
+        vars(child).update((name, it.copy()) for name, it in vars(self).items() if isinstance(it, list | dict))
+        child.parent = self
+        child.learned()
+        return child
 
     def assuming(self, *formulas: Node) -> Context:
         return self.given(*map(logic.assume, formulas))

@@ -1,29 +1,38 @@
 """The search paper: its errata, taken from the claims, and its Table 2 in each reading."""
 
+from typing import Any
+
+from flint import fmpq
+
 from verify.asf.table import COLUMNS, table_2
 from verify.claims.checking import check
-from verify.claims.model import Claim
+from verify.claims.formal import on_symbols, symbol_values
+from verify.claims.model import Claim, Point
+from verify.claims.writing import in_reals
 from verify.errors import Undecided
+from verify.exact.functions import computed, number
 from verify.exact.numbers import exact_text
 from verify.exact.quantity import enclose
-from verify.exact.terms import Relation, Term
-from verify.proofs.asf import counting, definitions, dependence, example, famine, rounding
+from verify.exact.terms import Term
+from verify.kernel.evaluation import Evaluator
+from verify.kernel.syntax import Node
+from verify.proofs.asf import counting, definitions, dependence, example, famine, repairs, rounding
 from verify.report.table import Cell, Table
 
 # Each statement that fails as printed, with the claim that takes its place.
 ERRATA: list[tuple[Claim, Claim | None]] = [
     (definitions.footnote_normalises_as_printed, definitions.dividing_by_the_total_normalises),
     (famine.famine_without_a_sign_condition, famine.famine_of_favourable_satisfactions),
-    (dependence.success_bound_of_the_main_text, dependence.success_bound_repaired),
-    (dependence.success_bound_of_the_main_text_when_positive, dependence.success_bound_repaired),
-    (dependence.success_bound_of_the_appendix, dependence.success_bound_repaired),
-    (dependence.success_bound_with_gaps_in_the_levels, dependence.success_bound_repaired),
+    (dependence.success_bound_of_the_main_text, repairs.success_bound_repaired),
+    (dependence.success_bound_of_the_main_text_when_positive, repairs.success_bound_repaired),
+    (dependence.success_bound_of_the_appendix, repairs.success_bound_repaired),
+    (dependence.success_bound_with_gaps_in_the_levels, repairs.success_bound_repaired),
     (counting.count_is_a_binomial_as_printed, counting.count_is_a_coefficient),
     (counting.entropy_increases_with_the_total_as_printed, counting.entropy_increases_up_to_half_the_largest_total),
-    (dependence.mean_bound_of_the_main_text, dependence.mean_bound_repaired),
-    (dependence.mean_bound_of_the_appendix, dependence.mean_bound_repaired),
+    (dependence.mean_bound_of_the_main_text, repairs.mean_bound_repaired),
+    (dependence.mean_bound_of_the_appendix, repairs.mean_bound_repaired),
     (rounding.rounding_lemma_as_printed, rounding.rounding_lemma_repaired),
-    (rounding.rounding_lemma_norm_step_as_printed, rounding.rounding_moves_one_element_little),
+    (rounding.rounding_lemma_norm_step_as_printed, rounding.rounding_lemma_repaired),
     (rounding.rounding_theorem_as_printed, rounding.rounding_theorem_on_the_unit_interval),
     (rounding.rounding_theorem_supremum_step_as_printed, rounding.rounding_theorem_supremum_step_repaired),
     (example.table_follows_from_the_formula, example.table_follows_from_dividing_the_entropies),
@@ -33,15 +42,16 @@ ERRATA: list[tuple[Claim, Claim | None]] = [
 
 _DIGITS = 4
 
+# How the paper writes a claim's variables.
+_NAMES = {"Omega": "|Ω|", "n": "|Ω|", "s1": "s₁", "s2": "s₂", "success": "Pr(S(X) ≥ u)", "sup": "sup(P − Q)"}
+
 
 def tables() -> list[Table]:
     errata = Table(
         "search-errata",
         "Errata to the search paper",
         "Knell et al., From Targets to Rewards, ICAART 2024. Each statement fails at its witness, where it would read"
-        " as shown. N(n,K) is the number of vectors of n levels that sum to K steps, M is the cap in steps, and Δ the"
-        " denominator of Theorem 5.2. The search query_first queries the first element, and query_best_told the first"
-        " best one. The ledger gives the verdict and scope of each repair.",
+        " as shown. The notation is the paper's. The ledger gives the verdict and scope of each repair.",
         ["statement", "witness", "it would read", "repair"],
         [_erratum(printed, repair) for printed, repair in ERRATA],
     )
@@ -54,24 +64,34 @@ def _erratum(printed: Claim, repair: Claim | None) -> list[Cell]:
     outcome = check(printed)
     if outcome.witness is None or printed.witness is None:
         raise Undecided(f"{printed.id} is listed as an erratum, but it is {outcome.verdict}")
-    (relation,) = printed.statement(printed.witness).relations()
     return [
         " ".join(printed.description.replace("`", "").split()),
         tuple(part for name, value in outcome.witness.items() for part in _witness_lines(name, value)),
-        _reading(relation),
+        _reading(printed, printed.witness),
         "It does not hold in general." if repair is None else repair.summary,
     ]
 
 
 def _witness_lines(name: str, value: str) -> list[str]:
     if name == "experiment":
-        return value.removeprefix("Experiment(").removesuffix(")").split("; ")
-    return [f"{name} = {value}"]
+        return value[1:-1].split("; ")
+    return [value if name == "cell" else f"{_NAMES.get(name, name)} = {value}"]
 
 
-def _reading(relation: Relation) -> str:
+def _reading(printed: Claim, witness: Point) -> str:
+    if printed.on_trees:
+        goal = on_symbols(printed, {}).statement.at(symbol_values(printed, witness)).goal
+        return " ≤ ".join(_side(_evaluated(side)) for side in goal.args)
+    (relation,) = printed.statement(witness).relations()
     sign = {"==": "=", "<=": "≤"}[relation.op]
     return f"{_side(relation.left)} {sign} {_side(relation.right)}"
+
+
+def _evaluated(side: Node) -> Term:
+    def found() -> Any:
+        return Evaluator({}).value(in_reals(side))
+
+    return number(str(found())) if isinstance(found(), fmpq) else computed(lambda: found().low.union(found().high))
 
 
 def _side(term: Term) -> str:

@@ -1,0 +1,340 @@
+"""The setting of Theorems 5.2 and 5.3, for sets of any size: the chain S → F → X, and V = S(X).
+
+τ is any finite set of vectors on Ω, whose entries s(t, x) are whole numbers of steps from 0 to M. Levels may be
+missing. P(t, f) is the joint law of S and F. The query has the law k(f, x), and so depends on S through F alone.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from verify.proofs.asf.notation import (
+    Vector,
+    assumed,
+    drawn_law,
+    exchanged,
+    from_zero,
+    indicator,
+    picked_out,
+    summed,
+    weighted,
+    within_its_sum,
+)
+
+from verify import (
+    NONNEGATIVE,
+    SETS,
+    Function,
+    Indices,
+    Proof,
+    Statement,
+    Term,
+    distributions,
+    indices,
+    integers,
+    log,
+    named,
+    number,
+    vectors,
+)
+from verify.asf import Satisfactions
+from verify.claims.symbols import Symbolic
+from verify.exact.binders import wrapped
+from verify.kernel.syntax import Node
+from verify.kernel.theorem import Theorem
+
+Cell = Callable[[Term, Term], Term]
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    tau: Indices
+    Omega: Indices
+    F: Indices
+    M: Term
+    s: Function
+    P: Function
+    k: Function
+
+    @property
+    def levels(self) -> Indices:
+        return indices(0, self.M)
+
+    def over_cells(self, cell: Cell) -> Term:
+        """The sum over the values (t, f) of S and F."""
+        return self.F.sum(lambda f: self.tau.sum(lambda t: cell(t, f)))
+
+    def prior(self, t: Term) -> Term:
+        """𝒟, the law of S."""
+        return self.F.sum(lambda f: self.P(t, f))
+
+    def resource(self, f: Term) -> Term:
+        """P_F."""
+        return self.tau.sum(lambda t: self.P(t, f))
+
+    def reference(self, f: Term) -> Term:
+        """The mass of a cell under 𝒰 ⊗ P_F."""
+        return self.resource(f) / self.tau.size
+
+    def holds(self, t: Term, x: Term, v: Term) -> Term:
+        return indicator(self.s(t, x) == v)
+
+    def holding(self, x: Term, v: Term) -> Term:
+        """How many vectors hold the level v at the element x."""
+        count = self.tau.sum(lambda t: self.holds(t, x, v))
+        return named("#τ[element, level]", count, x, v, latex=r"\#\tau")
+
+    def share(self, t: Term, f: Term, x: Term, v: Term) -> Term:
+        """Pr(X = x, V = v | S = t, F = f)."""
+        return self.k(f, x) * self.holds(t, x, v)
+
+    def outcome(self, x: Term, v: Term) -> Term:
+        """Pr(X = x, V = v)."""
+        return named("Pr[X, V]", self.over_cells(lambda t, f: self.P(t, f) * self.share(t, f, x, v)), x, v)
+
+    def queried(self, x: Term) -> Term:
+        """Pr(X = x)."""
+        return self.levels.sum(lambda v: self.outcome(x, v))
+
+    def law(self, v: Term) -> Term:
+        """Pr(V = v)."""
+        return named("Pr[V]", self.Omega.sum(lambda x: self.outcome(x, v)), v)
+
+    def success(self, U: Term) -> Term:
+        chance = self.levels.sum(lambda v: indicator(v >= U) * self.law(v))
+        return named("Pr(V ≥ U)", chance, latex=r"\Pr(V \ge U)")
+
+    def mean(self, c: Term) -> Term:
+        """q = E V, for the step c."""
+        return named("q", c * self.levels.sum(lambda v: v * self.law(v)))
+
+    def information_cell(self, t: Term, f: Term) -> Term:
+        return weighted(self.P(t, f), log(self.P(t, f) / (self.prior(t) * self.resource(f))))
+
+    def budget_cell(self, t: Term, f: Term) -> Term:
+        return weighted(self.P(t, f), log(self.P(t, f) / self.reference(f)))
+
+    def entropy_cell(self, x: Term, v: Term) -> Term:
+        return weighted(self.outcome(x, v), log(self.queried(x) / self.outcome(x, v)))
+
+    @property
+    def information(self) -> Term:
+        return named("I(S;F)", self.over_cells(self.information_cell))
+
+    @property
+    def divergence(self) -> Term:
+        from_uniform = self.tau.sum(lambda t: weighted(self.prior(t), log(self.prior(t) * self.tau.size)))
+        return named("D(𝒟‖𝒰)", from_uniform, latex=r"D(\mathcal{D} \| \mathcal{U})")
+
+    @property
+    def entropy(self) -> Term:
+        return named("H(V|X)", summed([self.Omega, self.levels], self.entropy_cell), latex=r"H(V \mid X)")
+
+    @property
+    def budget(self) -> Term:
+        return self.information + self.divergence
+
+    @property
+    def numerator(self) -> Term:
+        return self.budget + self.entropy
+
+    def has_the_shares(self, pi: Vector) -> Statement:
+        """At each element, a share π(v) of the vectors hold the level v."""
+        return self.Omega.all(lambda x: self.levels.all(lambda v: self.holding(x, v) == pi(v) * self.tau.size))
+
+
+_PARTS: dict[str, Any] = {
+    "tau": SETS,
+    "Omega": SETS,
+    "F": SETS,
+    "M": integers(0),
+    "s": vectors(over=("tau", "Omega")),
+    "P": vectors(NONNEGATIVE, over=("tau", "F")),
+    "k": distributions(over="Omega", given="F"),
+}
+
+
+@dataclass(frozen=True)
+class Chains(Symbolic):
+    """A value is given as a mapping from the names of a `Chain`'s parts."""
+
+    def describe(self, name: str) -> str:
+        return (
+            f"{name}: any finite set tau of vectors on Omega with entries in 0 … M, any joint law of such a vector S"
+            " and a resource F, and any law of the query X given F"
+        )
+
+    def symbolic(self, name: str, earlier: Mapping[str, Any]) -> tuple[Chain, list[Statement]]:
+        parts: dict[str, Any] = {}
+        hypotheses = []
+        for part, domain in _PARTS.items():
+            parts[part], stated = domain.symbolic(part, parts)
+            hypotheses += stated
+        chain = Chain(**parts)
+        on_the_levels = chain.tau.all(lambda t: chain.Omega.all(lambda x: chain.levels.has(chain.s(t, x))))
+        return chain, [*hypotheses, on_the_levels, chain.over_cells(chain.P) == 1]
+
+    def values(self, name: str, given: Any) -> dict[str, Node]:
+        return {part: _PARTS[part].values(part, value)[part] for part, value in given.items()}
+
+    def drawn(self, draw: random.Random, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        return drawn_chain(draw, draw.choice(SMALL_SPACES))
+
+    def shown(self, name: str, point: Mapping[str, Node]) -> Any:
+        return {part: domain.shown(part, point) for part, domain in _PARTS.items()}
+
+
+CHAINS = Chains()
+
+SMALL_SPACES = [
+    Satisfactions(2, 1, cap=1),
+    Satisfactions(3, 1, cap=1),
+    Satisfactions(2, 2, cap=2),
+    Satisfactions(2, 3, levels=[1, 2]),
+    Satisfactions(3, 2, levels=[0, 2, 3]),
+]
+
+
+def drawn_chain(draw: random.Random, space: Satisfactions) -> dict[str, Any]:
+    resources = draw.randint(1, 2)
+    masses = drawn_law(draw, space.count * resources)
+    return {
+        "tau": space.count,
+        "Omega": space.size,
+        "F": resources,
+        "M": int(space.cap / space.step),
+        "s": [[value / space.step for value in vector] for vector in space],
+        "P": [masses[t :: space.count] for t in range(space.count)],
+        "k": [drawn_law(draw, space.size) for _ in range(resources)],
+    }
+
+
+def shares(space: Satisfactions) -> Vector:
+    """π, on whole numbers of steps."""
+    law = space.law()
+    return from_zero([law.get(v * space.step, Fraction(0)) for v in range(int(space.cap / space.step) + 1)])
+
+
+def with_its_shares(draw: random.Random) -> dict[str, Any]:
+    space = draw.choice(SMALL_SPACES)
+    return {"chain": drawn_chain(draw, space), "pi": shares(space)}
+
+
+# Steps that several proofs take.
+
+
+def in_each_cell(proof: Proof, chain: Chain, statement: Callable[[Term, Term], Statement]) -> Theorem:
+    return proof.have(chain.F.all(lambda f: chain.tau.all(lambda t: statement(t, f))))
+
+
+def within_the_resource(proof: Proof, chain: Chain, t: Term, f: Term) -> Theorem:
+    """P(t, f) ≤ P_F(f)."""
+    return within_its_sum(proof, proof.have(chain.tau.all(lambda t: chain.P(t, f) >= 0)), t)
+
+
+def shared_out(proof: Proof, chain: Chain, amount: Cell) -> Theorem:
+    """Share an amount in each cell (t, f) among the outcomes (x, v). The outcomes then hold it all."""
+
+    def part(x: Term, v: Term, f: Term, t: Term) -> Term:
+        return amount(t, f) * chain.share(t, f, x, v)
+
+    outcomes, cells = [chain.Omega, chain.levels], [chain.F, chain.tau]
+    with proof.fix(chain.F) as f, proof.fix(chain.tau) as t:
+        proof.scale(shares_sum_to_one(proof, chain, t, f), amount(t, f))
+    whole = summed([*outcomes, *cells], part) == chain.over_cells(amount)
+    return proof.add(whole, proof.sum(), exchanged(outcomes, cells, part))
+
+
+def shares_sum_to_one(proof: Proof, chain: Chain, t: Term, f: Term) -> Theorem:
+    with proof.fix(chain.Omega) as x:
+        proof.scale(picked_out(proof, chain.levels, chain.s(t, x), lambda _: 1), chain.k(f, x))
+    whole = summed([chain.Omega, chain.levels], lambda x, v: chain.share(t, f, x, v))
+    return proof.add(whole == 1, proof.sum(), proof.have(chain.Omega.sum(lambda x: chain.k(f, x)) == 1))
+
+
+def nonnegative_sum(proof: Proof, nonnegative: Theorem) -> Theorem:
+    """From "0 ≤ a for each index", that 0 ≤ Σa."""
+    total = proof.sum(nonnegative)
+    return proof.add(wrapped(total.conclusion.args[1]) >= 0, total)
+
+
+def masses_are_nonnegative(proof: Proof, chain: Chain, x: Term, v: Term) -> Theorem:
+    """Those of (t, f, x, v), for each f and t."""
+    return in_each_cell(proof, chain, lambda t, f: chain.P(t, f) * chain.share(t, f, x, v) >= 0)
+
+
+def outcomes_are_nonnegative(proof: Proof, chain: Chain) -> Theorem:
+    with proof.fix(chain.Omega) as x, proof.fix(chain.levels) as v:
+        nonnegative_sum(proof, masses_are_nonnegative(proof, chain, x, v))
+    return proof.last
+
+
+def share_is_nonnegative(proof: Proof, chain: Chain, pi: Vector, v: Term) -> Theorem:
+    first = number(1)
+    counted = assumed(proof, chain.has_the_shares(pi), first, v), proof.have(chain.tau.size > 0)
+    vectors = proof.calculate(chain.tau.all(lambda t: chain.holds(t, first, v) >= 0))
+    return proof.calculate(pi(v) >= 0, *counted, nonnegative_sum(proof, vectors))
+
+
+def outcomes_are_possible(proof: Proof, chain: Chain, pi: Vector) -> Theorem:
+    """No query finds a level that no vector holds."""
+    with proof.fix(chain.Omega) as x, proof.fix(chain.levels) as v:
+        counted = assumed(proof, chain.has_the_shares(pi), x, v)
+        vectors = proof.calculate(chain.tau.all(lambda t: chain.holds(t, x, v) >= 0))
+        with proof.suppose(pi(v) == 0):
+            with proof.fix(chain.F) as f, proof.fix(chain.tau) as t:
+                facts = within_its_sum(proof, vectors, t), counted, proof.have(pi(v) == 0)
+                proof.calculate(chain.P(t, f) * chain.share(t, f, x, v) == 0, *facts, cases=[chain.s(t, x) == v])
+            proof.add(chain.outcome(x, v) == 0, proof.sum())
+        facts = proof.last, share_is_nonnegative(proof, chain, pi, v)
+        proof.calculate((chain.outcome(x, v) == 0) | (pi(v) > 0), *facts, cases=[pi(v) == 0])
+    return proof.last
+
+
+def law_is_nonnegative(proof: Proof, chain: Chain) -> Theorem:
+    with proof.fix(chain.levels) as v:
+        with proof.fix(chain.Omega) as x:
+            nonnegative_sum(proof, masses_are_nonnegative(proof, chain, x, v))
+        nonnegative_sum(proof, proof.last)
+    return proof.last
+
+
+def law_sums_to_one(proof: Proof, chain: Chain) -> Theorem:
+    swapped = exchanged([chain.Omega], [chain.levels], chain.outcome)
+    facts = shared_out(proof, chain, chain.P), proof.have(chain.over_cells(chain.P) == 1)
+    return proof.add(chain.levels.sum(chain.law) == 1, swapped, *facts)
+
+
+def queries_sum_to_one(proof: Proof, chain: Chain) -> Theorem:
+    """Σₓ Σ_f k(f, x)·P_F(f) = 1."""
+
+    def mass(x: Term, f: Term) -> Term:
+        return chain.k(f, x) * chain.resource(f)
+
+    with proof.fix(chain.F) as f:
+        proof.scale(proof.have(chain.Omega.sum(lambda x: chain.k(f, x)) == 1), chain.resource(f))
+    facts = proof.sum(), exchanged([chain.Omega], [chain.F], mass), proof.have(chain.over_cells(chain.P) == 1)
+    return proof.add(summed([chain.Omega, chain.F], mass) == 1, *facts)
+
+
+def share_of_the_vectors(proof: Proof, chain: Chain, pi: Vector, x: Term, v: Term) -> Theorem:
+    counted = assumed(proof, chain.has_the_shares(pi), x, v), proof.have(chain.tau.size > 0)
+    return proof.calculate(chain.holding(x, v) / chain.tau.size == pi(v), *counted)
+
+
+def pi_sums_to_one(proof: Proof, chain: Chain, pi: Vector) -> Theorem:
+    tau, first = chain.tau, number(1)
+    with proof.fix(chain.levels) as v:
+        assumed(proof, chain.has_the_shares(pi), first, v)
+    counted = proof.sum(proof.last)
+    with proof.fix(tau) as t:
+        proof.know(proof.use(tau.all(lambda t: chain.Omega.all(lambda x: chain.levels.has(chain.s(t, x)))), t, first))
+        picked_out(proof, chain.levels, chain.s(t, first), lambda _: 1)
+    facts = proof.sum(), proof.law("sum_of_ones", 1, tau.size), counted
+    swapped = exchanged([tau], [chain.levels], lambda t, v: chain.holds(t, first, v))
+    whole = proof.add(chain.levels.sum(pi) * tau.size == tau.size, *facts, swapped)
+    return proof.calculate(chain.levels.sum(pi) == 1, whole, proof.have(tau.size > 0))
