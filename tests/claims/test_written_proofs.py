@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from verify import SETS, check, claim, distributions, indices, integers, log, prove, recheck, vectors
+from verify import SETS, check, claim, distributions, indices, integers, log, named, prove, recheck, vectors
 from verify.report.theorems import theorem
 
 POSITIVE_LAW = distributions(over="S", positive=True)
@@ -86,6 +86,28 @@ def test_induction():
 def test_code_that_asks_for_the_size_is_not_proved():
     outcome = check(claim(p=distributions())(lambda p: p(1) + len(p) // 6 <= 1))
     assert outcome.verdict == "undecided" and "any size" in outcome.reason
+
+
+def test_a_proof_that_speaks_prints_its_key_steps_by_their_labels():
+    @claim(expect="proved", S=SETS, x=vectors(over="S"))
+    def variance(S, x):
+        return mean(S, x) ** 2 <= S.sum(lambda s: x(s) ** 2) / S.size
+
+    def mean(S, x):
+        return named("m", S.sum(x) / S.size)
+
+    @variance.proof
+    def _(proof, S, x):
+        plain_mean = S.sum(x) / S.size
+        with proof.fix(S) as s:
+            proof.have(2 * plain_mean * x(s) - plain_mean**2 <= x(s) ** 2)
+            proof.say("A square is not negative")
+        proof.sum()
+
+    outcome = check(variance)
+    assert (outcome.verdict, outcome.trusts) == ("proved", [])
+    assert outcome.steps[1:3] == ("  A square is not negative: 2·m·x(k) - m² ≤ x(k)².", "The statement follows.")
+    assert ("with", "m = (Σ[s=1…S] x(s))/S") in outcome.fields()
 
 
 def test_a_certificate_is_written_and_rechecked(cli, tmp_path):

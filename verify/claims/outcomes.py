@@ -24,6 +24,8 @@ MEANINGS: dict[Verdict, str] = {
     "undecided": "none of these",
 }
 
+_LONGEST_LINE = 110
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -91,7 +93,7 @@ class Outcome:
     hypotheses: tuple[str, ...]
     notes: tuple[str, ...] = ()
     conditions: tuple[str | Formula, ...] = field(default=(), compare=False)  # the hypotheses, to be typeset
-    names: tuple[str, ...] = ()  # what the labels in the statement stand for
+    names: tuple[Formula, ...] = ()  # what the labels in the statement stand for
     lines: tuple[Line, ...] = field(default=(), compare=False)  # the steps, with their formulas apart
     trusts: list[str] | None = field(default=None, hash=False)  # None if it is only tested, or undecided
     proofs: Proofs | None = field(default=None, compare=False)  # if the kernel gave a verdict on every case
@@ -119,20 +121,16 @@ class Outcome:
 
     def fields(self) -> list[tuple[str, str]]:
         """What a person is shown, as labels and values."""
+        where, scope = "; ".join(self.hypotheses), self.scope
+        trusted = "; ".join(["the kernel", *self.trusts]) if self.trusts else "the kernel alone"
+        is_long = len(where) > _LONGEST_LINE
         fields = [
             ("statement", self.statement),
-            ("where", "; ".join(self.hypotheses)),
-            *(("with", name) for name in self.names),
+            *(("where", part) for part in (self.hypotheses if is_long else [where])),
+            *(("with", name.text) for name in self.names),
             ("verdict", f"{self.verdict}: {MEANINGS[self.verdict]}" if self.verdict != "undecided" else self.verdict),
-            ("scope", self.scope),
-            (
-                "trusts",
-                ""
-                if self.trusts is None
-                else "; ".join(["the kernel", *self.trusts])
-                if self.trusts
-                else "the kernel alone",
-            ),
+            ("scope", scope.replace(where, "as above") if is_long else scope),
+            ("trusts", "" if self.trusts is None else trusted),
             ("witness", self.witness_text),
             ("evidence" if self.verdict == "refuted" else "why", self.reason),
             ("coq", self.coq or ""),

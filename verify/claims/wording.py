@@ -14,12 +14,14 @@ from verify.exact.trees import tree
 from verify.kernel.syntax import Node, mapped
 from verify.notation import latex, text
 from verify.notation.definitions import is_genuine, label_of, named
+from verify.notation.labels import labels_in
 from verify.notation.pieces import symbol_latex
 from verify.notation.prose import Formula
+from verify.notation.prose.tidying import Letters
 
 _LONGEST_STATEMENT = 900
 _LONGEST_DEFINITION = 300
-_MOST_DEFINITIONS = 12
+_MOST_DEFINITIONS = 30
 _COMPARED_CASES = 200
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -32,7 +34,7 @@ class Wording:
     latex: str = ""
     hypotheses: tuple[Formula, ...] = ()
     case: str = ""
-    names: tuple[str, ...] = ()
+    names: tuple[Formula, ...] = ()
 
 
 def wording_of(claim: Claim) -> Wording:
@@ -84,14 +86,14 @@ def _printed(statement: Statement, hypotheses: Sequence[Statement]) -> Wording:
     return Wording(*goal, tuple(assumed), names=names)
 
 
-def _labelled(trees: Iterable[Node], *, inside: bool = False) -> list[Node]:
-    """The labels that a reader sees, from the left; with `inside`, also those in their definitions."""
+def _labelled(trees: Iterable[Node]) -> list[Node]:
+    """The labels that a reader sees, from the left."""
     found, seen, pending = [], set(), list(trees)[::-1]
     while pending:
         if (node := pending.pop()) not in seen:
             seen.add(node)
             found += [node] * (node.op == "named" and not is_genuine(node) and node.args[0].op != "var")
-            pending += reversed(node.args[node.op == "named" and (not inside or is_genuine(node)) :])
+            pending += reversed(node.args[node.op == "named" :])
     return found
 
 
@@ -117,30 +119,20 @@ def _told_apart(trees: list[Node]) -> list[Node]:
     return [mapped(node, lambda node, _: not node.written, numbered) for node in trees] if numbers else trees
 
 
-def _definitions(trees: list[Node]) -> tuple[str, ...]:
+def _definitions(trees: list[Node]) -> tuple[Formula, ...]:
     """What each label stands for, at its first use. A label must never hide what was checked."""
+    labels = [it for it in labels_in(*trees) if not is_genuine(it)]
     first: dict[str, Node] = {}
-    for node in _labelled(trees, inside=True):
-        first.setdefault(node.data, node)
-    said = (_definition(node) for node in list(first.values())[:_MOST_DEFINITIONS])
-    return tuple(it for it in said if len(it) <= _LONGEST_DEFINITION)
+    for node in labels:
+        if node.args[0].op != "var" or label_of(node)[0] != node.args[0].data:
+            first.setdefault(node.data, node)
+    names = [name for root in trees for name, _ in root.free]
+    return tuple(_definition(Letters(names, labels).put_into(it)) for it in list(first.values())[:_MOST_DEFINITIONS])
 
 
-def _definition(node: Node) -> str:
-    """Under a sum, the indices are named as plain variables."""
-    for letter in "kjlmiuvw"[: node.loose]:
-        node = _instantiated(node, letter)
-    sign = " = " if node.sort == "t" else " means "
-    return sign.join(text(part, typed=True, limit=_LONGEST_DEFINITION + 1) for part in (node, node.args[0]))
-
-
-def _instantiated(node: Node, letter: str) -> Node:
-    while any(name == letter for name, _ in node.free):
-        letter += "'"
-
-    def renamed(part: Node, args: tuple[Node, ...], level: int) -> Node | None:
-        if part.op != "bound" or part.data < level:
-            return None
-        return Node("var", args, letter) if part.data == level else Node("bound", args, part.data - 1)
-
-    return mapped(node, lambda part, level: part.loose <= level, renamed)
+def _definition(label: Node) -> Formula:
+    sides = label, label.args[0]
+    plain, typeset = (" = ", " = ") if label.sort == "t" else (" means ", r" \iff ")
+    return Formula(
+        plain.join(text(side, terse=True, limit=_LONGEST_STATEMENT) for side in sides), typeset.join(map(latex, sides))
+    )

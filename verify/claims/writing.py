@@ -34,7 +34,7 @@ from verify.kernel.syntax import (
 )
 from verify.kernel.theorem import Theorem
 from verify.notation import text
-from verify.notation.prose import Heading, remark
+from verify.notation.prose import Heading, introduce, remark
 from verify.notation.prose.remarks import last_part
 from verify.prover import strategy
 from verify.prover.core import logic, sums
@@ -115,6 +115,10 @@ class Proof:
         )
         assert found is not None
         return found
+
+    def say(self, words: str, theorem: Theorem | None = None) -> None:
+        """Print a step, by default the last, after these words. A proof that says anything is brief about the rest."""
+        introduce(theorem or self.last, self._headings, words)
 
     def know(self, theorem: Theorem, *more: Theorem) -> Theorem:
         """Add theorems to what is known."""

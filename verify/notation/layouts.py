@@ -46,7 +46,12 @@ def layout(node: Node, printer: Printer) -> Piece | None:
     arguments = node.args[1:]
     if node.data in _TEMPLATES:
         usual, kinds, plain, typeset = _TEMPLATES[node.data]
-        if arguments[len(kinds) :] != usual:
+        rest = arguments[len(kinds) :]
+        if usual == _ALPHABET and rest[0] is ONE and rest[1].op == "var" and rest[1] is not SIZE:
+            # On a set of the claim's own.
+            plain, typeset = plain[:-1] + " on %s)", typeset.removesuffix(r"\right)") + r" \text{ on } %s\right)"
+            kinds, arguments = kinds + "t", (*arguments[: len(kinds)], rest[1])
+        elif rest != usual:
             return None
         shown = [
             printer.vector(it) if kind == "v" else printer.piece(it) for kind, it in zip(kinds, arguments, strict=False)

@@ -50,25 +50,34 @@ _HIDDEN = {
     "slope": Piece("′", "'"),
     "limit": Piece("′(∞)", r"'(\infty)"),
 }
-_INDICES, _ENTRIES, _REALS, _FUNCTIONS = "kjlm", "ijkl", "tuvw", "gφψ"
+_INDICES, _ENTRIES, _REALS, _FUNCTIONS = "kjlmi", "ijkl", "tuvw", "gφψ"
 
 
-def text(node: Node, *, labels: bool = True, typed: bool = False, limit: int = MAX_PRINTED_LENGTH) -> str:
+def text(
+    node: Node, *, labels: bool = True, typed: bool = False, terse: bool = False, limit: int = MAX_PRINTED_LENGTH
+) -> str:
     """With `labels` off, only genuine notations print by name, so that nothing in the tree can mislead.
 
-    With `typed`, it spells *, ^ and abs as in Python. The text is cut at `limit` characters.
+    With `typed`, it spells *, ^ and abs as in Python. With `terse`, a sum over a range is written with Σ, which cannot
+    be read back. The text is cut at `limit` characters.
     """
-    return _Printer(node, labels, typed, limit).piece(node).text
+    return _Printer(node, labels, typed, limit, terse).piece(node).text
 
 
 def latex(node: Node, *, labels: bool = True, limit: int = MAX_PRINTED_LENGTH) -> str:
     return _Printer(node, labels, False, limit).piece(node).latex
 
 
+def index_letters(low: Node, high: Node) -> str:
+    """The elements of a set S are called s, if that is free."""
+    is_set = low is ONE and high.op == "var" and len(high.data) == 1 and high.data.isupper()
+    return high.data.lower() + _INDICES if is_set else _INDICES
+
+
 class _Printer:
-    def __init__(self, root: Node, labels: bool, typed: bool, limit: int) -> None:
-        self.root, self.labels, self.typed, self.limit = root, labels, typed, limit
-        self.taken = {name for name, _ in root.free}
+    def __init__(self, root: Node, labels: bool, typed: bool, limit: int, terse: bool = False) -> None:
+        self.root, self.labels, self.typed, self.limit, self.terse = root, labels, typed, limit, terse
+        self.taken = {name for name, _ in root.free} | {label_of(it)[0] for it in subtrees(root) if it.op == "named"}
         self.open: set[str] = set()  # the names given to the binders around
         self.entries: tuple[Node, ...] = ()  # the open indices that run over the alphabet
         self.silent: Node | None = None  # the one of them at which a vector prints as its bare name
@@ -249,9 +258,8 @@ class _Printer:
     def series(self, low: Node, high: Node, summand: Node) -> Piece:
         over_alphabet = low is ONE and high is SIZE
         ends = self.piece(low), self.piece(high)
-        with self.binding(
-            _ENTRIES if over_alphabet else "ωυ" if high is OUTCOMES else _INDICES, entry=over_alphabet
-        ) as index:
+        letters = _ENTRIES if over_alphabet else "ωυ" if high is OUTCOMES else index_letters(low, high)
+        with self.binding(letters, entry=over_alphabet) as index:
             body = applied(summand, index)
             silent = over_alphabet and self.falls_silent(index, body)
             cell, name = self.piece(body), self.piece(index)
@@ -259,8 +267,10 @@ class _Printer:
         if silent:
             return Piece(f"Σ {tight.text}", rf"\sum_{{{name.latex}}} {tight.latex}", SERIES)
         lower = name.latex if over_alphabet else f"{name.latex}={ends[0].latex}}}^{{{ends[1].latex}"
-        plain = f"sum({cell.text}, {name.text}, {ends[0].text}, {ends[1].text})"
-        return Piece(plain, rf"\sum_{{{lower}}} {tight.latex}", SERIES, is_call=True)
+        typeset = rf"\sum_{{{lower}}} {tight.latex}"
+        if self.terse:
+            return Piece(f"Σ[{name.text}={ends[0].text}…{ends[1].text}] {tight.text}", typeset, SERIES)
+        return Piece(f"sum({cell.text}, {name.text}, {ends[0].text}, {ends[1].text})", typeset, SERIES, is_call=True)
 
     def vector(self, function: Node) -> Piece:
         """A function on the alphabet, as an expression in vectors."""
@@ -336,7 +346,8 @@ class _Printer:
         ends = None if node.loose else range_of(node)
         over_alphabet = ends == (ONE, SIZE)
         limits = [self.piece(end) for end in ends or ()]
-        with self.binding(_ENTRIES if ends else _FUNCTIONS if node.data else _REALS, entry=over_alphabet) as bound:
+        letters = index_letters(*ends).replace(_INDICES, _ENTRIES) if ends else _FUNCTIONS if node.data else _REALS
+        with self.binding(letters, entry=over_alphabet) as bound:
             body, name = applied(node, symbol(bound.data, node.data)), self.piece(bound)
             if ends is None:
                 kind = "functions " if node.data else ""

@@ -13,7 +13,8 @@ _DEEPEST_INDENT = 6
 def theorem(outcome: Outcome) -> str:
     """A statement that is not proved is never set as a theorem."""
     given = [_set(part) for part in outcome.conditions]
-    setting = f"Assume that {', '.join(given)}. " if given else ""
+    setting = f"Assume that {'; '.join(given)}. " if given else ""
+    setting += f"Write {'; '.join(map(_set, outcome.names))}. " if outcome.names else ""
     statement = rf"\[ {outcome.latex} \]" if outcome.latex else latex_text(outcome.summary)
     if outcome.verdict not in ("proved", "certified"):
         place = f" at {latex_text(outcome.witness_text)}" if outcome.witness else ""

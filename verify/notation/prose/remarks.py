@@ -16,6 +16,7 @@ class Remark(NamedTuple):
     headings: tuple[Heading, ...]  # of the blocks that it stands in, from the outermost
     parts: tuple[str | Node, ...]  # empty for a step that only closes a block
     lemma: str | None = None
+    words: str = ""  # the author's own, if it is a step that a paper would print
 
 
 class Account(NamedTuple):
@@ -35,6 +36,14 @@ _serial = itertools.count()
 
 def remark(theorem: Theorem, headings: tuple[Heading, ...], *parts: str | Node, lemma: str | None = None) -> None:
     _remarks.setdefault(theorem, Remark(next(_serial), headings, parts, lemma))
+
+
+def introduce(theorem: Theorem, headings: tuple[Heading, ...], words: str) -> None:
+    """Make it a step that is printed in brief too, after these words."""
+    earlier = _remarks.get(theorem)
+    formulas = [it for it in earlier.parts if isinstance(it, Node)] if earlier else []
+    shown = formulas[0] if formulas else theorem.conclusion
+    _remarks[theorem] = Remark(next(_serial), headings, (shown, "."), earlier and earlier.lemma, words)
 
 
 def remarks_behind(proof: Theorem) -> list[tuple[Theorem, Remark]]:

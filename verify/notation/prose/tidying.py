@@ -1,64 +1,78 @@
 """The formulas of a proof as an author would set them: by name, with plain letters, and without the rules' litter."""
 
-from verify.kernel.meaning import value
-from verify.kernel.syntax import FALSE, INF, ONE, ZERO, Node, make, mapped, negation, subtrees, var
+from collections.abc import Iterable
+
+from verify.kernel.syntax import FALSE, ONE, ZERO, Node, make, mapped, substituted, subtrees, var
 from verify.kernel.verdict import Statement
+from verify.notation.definitions import label_of
+from verify.notation.labels import Labels
 from verify.notation.printing import latex, text
 from verify.notation.prose.lines import Formula
 
 _LONGEST_BRIEF_FORMULA, _LONGEST_FORMULA = 240, 1500
+_LETTERS_AFTER = {"t": "suvw", "k": "ijlm", "n": "mkjl", "a": "bcd", "b": "cd"}
+
+
+class Letters:
+    """Names that a reader can take in, for the variables that a prover brought in."""
+
+    def __init__(self, kept: Iterable[str], labels: Iterable[Node]) -> None:
+        self._of = {name: name for name in kept}
+        self._taken = {*self._of, *(label_of(it)[0] for it in labels)}
+
+    def put_into(self, node: Node) -> Node:
+        return substituted(node, {(name, 0): var(self.of(name)) for name, arity in sorted(node.free) if not arity})
+
+    def of(self, name: str) -> str:
+        if name not in self._of and not name.startswith(("#size", "#outcomes")) and "#" in name:
+            stem, _, role = name.partition("#")
+            if role.isalpha():  # a part of a function symbol, such as its slope
+                return name
+            first = stem[0] if stem[:1].isalpha() else "u"
+            choices = [first, *_LETTERS_AFTER.get(first, "uvwyz")]
+            choices += [f"{first}_{serial}" for serial in range(1, len(self._taken) + 2)]
+            self._of[name] = next(it for it in choices if it not in self._taken)
+            self._taken.add(self._of[name])
+        return self._of.get(name, name)
 
 
 class Tidier:
-    def __init__(self, statement: Statement, *, in_full: bool) -> None:
+    def __init__(self, statement: Statement, steps: Iterable[Node], *, in_full: bool) -> None:
+        """The `steps` of a written proof may have labels of their own."""
         self.in_full = in_full
-        written = subtrees(statement.goal, *statement.hypotheses)
-        notations = [it for it in written if it.op == "named" and it.sort == "t" and not it.loose]
-        # A notation is printed by its name wherever its expansion occurs.
-        self.names = {value(it).real: it for it in reversed(notations) if value(it).real.size > 3}
-        for notation in notations:
-            if (finite := value(notation).finite).op == "forall":
-                self.names |= {finite: make("lt", notation, INF), negation(finite): make("eq", notation, INF)}
-        self.letters: dict[str, str] = {name: name for name, _ in statement.free}
-        self.hides_zero_masses = not in_full and bool(self.names)
+        self.labels = Labels([statement.goal, *statement.hypotheses, *steps], frozenset(statement.free))
+        self.letters = Letters((name for name, _ in statement.free), self.labels.found)
+        self.hides_zero_masses = not in_full and bool(self.labels.found)
         self.hid_a_zero_mass = False
 
     def abbreviate(self, term: Node, letter: str) -> None:
-        self.names.setdefault(term, var(self._letter(f"{letter}#{len(self.names)}", first=letter)))
+        self.labels.learn(term, var(f"{letter}#pool0"))
 
     def formula(self, node: Node) -> Formula:
         shown, limit = self._readable(node), _LONGEST_FORMULA if self.in_full else _LONGEST_BRIEF_FORMULA
-        return Formula(text(shown, limit=limit), latex(shown, limit=4 * limit))
+        return Formula(text(shown, terse=True, limit=limit), latex(shown, limit=4 * limit))
+
+    def is_short(self, node: Node) -> bool:
+        return len(text(self.labels.folded(node), terse=True, limit=_LONGEST_BRIEF_FORMULA)) < _LONGEST_BRIEF_FORMULA
 
     def _readable(self, root: Node) -> Node:
         def tidied(node: Node, args: tuple[Node, ...], _: int) -> Node | None:
-            if node.op == "var" and not args:
-                return var(self._letter(node.data))
             if self.hides_zero_masses and _is_zero_mass_convention(node):
                 self.hid_a_zero_mass = True
                 return args[2]
             return _plainer(Node(node.op, args, node.data))
 
-        def is_kept(node: Node, _: int) -> bool:
-            return node.op in ("number", "named")
-
-        return mapped(mapped(root, is_kept, lambda node, *_: self.names.get(node)), is_kept, tidied)
-
-    def _letter(self, name: str, first: str = "") -> str:
-        """A name that a reader can take in, for a variable that the prover brought in."""
-        if name not in self.letters:
-            first = first or (name[0] if name[0].isalpha() else "u")
-            choices = [first, *{"t": "tsuvw", "k": "ijklm", "a": "abcd", "b": "bcd"}.get(first, "uvwyz")]
-            choices += [f"{first}_{serial}" for serial in range(1, len(self.letters) + 2)]
-            self.letters[name] = next(it for it in choices if it not in self.letters.values())
-            self.letters.setdefault(self.letters[name], self.letters[name])
-        return self.letters[name]
+        plain = mapped(self.labels.folded(root), lambda node, _: node.op in ("number", "named"), tidied)
+        return self.letters.put_into(plain)
 
 
 def _is_zero_mass_convention(node: Node) -> bool:
     """Whether it is like "0 if p = 0, else p·log p", for an entry p of a vector."""
     test = node.args[0] if node.op == "if" else FALSE
-    return test.op == "eq" and test.args[1] is ZERO and test.args[0].op == "var" and bool(test.args[0].args)
+    if test.op != "eq" or test.args[1] is not ZERO:
+        return False
+    is_mass = test.args[0].op in ("var", "named") and len(test.args[0].args) > (test.args[0].op == "named")
+    return is_mass and any(it.op in ("log", "div") for it in subtrees(node.args[2]))
 
 
 def _plainer(node: Node) -> Node:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from verify.kernel.guards import Rejected
 from verify.kernel.meaning import reading
-from verify.kernel.syntax import ZERO, Node, applied, fresh, substituted, var
+from verify.kernel.syntax import ZERO, Node, applied, fresh, substituted, subtrees, var
 from verify.kernel.theorem import Theorem, steps
 from verify.kernel.verdict import Statement, Verdict
 from verify.notation.prose.lines import Citation, Formula, Line
@@ -29,20 +29,20 @@ def lines_of(verdict: Verdict, *, in_full: bool = False) -> list[Line]:
     if verdict.proof is None:
         return [Line(0, ("At the witness the hypotheses hold, and the statement is defined and false.",))]
     try:
-        return _Writer(verdict.statement, in_full=in_full).lines(verdict.proof)
+        return _Writer(verdict.statement, remarks_behind(verdict.proof), in_full=in_full).lines(verdict.proof)
     except (RecursionError, Rejected):
         return [Line(0, ("The proof is nested too deeply to print; its certificate holds every step.",))]
 
 
 class _Writer:
-    def __init__(self, statement: Statement, *, in_full: bool) -> None:
-        self.statement, self.in_full = statement, in_full
-        self.tidier = Tidier(statement, in_full=in_full)
+    def __init__(self, statement: Statement, remarks: list[tuple[Theorem, Remark]], *, in_full: bool) -> None:
+        self.statement, self.remarks, self.in_full = statement, remarks, in_full
+        written = (part for _, said in remarks for part in said.parts if isinstance(part, Node))
+        self.tidier = Tidier(statement, written, in_full=in_full)
         self.main_cases_only, self.deepest = False, math.inf
 
     def lines(self, proof: Theorem) -> list[Line]:
-        remarks = remarks_behind(proof)
-        said = list(self.as_written(remarks)) if remarks else self.as_found(proof)
+        said = list(self.as_written()) if self.remarks else self.as_found(proof)
         lines = [Line(depth, tuple(self.shown(parts))) for depth, parts in said]
         if self.tidier.hid_a_zero_mass:
             lines.append(Line(0, ("A term with a zero mass is read as its limit, and was checked apart.",)))
@@ -66,19 +66,29 @@ class _Writer:
                 said = [*self.block(moves, 0), (0, ["The full proof has the other cases and reasons."])]
         return said
 
-    def as_written(self, remarks: list[tuple[Theorem, Remark]]) -> Iterator[Sentence]:
+    def as_written(self) -> Iterator[Sentence]:
         finder, around = Finder(in_full=self.in_full), tuple[Heading, ...]()
-        for theorem, said in remarks:
+        for theorem, said in self.remarks if self.in_full else self.key_steps():
             for depth, heading in enumerate(said.headings):
                 if depth >= len(around) or heading is not around[depth]:
                     around = said.headings[: depth + 1]
                     yield depth, [*heading]
             around, moves = said.headings, finder.moves(theorem) if self.in_full else []
             if said.parts:
-                source: list[Part] = ["By ", Citation(said.lemma), ", "] if said.lemma else []
-                yield len(around), [*source, *said.parts]
+                yield len(around), [*_opening(said), *said.parts]
                 yield from self.block([] if said.lemma else _weighty(moves), len(around) + 1)
         yield 0, ["The statement follows."]
+
+    def key_steps(self) -> list[tuple[Theorem, Remark]]:
+        """Those to which the author gave words. Failing any, those that are neither routine nor too long to read."""
+        if spoken := [step for step in self.remarks if step[1].words]:
+            return spoken
+        first: dict[Node, tuple[Theorem, Remark]] = {}
+        for theorem, said in self.remarks:
+            formulas = [part for part in said.parts if isinstance(part, Node)]
+            if formulas and all(map(self.tidier.is_short, formulas)) and (said.lemma or not _is_a_sign(formulas[0])):
+                first.setdefault(theorem.conclusion, (theorem, said))
+        return list(first.values())
 
     def block(self, moves: Sequence[Move], depth: int) -> Iterator[Sentence]:
         said: list[list[Sentence]] = []
@@ -211,6 +221,21 @@ class _Writer:
             yield depth, ["The difference of the two sides is ", *_signed(theorem)]
         else:
             yield depth, ["It follows by algebra, and the laws of the functions in it."]
+
+
+def _opening(said: Remark) -> list[Part]:
+    if said.words:
+        return [said.words, " (by ", Citation(said.lemma), "): "] if said.lemma else [said.words, ": "]
+    return ["By ", Citation(said.lemma), ", "] if said.lemma else []
+
+
+def _is_a_sign(formula: Node) -> bool:
+    """Whether it only says that an entry or a sum of them has a sign, or that something is whole."""
+    if formula.op in ("and", "forall", "implies") and formula.args:
+        return all(map(_is_a_sign, formula.args[formula.op == "implies" :]))
+    if formula.op in ("le", "lt", "ge", "gt") and ZERO in formula.args:
+        return not any(it.op in ("add", "neg", "log") for it in subtrees(formula))
+    return formula.op == "integer"
 
 
 def _signed(algebra: Theorem) -> list[Part]:
