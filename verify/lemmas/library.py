@@ -1,7 +1,7 @@
 """The lemmas that the prover may cite for a typed statement."""
 
 from verify.claims.model import Claim
-from verify.lemmas import divergences, sums
+from verify.lemmas import divergences, integers, sums
 
 LIBRARY: tuple[Claim, ...] = (
     divergences.gibbs,
@@ -11,4 +11,6 @@ LIBRARY: tuple[Claim, ...] = (
     sums.log_sum,
     sums.jensen_for_exp,
     sums.cauchy_schwarz,
+    integers.binomial_theorem,
+    integers.binomial_tail,
 )

@@ -21,7 +21,7 @@ from verify.prover.methods.analysis import (
     unwrapping,
 )
 from verify.prover.methods.entropies import shannon
-from verify.prover.methods.integers import floors, induction, listing
+from verify.prover.methods.integers import binomials, floors, induction, listing, telescoping
 from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
 from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
@@ -45,6 +45,9 @@ METHODS = (
     # Integers, before any case split or calculus loses sight of them.
     Method(listing.by_listing, 0.7, scalar=False),
     Method(floors.by_floors, 0.7, scalar=False),
+    Method(binomials.by_binomial_sums, 0.8, scalar=False),
+    Method(telescoping.by_telescoping, 0.7, scalar=False),
+    Method(binomials.by_binomial_term, 0.5),
     Method(induction.by_induction, 0.6, scalar=False),
     # Reductions that seldom lose anything.
     Method(unwrapping.by_dropping_slack, 0.8),

@@ -21,11 +21,11 @@ _MAX_SHIFT = 8
 _BITS = 256
 
 
-def _offset(context: Context, node: Node) -> int:
+def _offset(context: Context, node: Node) -> int | None:
     """The constant term, if it is a small integer."""
     whole = context.normal(node)
     constant = fmpq(0) if whole.bottom else whole.top.terms.get((), fmpq(0))
-    return int(constant) if constant.q == 1 and abs(constant) <= _MAX_SHIFT else 0
+    return int(constant) if constant.q == 1 and abs(constant) <= _MAX_SHIFT else None
 
 
 def factorial(context: Context, node: Node) -> Step:
@@ -54,20 +54,29 @@ def whole_power(context: Context, node: Node) -> Step:
     base, exponent = node.args
     whole = context.check(integer(exponent))
     if whole and (factor := _plain_factor(context, base)):
-        rest = context.normal(base / factor).node
+        rest = (context.normal(base) * context.normal(factor).inverse()).node
         return Step(
             through(context, node, logic.apply(logic.law("whole_power_of_product", factor, rest, exponent), whole))
         )
-    offset, nonzero = _offset(context, exponent) if whole else 0, context.check(ne(base, 0))
-    # A base that may be zero cannot be divided by, so xⁿ meets xⁿ⁻¹ by going down to it.
-    is_high = whole and offset > (0 if nonzero else -1) and exponent.free
-    if is_high and (recurrence := by_law(context, "next_power", base, context.normal(exponent - 1).node)):
-        return Step(through(context, node, recurrence))
-    if offset < 0 and nonzero:
-        return Step(_divided(logic.sure(by_law(context, "next_power", base, exponent)), node, base, nonzero))
+    if whole and (shifted := _shifted_power(context, node)):
+        return Step(shifted)
     if whole and base is number(-1):
         return _alternating(context, node, whole)
     return waiting_for(context, lt(0, base), lt(base, 0))
+
+
+def _shifted_power(context: Context, node: Node) -> Theorem | None:
+    """A base that may be zero cannot be divided by, so there xⁿ meets xⁿ⁻¹ by going down to it."""
+    base, exponent = node.args
+    if (offset := _offset(context, exponent)) is None:
+        return None
+    nonzero = context.check(ne(base, 0))
+    if offset < 0:
+        return nonzero and _divided(logic.sure(by_law(context, "next_power", base, exponent)), node, base, nonzero)
+    if offset == 0 and (nonzero or not context.check(le(1, exponent))):
+        return None
+    recurrence = by_law(context, "next_power", base, context.normal(exponent - 1).node)
+    return recurrence and through(context, node, recurrence)
 
 
 def _plain_factor(context: Context, base: Node) -> Node | None:

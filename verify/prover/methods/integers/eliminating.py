@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verify.kernel.syntax import Node, le, lt
+from verify.kernel.syntax import Node, le, lt, make
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import NULL, Evidence, signing
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial, Quotient
+from verify.prover.methods.analysis import order
 
 
 class Elimination(NamedTuple):
@@ -60,3 +61,20 @@ def by_elimination(goal: Goal, fact: Theorem, elimination: Elimination) -> Theor
     if (shown := goal.prove(le(0, rest) if used.strict else signing(rest, goal.signs))) is None:
         return None
     return goal.context.conclude(goal.formula, used + Evidence.of(shown))
+
+
+def factorials(goal: Goal) -> list[Node]:
+    """Those that the goal has as atoms, or under a logarithm."""
+    bare = (it.args[0] if it.op == "log" else it for it in goal.polynomial.atoms)
+    return [it for it in dict.fromkeys(bare) if it.op == "factorial" and it.free]
+
+
+def by_bound(goal: Goal, atom: Node, bound: Theorem) -> Theorem | None:
+    """Take the atom out by a comparison of it, or by the logarithm of a comparison of its argument."""
+    context = goal.context
+    if atom.op == "log" and atom not in context.normal(logic.gap(bound)).atoms:
+        if (logarithms := order.kept(context, make("log", bound.conclusion.args[0]), bound)) is None:
+            return None
+        bound = logarithms
+    ways = (it for it in eliminations(context, goal.formula, bound.conclusion, [atom]) if not it.difficulty[1])
+    return next((by_elimination(goal, bound, way) for way in ways), None)
