@@ -11,8 +11,7 @@ from verify.kernel.syntax import FALSE, PI, Node, eq, le, lt, make, var
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.atoms import angles
-from verify.prover.core.atoms.step import through
-from verify.prover.core.atoms.step import Step
+from verify.prover.core.atoms.step import Step, through
 from verify.prover.core.evidence import Evidence
 
 if TYPE_CHECKING:

@@ -21,7 +21,6 @@ from verify.prover.methods.integers import eliminating, recurrences
 from verify.prover.methods.integers.citing import citing
 from verify.prover.methods.integers.telescoping import Summand, explicit_sums, open_question, with_value
 
-
 _MAX_MISSING = 3  # terms at each end of a sum that counts as whole
 
 
@@ -89,7 +88,9 @@ def _whole(goal: Goal, atom: Node, summand: Summand, term: BinomialTerm) -> Theo
     if (question := open_question(goal, summand, multiplier) or open_question(goal, summand, mean)) is not None:
         return splitting.on(goal, question)
     share = scale * mean.node
-    rest = summand.summed(goal, summand.entry - share * plain, scale * multiplier.node * plain if multiplier.top else ZERO)
+    rest = summand.summed(
+        goal, summand.entry - share * plain, scale * multiplier.node * plain if multiplier.top else ZERO
+    )
     if rest is None:
         return None
 
@@ -138,7 +139,9 @@ def by_binomial_term(goal: Goal) -> Theorem | None:
 
 
 def _is_bounded_above(goal: Goal, atom: Node) -> bool:
-    return goal.polynomial.degree(atom) == 1 and 1 not in sampled_signs(goal.context, goal.polynomial.derivative(atom).node)
+    return goal.polynomial.degree(atom) == 1 and 1 not in sampled_signs(
+        goal.context, goal.polynomial.derivative(atom).node
+    )
 
 
 def _is_open(goal: Goal, formula: Node) -> bool:
@@ -163,4 +166,6 @@ def _tilted(goal: Goal, use: Callable[[Theorem], Theorem | None], ends: list[Nod
             if found := citing(goal, "binomial_tail", use, k=k, t=goal.context.normal(tilt).node, **tail):
                 return found
     sides = (le(n * x, k * (x + y)) for k in ends if tail["low"] is not tail["high"])
-    return next((splitting.on(goal, it) for it in sides if len(sampled_signs(goal.context, logic.gap(it)) - {0}) > 1), None)
+    return next(
+        (splitting.on(goal, it) for it in sides if len(sampled_signs(goal.context, logic.gap(it)) - {0}) > 1), None
+    )

@@ -22,6 +22,7 @@ from verify.prover.methods import splitting
 from verify.prover.methods.integers import eliminating, listing
 from verify.prover.methods.integers.eliminating import Elimination
 from verify.prover.methods.integers.generalising import About, integer_variables, replaced
+from verify.prover.methods.integers.screening import fails_at_a_sample
 
 _OFFSETS = (*range(12), 16, 24, 32, 48, 64, 128, 256, 512, 1024)  # from the start, at which the step is tried
 _MAX_BASE_CASES = 32  # with parameters; without them, as many as can be evaluated
@@ -36,6 +37,8 @@ def by_induction(goal: Goal) -> Theorem | None:
     if not goal.is_comparison or goal.signs == NONZERO or not goal.context.integers:
         return None
     variables = [it for it in integer_variables(goal) if _is_suitable(goal, it)]
+    if not variables or fails_at_a_sample(goal):
+        return None
     for place, variable in enumerate(variables):
         with goal.context.search.share(1 if place == len(variables) - 1 else 0.6):
             if found := _Induction(goal, variable).attempt():
@@ -48,9 +51,18 @@ def _is_suitable(goal: Goal, variable: Node) -> bool:
     value = goal.polynomial.node
     if variable.data.startswith("#") or not listing.is_discrete(value, variable):
         return False
+    if any(it.op == "if" and variable.free <= it.free and not it.loose for it in subtrees(value)):
+        return False  # the cases come first
+    if not any(it.op in ("sum", "factorial") for it in subtrees(value)) and _has_a_moving_base(value, variable):
+        return False  # as in (1 + 1/n)ⁿ, where the step is harder than the goal
     if any(it.op == "floor" or (it.op == "lambda" and variable.free <= it.free) for it in subtrees(value)):
         return False
     return not any(arity for _, arity in value.free) or not goal.context.universals
+
+
+def _has_a_moving_base(value: Node, variable: Node) -> bool:
+    exponents = (it.args[0] for it in subtrees(value) if it.op == "exp")
+    return any(it.op == "log" and variable.free <= it.free for it in subtrees(*exponents))
 
 
 def _start(context: Context, variable: Node) -> Node | None:

@@ -5,7 +5,20 @@ from __future__ import annotations
 import functools
 from dataclasses import dataclass
 
-from verify.kernel.syntax import Node, applied, eq, function, implies, in_range, integer, le, make, ne, subtrees, total, var
+from verify.kernel.syntax import (
+    Node,
+    applied,
+    eq,
+    function,
+    implies,
+    integer,
+    le,
+    make,
+    ne,
+    subtrees,
+    total,
+    var,
+)
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 from verify.prover.core.context import Context

@@ -45,6 +45,7 @@ def by_first_outcome(goal: Goal) -> Theorem | None:
     if context.indices or not reals or any(arity for _, arity in reals):
         return None
     bounds = (it.conclusion for it in context.universals if it.conclusion.free & reals)
+    bounds = (it for it in bounds if any(arity for _, arity in it.free))
     ranges = (ends for it in bounds if (ends := range_of(it)) and not reals <= ends[0].free | ends[1].free)
     return goal.using(*filter(None, (context.check(in_range(low, low, high)) for low, high in dict.fromkeys(ranges))))
 
