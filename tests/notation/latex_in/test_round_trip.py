@@ -1,11 +1,18 @@
 """A statement that is printed as LaTeX reads back as the same tree."""
 
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from verify.claims.collecting import select
+from verify.claims.formal import on_symbols
 from verify.generators.trees import generator_trees
+from verify.kernel.syntax import Node, mapped, subtrees
 from verify.notation import latex, read_statement
+from verify.notation.definitions import is_genuine
+from verify.notation.shapes import joined
 
 STATEMENTS = [
     ("KL(p||q) >= 2*TV(p||q)^2 + 4/9*TV(p||q)^4", "distribution(p,q)"),
@@ -59,3 +66,46 @@ def test_statement(texts):
 @given(EXPRESSIONS, st.sampled_from(["<=", "<", "==", "!=", ">="]), EXPRESSIONS)
 def test_any_statement(left, relation, right):
     assert_reads_back(f"{left} {relation} {right}", "vector(v)")
+
+
+BEYOND_THE_LANGUAGE = {"if", "cases", "derivative", "provided", "lambertw", "forall", "implies", "slope"}
+
+
+def without_labels(tree):
+    def expanded(node, args, _):
+        return args[0] if node.op == "named" and not is_genuine(node) else None
+
+    return mapped(tree, lambda node, _: not node.written, expanded)
+
+
+def spelt_one_way(tree):
+    """Python builds -1, (a + b) + c and s1 in ways that LaTeX does not tell from -(1), a + b + c and s_1."""
+
+    def spelt(node, args, _):
+        if node.op == "var":
+            return Node("var", args, node.data.replace("_", ""))
+        if node.op == "neg" and args[0].op == "number":
+            return Node("number", (), -args[0].data)
+        if node.op == "div" and args[0].op == args[1].op == "number" and args[1].data:
+            return Node("number", (), args[0].data / args[1].data)
+        return joined(node.op, args) if node.op in ("add", "mul", "and", "or") else None
+
+    return mapped(tree, lambda node, _: False, spelt)
+
+
+def bundled_statements():
+    """Those about numbers alone that use nothing but the language, and fit its limit on length."""
+    for claim in (address.load() for address in select([])):
+        with suppress(Exception):  # it is only tested, or has no formula
+            goal = without_labels(on_symbols(claim, next(claim.cases())).statement.goal)
+            is_scalar = not any(arity for _, arity in goal.free)
+            if is_scalar and goal.size < 1000 and not BEYOND_THE_LANGUAGE & {it.op for it in subtrees(goal)}:
+                yield claim.id, goal
+
+
+def test_bundled_statements():
+    goals = dict(bundled_statements())
+    assert len(goals) >= 20
+    for name, goal in goals.items():
+        back = read_statement(latex(goal) + r"\,", [], generators=generator_trees).statement.goal
+        assert spelt_one_way(back) is spelt_one_way(goal), name

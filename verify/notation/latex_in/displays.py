@@ -22,14 +22,18 @@ def cut(atoms: Atoms, place: Token) -> Display:
         raise Unreadable(atoms[0].place, "put this condition after the statement, or give it as a hypothesis")
     start = next((index for index in range(len(atoms)) if _starts_conditions(atoms, index)), len(atoms))
     conditions = [it for it in atoms[start:] if it.kind != "for"][has(atoms[start : start + 1], ",", ";") :]
-    first, *others = _statements(_stripped(atoms[:start]))
-    claims = [first, *(it for it in others if not _is_aside(it))]
+    (_, first), *others = _statements(_stripped(atoms[:start]))
+    claims, asides = [first], list[Atoms]()
+    for separator, statement in others:
+        # "And" joins a claim to a claim, and a condition to a condition.
+        is_claim = not _is_aside(statement) or (separator == "and" and not asides)
+        (claims if is_claim else asides).append(statement)
     if not first:
         raise Unreadable(place, "there is no statement here")
     if conditions and (len(claims) > 1 or has(conditions, ";") or sum(it.kind == "for" for it in atoms) > 1):
         advice = "give each statement its own display, or give the condition as a hypothesis"
         raise two_readings(atoms[start].place, "a condition of all that is here", "a condition of a part", advice)
-    return Display(claims, conditions, [it for it in others if _is_aside(it)])
+    return Display(claims, conditions, asides)
 
 
 def tidied(atoms: Atoms) -> Atoms:
@@ -79,21 +83,25 @@ def _starts_conditions(atoms: Atoms, index: int) -> bool:
     return atom.kind == "for" or is_last_bracket
 
 
-def _statements(atoms: Atoms) -> list[Atoms]:
-    """A comma parts two statements if each has a relation, unless it stands between two names, as in 0 < p, q < 1."""
+def _statements(atoms: Atoms) -> list[tuple[str, Atoms]]:
+    """Each, with the kind of separator before it.
+
+    A comma parts two statements if each has a relation, unless it stands between two names, as in 0 < p, q < 1.
+    """
     if has(atoms, "or", "entries"):
-        return [atoms]
+        return [("", atoms)]
     (first, *runs), separators = split(atoms, (",", ";", "and"))
-    found = [list(first)]
+    found, kinds = [list(first)], [""]
     for index, (separator, run) in enumerate(zip(separators, runs, strict=True)):
         ends = split(found[-1], ("relation", ","))[0][-1], split(run, ("relation",))[0][0]
         is_list = all(map(lone_name, ends)) and separator.text != "break"
         is_whole = is_formula(found[-1]) and any(map(is_formula, runs[index:]))
         if separator.kind != "," or (is_whole and not is_list):
             found.append(list(run))
+            kinds.append(separator.kind)
         else:
             found[-1] += [separator, *run]
-    return list(found)
+    return list(zip(kinds, found, strict=True))
 
 
 def _is_aside(atoms: Atoms) -> bool:
