@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from verify.errors import InputError
 from verify.files import spreadsheet, text
-from verify.files.spreadsheet import csv_text, parse_spreadsheet, read_spreadsheet
+from verify.files.csv_output import csv_text
+from verify.files.spreadsheet import parse_spreadsheet, read_spreadsheet
 
 SAVED = {
     "clean": "name,x,y\nrain,0.4,1.125\nsun,0.6,-3\n",

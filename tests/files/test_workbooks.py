@@ -85,6 +85,35 @@ def test_an_error_names_the_sheet_and_the_cell(workbook, last, cell):
         read_problem(workbook(Weather=[*WEATHER[:4], [None, "dry", *last]]))
 
 
+def save_failed_ods(path, **attributes):
+    book = OpenDocumentSpreadsheet()
+    book.spreadsheet.addElement(sheet := Table(name="Weather"))
+    failed = TableCell(formula="of:=1/0", **attributes)
+    failed.addElement(P(text="#DIV/0!"))
+    for cells in ([*map(ods_cell, "ab")], [*map(ods_cell, (0, 1))], [ods_cell(1), failed]):
+        sheet.addElement(row := TableRow())
+        for cell in cells:
+            row.addElement(cell)
+    book.save(str(path))
+
+
+@pytest.mark.parametrize("stored", [{"valuetype": "float", "value": 0}, {"valuetype": "string", "stringvalue": ""}])
+def test_a_failed_formula_is_not_the_value_stored_beside_it(tmp_path, stored):
+    save_failed_ods(path := tmp_path / "book.ods", **stored)
+    with pytest.raises(InputError, match=r"sheet 'Weather', cell B3.*#DIV/0!"):
+        read_problem(path)
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("#DIV/0!", "the error #DIV/0!"), ("=A2*2", "never computed")])
+@pytest.mark.parametrize("failing", [range(11, 12), range(12)])
+def test_a_failed_formula_is_neither_a_gap_nor_a_category(tmp_path, cell, cause, failing):
+    rows = [[row**2, row % 5, cell if row in failing else row % 3] for row in range(12)]
+    save_xlsx(path := tmp_path / "book.xlsx", {"About": [["Read me"]], "Data": [["y", "x", "z"], *rows]})
+    with pytest.raises(InputError, match=f"sheet 'Data', cell C{failing[0] + 2}.*{cause}"):
+        read_dataset(path, "y")
+    assert len(read_dataset(path, "y", drop=["z"]).targets) == 12
+
+
 def test_a_cover_sheet_is_passed_over_and_text_keeps_its_two_readings(workbook):
     path = workbook(About=[["Read me"]], Weather=[["state", "a", "b"], ["x", "0,5", "2.500"]])
     with pytest.raises(InputError, match=r"sheet 'Weather', cell C2.* a decimal or thousands"):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 from verify.errors import InputError
 from verify.exact.numbers import Extended, extended, quoted
@@ -15,6 +15,22 @@ _GROUPED = re.compile(rf"({_SIGN}[1-9]\d{{0,2}}([., '’\u00a0\u202f])\d{{3}}(?:
 _DECIMAL_MARK = re.compile(rf"{_SIGN}\d*([.,])\d+(?:e[+-]?\d+)?", re.I)
 _DRESSED = re.compile(r"(\D{0,6})\d(?:[\d.,'’ \u00a0\u202f]{0,40}\d)?(\D{0,12})")
 _CURRENCY_CODE = re.compile(r"USD|EUR|GBP|JPY|CHF|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr\.?")
+_ERROR_VALUE = re.compile(r"#(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|ERROR|UNCOMPUTED)!|#NAME\?|#N/A|Err:\d{3}")
+
+# Stands for a formula that a program wrote, and no spreadsheet has computed yet.
+UNCOMPUTED = "#UNCOMPUTED!"
+
+
+def is_error_value(cell: str) -> bool:
+    """Whether it is what a spreadsheet shows for a formula that failed."""
+    return _ERROR_VALUE.fullmatch(cell) is not None
+
+
+def check_computed(cell: str) -> None:
+    if cell == UNCOMPUTED:
+        raise InputError("its formula was never computed; open the workbook in a spreadsheet, and save it")
+    if is_error_value(cell):
+        raise InputError(f"it holds the error {cell}; mend its formula")
 
 
 def looks_numeric(cell: str) -> bool:
@@ -32,23 +48,28 @@ def dressing(cell: str) -> str | None:
     return before or after or None
 
 
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The marks that are certainly decimal marks somewhere in these cells."""
-    marks = set()
-    for cell in cells:
-        figures = _figures(cell)
-        if not _TWO_READINGS.fullmatch(figures):
-            if match := _DECIMAL_MARK.fullmatch(figures):
-                marks.add(match[1])
-            elif (match := _GROUPED.fullmatch(figures)) and match[3]:
-                marks.add(figures[match.end(1)])
-    return marks
+def decimal_marks(rows: Sequence[Sequence[str]]) -> set[str]:
+    """The marks that are certainly decimal marks somewhere in these rows."""
+    return {
+        mark for mark in ".," if any(_certain_mark(cell) == mark for cells in rows for cell in cells if mark in cell)
+    }
+
+
+def _certain_mark(cell: str) -> str | None:
+    figures = _figures(cell)
+    if _TWO_READINGS.fullmatch(figures):
+        return None
+    if match := _DECIMAL_MARK.fullmatch(figures):
+        return match[1]
+    match = _GROUPED.fullmatch(figures)
+    return figures[match.end(1)] if match and match[3] else None
 
 
 def cell_number(cell: str, delimiter: str, marks_in_file: Callable[[], set[str]]) -> Extended:
     """The exact value of a cell. The rest of the file is consulted only for a form with two readings."""
     if not cell:
         raise InputError("the cell is empty")
+    check_computed(cell)
     figures = _figures(cell)
     if match := _TWO_READINGS.fullmatch(figures):
         figures = figures.replace(

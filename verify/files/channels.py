@@ -109,7 +109,7 @@ def _from_table(table: Spreadsheet, header_row: int, notes: list[str]) -> NoisyC
                 raise InputError(f"{table.place(index, column)}: a probability must lie between 0 and 1")
     check_sums(rows, [f"{table.source}, row {number}" for number in table.row_numbers])
     outputs = table.headings[named:] if header_row else None
-    channel = _channel(table.source, rows, table.texts(0) if named else None, outputs)
+    channel = _channel(table.source, rows, table.labels(0) if named else None, outputs)
     header = f"below the header in row {header_row}" if header_row else "with no header"
     names = ", named by the first column," * named
     channel.read_as = f"{len(rows):,} inputs{names} and {len(columns):,} outputs, {header}"

@@ -102,7 +102,7 @@ def _is_numeric(sheet: Spreadsheet, column: int) -> bool:
 
 def _categories(sheet: Spreadsheet, column: int) -> tuple[list[str], np.ndarray]:
     """The distinct texts, whatever their case, and each row's place among them."""
-    texts = [normalize("NFKC", text).casefold() for text in sheet.texts(column)]
+    texts = [normalize("NFKC", text).casefold() for text in sheet.labels(column)]
     places = {text: place for place, text in enumerate(sorted(set(texts)))}
     return list(places), np.array([places[text] for text in texts])
 

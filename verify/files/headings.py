@@ -1,6 +1,7 @@
 """What the words in a heading or a row's label suggest. The cells have the last word, except where a list says so."""
 
 import re
+from collections.abc import Sequence
 
 from verify.files.layout import heading_key, without_unit
 
@@ -25,6 +26,13 @@ _SUMMARY = re.compile(
 
 def is_one_of(heading: str, names: tuple[str, ...]) -> bool:
     return _words(heading) in names
+
+
+def first_of(labels: Sequence[str], names: tuple[str, ...]) -> int | None:
+    """The place of the first label that is one of the names. One quick search passes over most of a long column."""
+    last_word = re.compile("|".join(name.split()[-1] for name in names))
+    likely = (place for place, label in enumerate(labels) if last_word.search(label.casefold()))
+    return next((place for place in likely if is_one_of(labels[place], names)), None)
 
 
 def suggests_weights(heading: str) -> bool:

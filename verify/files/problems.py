@@ -14,14 +14,15 @@ from verify.errors import InputError
 from verify.exact.numbers import Extended, extended, quoted
 from verify.files.cells import looks_numeric
 from verify.files.exact_json import parse_json
-from verify.files.headings import PRIOR, QUANTITY, STIMULUS, is_one_of
+from verify.files.headings import PRIOR, QUANTITY, STIMULUS, first_of
 from verify.files.layout import heading_key
 from verify.files.roles import Roles
 from verify.files.spreadsheet import Spreadsheet, is_workbook, parse_spreadsheet, read_spreadsheet
 from verify.files.text import read_text
 from verify.files.totals import check_rows
 
-_SHORT_DECIMAL = re.compile(r"-?[0-9.,]{1,15}")
+_FIGURES = re.compile(r"[-0-9.,]*")
+_SAFE_DIGITS = 15
 _HEADINGS = PRIOR + STIMULUS + QUANTITY
 _UTILITY = ("utility", "utilities", "payoff", "payoffs", "reward", "rewards")
 _KEYS = (
@@ -132,19 +133,18 @@ def _from_table(roles: Roles, keep_rows: bool, maximize: bool) -> Problem:
 
 
 def _labels(sheet: Spreadsheet, column: int, keep_rows: bool) -> list[str]:
-    labels = sheet.texts(column)
-    for row, label in enumerate(labels):
-        if is_one_of(label, PRIOR) and not keep_rows:
-            raise InputError(f"{sheet.place(row, column)}: the prior must be a column, with a row for each stimulus")
+    labels = sheet.labels(column)
+    if not keep_rows and (row := first_of(labels, PRIOR)) is not None:
+        raise InputError(f"{sheet.place(row, column)}: the prior must be a column, with a row for each stimulus")
     return [_label(label) or f"row {number}" for label, number in zip(labels, sheet.row_numbers, strict=True)]
 
 
 def _weights(sheet: Spreadsheet, column: int) -> list[Extended]:
     weights = sheet.numbers(column)
     for row, weight in enumerate(weights):
-        if not 0 <= weight < math.inf:
+        if isinstance(weight, float) or weight.numerator < 0:
             raise InputError(f"{sheet.place(row, column)}: a weight must be finite, and not negative")
-    if sum(weights) != 1:
+    if any("%" in text for text in sheet.texts(column)) and sum(weights) != 1:
         texts = [text for text, weight in zip(sheet.texts(column), weights, strict=True) if weight]
         _check_one_scale(texts, f"{sheet.source}, column {quoted(sheet.headings[column])}")
     return weights
@@ -176,10 +176,15 @@ def _json_losses(rows: Any) -> Any:
 def _lose_nothing(floats: np.ndarray, rows: Iterable[list[str]]) -> bool:
     """Whether each float prints as the decimal that was written. `Problem` then reads it exactly, and much faster."""
     return bool(np.all(np.abs(floats) <= MAX_MAGNITUDE)) and all(
-        _SHORT_DECIMAL.fullmatch(text) or text == repr(value)
+        text == repr(value) or _are_short_decimals([text])
         for values, texts in zip(floats, rows, strict=True)
+        if not _are_short_decimals(texts)
         for value, text in zip(values.tolist(), texts, strict=True)
     )
+
+
+def _are_short_decimals(texts: list[str]) -> bool:
+    return max(map(len, texts), default=0) <= _SAFE_DIGITS and _FIGURES.fullmatch("".join(texts)) is not None
 
 
 def _losses(sheet: Spreadsheet, column: int, maximize: bool) -> list[Extended]:

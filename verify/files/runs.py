@@ -43,7 +43,7 @@ def read_runs(
 
 def _labels(sheet: Spreadsheet, column: int) -> list[str]:
     """The column's labels, each in one spelling, which the order of the rows has no part in."""
-    labels = sheet.texts(column)
+    labels = sheet.labels(column)
     if "" in labels:
         raise InputError(f"{sheet.place(labels.index(''), column)}: the cell is empty; fill it in on every row")
     if any("," in label for label in labels) and sheet.numeric_share(column) == 1:

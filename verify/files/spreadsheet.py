@@ -1,7 +1,5 @@
-"""The one reader of tables, which takes them as spreadsheets and people save them, and the one CSV writer."""
+"""The one reader of tables, which takes them as spreadsheets and people save them."""
 
-import csv
-import io
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -15,7 +13,7 @@ from numpy.typing import NDArray
 
 from verify.errors import InputError
 from verify.exact.numbers import Extended, quoted
-from verify.files.cells import cell_number, decimal_marks, looks_numeric
+from verify.files.cells import cell_number, decimal_marks, is_error_value, looks_numeric
 from verify.files.headings import STIMULUS, is_one_of
 from verify.files.layout import (
     MAX_CELLS,
@@ -30,7 +28,6 @@ from verify.files.layout import (
     without_unit,
 )
 from verify.files.text import read_text
-from verify.files.writing import write_whole
 
 WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 
@@ -51,6 +48,7 @@ class Spreadsheet:
     sheet_name: str | None = None  # in a workbook
     notes: tuple[str, ...] = ()
     _estimates: dict[int, NDArray[np.float64]] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _plain: dict[int, NDArray[np.float64] | None] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __str__(self) -> str:
         rows = f"{len(self.rows):,} row{'s' * (len(self.rows) != 1)}"
@@ -96,8 +94,17 @@ class Spreadsheet:
     def texts(self, column: int) -> list[str]:
         return [cells[column] for cells in self.rows]
 
+    def labels(self, column: int) -> list[str]:
+        """As `texts`, but a formula that failed is refused."""
+        texts = self.texts(column)
+        if failed := next(filter(is_error_value, dict.fromkeys(texts)), None):
+            self.number(texts.index(failed), column)
+        return texts
+
     def numeric_share(self, column: int) -> float:
         """The share of the column's filled cells that look like numbers: 0 for labels, and 1 for clean data."""
+        if self._finite_floats(column) is not None:
+            return 1.0
         filled = list(filter(None, self.texts(column)))
         return sum(map(looks_numeric, filled)) / max(1, len(filled))
 
@@ -118,8 +125,8 @@ class Spreadsheet:
 
     def floats(self, column: int) -> NDArray[np.float64]:
         """The column as finite floats: the values of `numbers`, rounded, and read many times faster."""
-        if (values := self._plain_floats(column)) is not None and np.isfinite(values).all():
-            return values
+        if (values := self._finite_floats(column)) is not None:
+            return values.copy()
         exact = self.numbers(column)
         for row, value in enumerate(exact):
             if not -1e308 <= value <= 1e308:
@@ -148,14 +155,24 @@ class Spreadsheet:
                 return float(self.number(row, column))
         return np.nan
 
+    def _finite_floats(self, column: int) -> NDArray[np.float64] | None:
+        values = self._plain_floats(column)
+        return values if values is not None and np.isfinite(values).all() else None
+
     def _plain_floats(self, column: int) -> NDArray[np.float64] | None:
         """The column by Python's quick `float`, if that reads every cell as `number` would."""
+        if column not in self._plain:
+            self._plain[column] = self._by_python(column)
+        return self._plain[column]
+
+    def _by_python(self, column: int) -> NDArray[np.float64] | None:
         texts = self.texts(column)
         joined = " ".join(texts)
         mark = "." if self.delimiter == "," else "," if "," in joined else "."
         if not _only_python_reads(joined) and (self.delimiter == "," or self._only_mark(mark, joined)):
             with suppress(ValueError):
-                return np.array([float(text.replace(mark, ".")) for text in texts])
+                pointed = texts if mark == "." else (text.replace(mark, ".") for text in texts)
+                return np.fromiter(map(float, pointed), float, len(texts))
         return None
 
     def _only_mark(self, mark: str, text: str) -> bool:
@@ -163,7 +180,7 @@ class Spreadsheet:
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
-        return decimal_marks(cell for cells in self.rows for cell in cells if "." in cell or "," in cell)
+        return decimal_marks(self.rows)
 
 
 def read_spreadsheet(path: Path, expected: Collection[str] = (), sheet: str | None = None) -> Spreadsheet:
@@ -282,20 +299,3 @@ def _pad(header: Row, body: list[Row], source: str, delimiter: str | None) -> No
             hint = "; a decimal comma needs quotes, or semicolons between the cells" * (delimiter == ",")
             raise InputError(f"{source}, row {number}: {len(cells)} cells, but the header has {width}{hint}")
         cells += [""] * (width - len(cells))
-
-
-def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """CSV in which no label is a formula to a spreadsheet. `None` is an empty cell."""
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows([_inert(cell) for cell in row] for row in (headings, *rows))
-    return buffer.getvalue()
-
-
-def write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    write_whole(path, csv_text(headings, rows))
-
-
-def _inert(cell: object) -> str:
-    text = "" if cell is None else str(cell)
-    formula = text.lstrip().startswith(("=", "+", "-", "@")) and not looks_numeric(text)
-    return "'" + text if formula else text

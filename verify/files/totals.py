@@ -7,7 +7,7 @@ import numpy as np
 
 from verify.errors import InputError
 from verify.exact.numbers import quoted
-from verify.files.headings import TOTAL, is_one_of, suggests_summary
+from verify.files.headings import TOTAL, first_of, suggests_summary
 from verify.files.spreadsheet import Spreadsheet
 
 # A table may end with totals, then means, then expected values.
@@ -42,9 +42,8 @@ def sums_by_design(terms: np.ndarray) -> bool:
 def check_rows(sheet: Spreadsheet, names: int | None, prior: int | None, columns: Sequence[int]) -> list[str]:
     """Refuse a row that sums up these columns. Where that may well be chance, return a note."""
     labels = [] if names is None else sheet.texts(names)
-    for row, label in enumerate(labels):
-        if is_one_of(label, TOTAL):
-            raise _refusal(sheet, row, label, "is named like a row of totals")
+    if (row := first_of(labels, TOTAL)) is not None:
+        raise _refusal(sheet, row, labels[row], "is named like a row of totals")
     values = sheet.estimates(columns)
     weights = None if prior is None else sheet.estimate(prior)
     notes = []
