@@ -97,6 +97,30 @@ def test_nothing_that_rests_on_an_assumption_is_certified(cli, write, tmp_path, 
     assert "accepted, assuming that f is convex" in cli("recheck", proof).out
 
 
+def test_a_frontier_names_its_assumption_in_every_form(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("verify.generators.derivation.prove_convex", lambda *_: False)
+    doubtful, table = "(r-1)^2*11", tmp_path / "points.csv"
+    command = "frontier", write(COIN.to_json()), "--generator", doubtful, "--generator", "kl", "--points", 3
+    fields = cli(*command, "--loss", "0.1", "--digits", 10, "--csv", table, "--json").json
+    assert fields["assumed_convex"] and not fields["transitions_complete"]
+    assert {(it["generator"], it["assumed_convex"]) for it in fields["points"]} == {(doubtful, True), ("kl", False)}
+    assert "assuming" in fields["targets"][0]["information"]["note"]
+    assert "assuming" in fields["transitions"][0]["beta"]["note"]
+    assert table.read_text().splitlines()[0].endswith(",assumed_convex")
+    assert f"3 points; assuming that the generator '{doubtful}' is convex" in cli(*command, "--no-transitions").out
+    for result in (frontier(COIN, doubtful, points=2, transitions=False), solve_fast(COIN, doubtful, 50)):
+        assert "assuming" in repr(result)
+        with pytest.warns(UserWarning, match="convexity is assumed"):
+            result.to_pandas()
+
+
+def test_a_target_may_have_more_digits_than_python_reads_as_an_integer():
+    fair = frontier(Problem(None, [[0, 1], [1, 0]]), "pearson", points=2, transitions=False)
+    found = fair.least_information("1/3", 4400).information
+    with mpmath.workdps(4500):  # I = (1 − 2L)² for a fair coin
+        assert found.reached and found.lower <= 1 / mpmath.mpf(9) <= found.upper
+
+
 def test_a_tie_is_an_answer(cli, write):
     path = write({"prior": [1, 1], "loss": [[0, 1, 0.5], [1, 0, 0.5]]})
     run = cli("solve", path, "--generator", "total-variation", "--beta", 1, "--json")

@@ -14,6 +14,7 @@ from verify.exact.display import html_table
 from verify.exact.numbers import short_text
 from verify.exact.quantity import Quantity
 from verify.generators.model import Generator
+from verify.generators.reading import for_result
 
 TABLE_DIGITS = 12
 _MOST_ROWS, _MOST_COLUMNS = 12, 8
@@ -38,6 +39,7 @@ class Presented:
 
     def to_pandas(self, result: str = "channel") -> Any:
         """`channel` or `hedge` as a labelled frame of floats, or `marginal` or `multipliers` as a series."""
+        for_result(self.generator)
         pandas = imported_pandas()
         stimuli = pandas.Index(self.problem.stimuli, name="stimulus")
         actions = pandas.Index(self.problem.actions, name="action")

@@ -8,6 +8,7 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 
 from verify.caching import cached_property
@@ -211,4 +212,4 @@ class _Search:
                 self._miss(last) - self._miss(previous)
             )
             beta = secant if low.beta < secant < high.beta else at_jump
-        return Fraction(decimal_text(beta, self.known.digits))
+        return Fraction(Decimal(decimal_text(beta, self.known.digits)))

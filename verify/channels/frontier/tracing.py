@@ -31,7 +31,7 @@ from verify.exact.display import html_table
 from verify.exact.numbers import Extended, extended, quoted
 from verify.exact.quantity import Quantity
 from verify.generators.model import Generator
-from verify.generators.reading import in_unit
+from verify.generators.reading import for_result, in_unit
 from verify.limits import DEFAULT_DIGITS, DEFAULT_FRONTIER_POINTS, MAX_FRONTIER_POINTS, checked_digits
 from verify.parallel import progress
 from verify.timing import OutOfTime, time_limit
@@ -104,6 +104,11 @@ class Frontier:
     notes: tuple[str, ...]
     transitions_complete: bool = False
 
+    @property
+    def assumed_convex(self) -> bool:
+        """Whether the generator, or that of the plane, is only assumed to be convex. If so, nothing here is proved."""
+        return self.generator.assumed_convex or self.plane.assumed_convex
+
     def least_loss(self, information: object, digits: int = DEFAULT_DIGITS) -> Target:
         """The least loss of any channel with at most this much of the generator's own information, enclosed."""
         budget = extended(information, "the target of information")
@@ -117,6 +122,7 @@ class Frontier:
 
     def to_pandas(self) -> Any:
         """A frame with a row for each point."""
+        for_result(self.generator)
         frame = imported_pandas().DataFrame(map(asdict, self.points))
         return frame.assign(utility=-frame["loss"]) if self.problem.maximize else frame
 
@@ -129,7 +135,8 @@ class Frontier:
         return replace(target, **enclosed, unit=self.generator.unit, notes=self.generator.notes)
 
     def __repr__(self) -> str:
-        return f"Frontier({self.generator}, {len(self.points)} points, {len(self.transitions or ())} transitions)"
+        counts = f"{len(self.points)} points, {len(self.transitions or ())} transitions"
+        return f"Frontier({self.generator}, {counts}{', assuming that f is convex' * self.assumed_convex})"
 
     def _repr_html_(self) -> str:
         sides = {side for change in self.transitions or () for side in (change.before, change.after)}
@@ -286,7 +293,7 @@ class Trace:
         except Undecided as error:
             self._fall_short(f"{error}, so transitions may be missing")
         else:
-            self.complete = True
+            self.complete = not self.generator.assumed_convex
 
     def _snap_to_vertices(self, changes: list[Change]) -> None:
         """Between two corners the optimum stands still, so the exact vertex replaces each float sample."""

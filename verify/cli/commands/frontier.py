@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _ROWS_SHOWN = 12
+_ROUNDING_NOISE, _VERTEX_NOISE = 1e-15, 1e-9
 _COLUMNS = ("generator", "plane", "beta", "loss", "information", "certificate", "native_information", "support")
 
 
@@ -141,10 +142,11 @@ def _check_outputs(file: Path, plot: Path | None, csv: Path | None) -> None:
 
 def _write(frontiers: list["Frontier"], plot: Path | None, csv: Path | None) -> list[str]:
     if csv:
-        from verify.files.spreadsheet import write_csv
+        from verify.files.csv_output import write_csv
 
         rows = (_point(it, point) | {"support": "; ".join(point.support)} for it in frontiers for point in it.points)
         columns = [_mean(frontiers[0]) if column == "loss" else column for column in _COLUMNS]
+        columns += ["assumed_convex"] * any(found.assumed_convex for found in frontiers)
         write_csv(csv, columns, ([row[column] for column in columns] for row in rows))
     if plot:
         from verify.report.plots.frontiers import plot_frontiers
@@ -163,7 +165,7 @@ def _name(generator: "Generator") -> str:
 def _point(found: "Frontier", point: "FrontierPoint") -> dict[str, Any]:
     fields = {name: "inf" if value == math.inf else value for name, value in asdict(point).items()}
     about = {"generator": _name(found.generator), "plane": _name(found.plane), "unit": found.plane.unit}
-    return about | fields | {_mean(found): getattr(point, _mean(found))}
+    return about | fields | {_mean(found): getattr(point, _mean(found)), "assumed_convex": found.assumed_convex}
 
 
 def _fields(traced: list[tuple["Frontier", dict[str, "Target"]]]) -> dict[str, Any]:
@@ -171,6 +173,7 @@ def _fields(traced: list[tuple["Frontier", dict[str, "Target"]]]) -> dict[str, A
     return {
         "unit": units.pop() if len(units) == 1 else None,
         "maximize": traced[0][0].problem.maximize,
+        "assumed_convex": any(found.assumed_convex for found, _ in traced),
         "points": [_point(found, point) for found, _ in traced for point in found.points],
         "transitions": [
             {"generator": _name(found.generator), **vars(it)}
@@ -189,13 +192,20 @@ def _fields(traced: list[tuple["Frontier", dict[str, "Target"]]]) -> dict[str, A
 
 
 def _print_curve(found: "Frontier", targets: dict[str, "Target"]) -> None:
+    from verify.exact.caveats import assumed
+
     points, plane, mean = found.points, found.plane, _mean(found)
     shown = sorted({round(row * (len(points) - 1) / (_ROWS_SHOWN - 1)) for row in range(_ROWS_SHOWN)})
     measure = [f"in {plane.unit}"] * bool(plane.unit) + [f"measured with {_name(plane)}"] * (plane != found.generator)
     about = f"; information {', '.join(measure)}" * bool(measure)
+    if assumption := assumed(found.generator.assumptions | plane.assumptions):
+        about += f"; {assumption}"
     print(f"{_name(found.generator)}: {len(shown)} of {len(points)} points{about}\n")
     numbers = ("beta", "information", mean, "certificate")
-    columns = [_without_noise([getattr(points[row], name) for row in shown], name != "beta") for name in numbers]
+    # The vertex of a polygon is known only to the fast solver's gap, until the corners are found.
+    noise = _VERTEX_NOISE if found.generator.piecewise_linear else _ROUNDING_NOISE
+    values = {name: [getattr(points[row], name) for row in shown] for name in numbers}
+    columns = [_without_noise(values[name], 0 if name == "beta" else noise) for name in numbers]
     print_table(
         ["β", *numbers[1:], "actions used"], zip(*columns, (len(points[row].support) for row in shown), strict=True)
     )
@@ -205,9 +215,9 @@ def _print_curve(found: "Frontier", targets: dict[str, "Target"]) -> None:
     print()
 
 
-def _without_noise(values: list[float], summed: bool) -> list[str]:
-    """A sum that is lost in the rounding of its column is shown as 0."""
-    noise = 1e-15 * summed * max((abs(value) for value in values if math.isfinite(value)), default=0)
+def _without_noise(values: list[float], share: float) -> list[str]:
+    """A value below this share of its column's largest is shown as 0."""
+    noise = share * max((abs(value) for value in values if math.isfinite(value)), default=0)
     return [f"{value:.6g}" if abs(value) > noise else "0" for value in values]
 
 

@@ -54,8 +54,7 @@ def _measure(frontiers: Sequence[Frontier]) -> str:
 
 
 def _label(frontier: Frontier) -> str:
-    assumed = frontier.generator.assumed_convex or frontier.plane.assumed_convex
-    return plain(frontier.generator.name.removesuffix(IN_BITS)) + "\n(convexity assumed)" * assumed
+    return plain(frontier.generator.name.removesuffix(IN_BITS)) + "\n(convexity assumed)" * frontier.assumed_convex
 
 
 def _draw(axes: Axes, frontier: Frontier, across: str, shade: str) -> None:
