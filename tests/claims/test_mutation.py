@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from verify import POSITIVE, REALS, claim, log
-from verify.claims import fallback, verdicts
+from verify import POSITIVE, REALS, SETS, UNIT, claim, distributions, implies, log, vectors
+from verify.claims import fallback, on_trees, verdicts
 from verify.claims.collecting import select
-from verify.claims.mutants import mutants_of
-from verify.claims.mutation import fate_of, mutate_all
+from verify.claims.mutants import formal_cases, mutants_of
+from verify.claims.mutation import fate_of, mutate_all, near_miss
+from verify.claims.outcomes import Finding
 from verify.claims.settings import Settings
+from verify.notation import text
 from verify.prover import Decision
 
 SETTINGS = Settings(examples=20)
@@ -47,3 +49,47 @@ def test_no_false_mutant_in_a_sample_of_the_bundled_claims_is_accepted(seed):
     results = mutate_all(select([]), replace(SETTINGS, seed=seed), sample=20, jobs=1)
     assert [result for result in results if result.fate == "fooled"] == []
     assert sum(result.fate == "killed" for result in results) >= 12
+
+
+LAW = distributions(over="S")
+
+
+def test_each_clause_of_a_claim_over_any_set_is_dropped_in_turn():
+    results = fates(lambda S, p, x: S.sum(lambda s: p(s) * x(s)) <= 1, S=SETS, p=LAW, x=vectors(UNIT, over="S"))
+    verdict_of = {change.rpartition(": ")[2]: result.verdict for change, result in results.items()}
+    assert verdict_of == {
+        "flip the relation": "refuted",
+        "move the right side by 1e-40": "refuted",
+        "p(s) ≥ 0": "refuted",
+        "drop sum(p(s), s, 1, S) = 1": "refuted",
+        "x(s) ≥ 0": "proved",  # a mean of numbers up to 1 is at most 1, whatever their signs
+        "x(s) ≤ 1": "refuted",
+    }
+    assert [result.fate for result in results.values()].count("survived") == 1
+
+
+def test_a_conclusion_is_changed_and_its_premise_is_not():
+    def both(S, x):
+        return S.all(lambda s: implies(x(s) > 0, [x(s) ** 3 > 0, 2 * x(s) > x(s)]))
+
+    original = claim(expect="proved", S=SETS, x=vectors(over="S"))(both)
+    flips = [mutant for mutant in mutants_of(original) if mutant.change.startswith("flip")]
+    assert [text(next(formal_cases(it.claim)).statement.goal, typed=True).partition(": ")[2] for it in flips] == [
+        "x(s) > 0 ⇒ x(s)^3 < 0 and 2*x(s) > x(s)",
+        "x(s) > 0 ⇒ x(s)^3 > 0 and 2*x(s) < x(s)",
+    ]
+
+
+def test_a_near_miss_of_the_author_is_checked_like_any_witness():
+    original = claim(S=SETS, x=vectors(over="S"), where=lambda x: x(1) == 0)(lambda S, x: x(1) != 12345)
+    dropped = mutants_of(original)[-1]
+    original.near_misses(lambda: [{"S": 1, "x": [12344]}])
+    assert near_miss(dropped, SETTINGS) == ""
+    original.near_misses(lambda: [{"S": 1, "x": [12344]}, {"S": 1, "x": [12345]}])
+    assert near_miss(dropped, SETTINGS) == "S = 1, x = (12345)"
+
+
+def test_a_false_mutant_over_any_set_that_is_called_proved_is_caught(monkeypatch):
+    monkeypatch.setattr(on_trees, "finding", lambda *_: Finding("proved"))
+    results = fates(lambda S, p: S.sum(lambda s: p(s) ** 2) <= 1, S=SETS, p=LAW)
+    assert [result.fate for result in results.values()] == ["fooled"] * 4

@@ -59,7 +59,8 @@ class Formal:
         if self.claim.reading is not None:
             return self.claim.reading.statement
         goal = joined("and", [*map(tree, self._for_all_cells([self.goal]))])
-        return Statement(tuple(dict.fromkeys(map(tree, self.hypotheses))), goal)
+        statement = Statement(tuple(dict.fromkeys(map(tree, self.hypotheses))), goal)
+        return statement if self.claim.fault is None else self.claim.fault(statement)
 
     def prepared(self, context: Context) -> Context:
         """The context of the hypotheses, with the steps of the written proof."""

@@ -37,6 +37,7 @@ class Claim:
     uses: tuple["Claim", ...] = ()
     reading: Reading | None = field(default=None, repr=False)  # the very statement, if it was typed
     beyond_terms: bool = False  # whether that statement holds what a `Term` cannot evaluate
+    fault: Callable[[Any], Any] | None = field(default=None, repr=False)  # a mutant's change to the kernel's statement
     attached: dict[str, Callable[..., Any]] = field(default_factory=dict, repr=False)
 
     def proof(self, steps: Callable[..., None]) -> Callable[..., None]:
@@ -51,6 +52,12 @@ class Claim:
         """
         self.attached["example"] = values
         return values
+
+    def near_misses(self, points: Callable[[], Iterable[Point]]) -> Callable[[], Iterable[Point]]:
+        """Decorate a function that lists values of all the variables, at which one hypothesis fails and so does the
+        statement. `verify mutate` tries them when it drops a hypothesis."""
+        self.attached["near_misses"] = points
+        return points
 
     @property
     def on_trees(self) -> bool:

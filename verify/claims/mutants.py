@@ -3,30 +3,101 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
+from verify.claims.clauses import alone, clauses, replaced
 from verify.claims.domains import Interval
+from verify.claims.formal import Excluded, Formal, on_symbols
 from verify.claims.model import Claim
 from verify.exact.terms import Junction, Relation, Statement, Term
+from verify.kernel import verdict
+from verify.kernel.syntax import TRUE, Node, make
+from verify.notation import text
+from verify.notation.definitions import alphabet
 
 NUDGE = Fraction(1, 10**40)
 _REVERSED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "<", "!=": "=="}
+_REVERSED_IN_TREES = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "lt", "ne": "eq"}
+_LONGEST_HYPOTHESIS = 120
+
+_FLIP, _MOVE = "flip the relation", "move the right side by 1e-40"
+_IF_FLIPPED = "the two sides are equal throughout, or another alternative holds"
+_IF_MOVED = "the relation has more slack than that"
+_IF_DROPPED = "the statement holds without that hypothesis"
 
 
 @dataclass(frozen=True)
 class Mutant:
-    """`if_true` explains the mutant should it hold. `contradicts` says whether it is false if the original holds."""
+    """`if_true` explains the mutant should it hold. `contradicts` says whether it is false if the original holds.
+
+    `dropped` is the one hypothesis that it lacks, if it is such a mutant of a tree.
+    """
 
     change: str
     claim: Claim
     if_true: str
     contradicts: Callable[[Relation], bool] = lambda _: False
+    dropped: Node | None = None
 
 
 def mutants_of(claim: Claim) -> list[Mutant]:
+    if claim.on_trees and claim.reading is None:
+        return [mutant for formal in itertools.islice(formal_cases(claim), 1) for mutant in _of_tree(formal)]
     return [*_of_relations(claim), *_of_hypotheses(claim), *_of_arguments(claim)]
+
+
+def formal_cases(claim: Claim) -> Iterator[Formal]:
+    for case in claim.cases():
+        with suppress(Excluded):
+            yield on_symbols(claim, case)
+
+
+def _of_tree(formal: Formal) -> Iterator[Mutant]:
+    """Each relation of the conclusion is changed in turn, and each clause of the hypotheses is dropped in turn."""
+    claim, statement = formal.claim, formal.statement
+    relations = [at for at, (_, it) in enumerate(clauses(statement.goal)) if it.op in _REVERSED_IN_TREES]
+    for count, position in enumerate(relations, 1):
+        for change, fault, if_true in ((_FLIP, _flipped, _IF_FLIPPED), (_MOVE, _moved, _IF_MOVED)):
+            faulty = replace(claim, fault=partial(_with_a_conclusion, fault, position))
+            yield Mutant(change if count == 1 else f"{change}, in conclusion {count}", faulty, if_true)
+    if claim.expected == "refuted":
+        return  # it is as false with fewer hypotheses
+    hypotheses = make("and", *statement.hypotheses)
+    for position, (path, _) in enumerate(clauses(hypotheses)):
+        if not _declares_a_type(dropped := alone(hypotheses, path)):
+            faulty = replace(claim, fault=partial(_without_a_hypothesis, position))
+            change = f"drop {text(dropped, typed=True, limit=_LONGEST_HYPOTHESIS)}"
+            yield Mutant(change, faulty, _IF_DROPPED, dropped=dropped)
+
+
+def _declares_a_type(hypothesis: Node) -> bool:
+    """That a variable is an integer, or the size of a set."""
+    variables = [Node("var", (), name) for name, arity in hypothesis.free if not arity]
+    return any(hypothesis in (make("integer", it), alphabet(it)) for it in variables)
+
+
+def _flipped(relation: Node) -> Node:
+    return make(_REVERSED_IN_TREES[relation.op], *relation.args)
+
+
+def _moved(relation: Node) -> Node:
+    left, right = relation.args
+    return make(relation.op, left, right + (-NUDGE if relation.op in ("le", "lt") else NUDGE))
+
+
+def _with_a_conclusion(fault: Callable[[Node], Node], position: int, statement: verdict.Statement) -> verdict.Statement:
+    path, relation = list(clauses(statement.goal))[position]
+    return replace(statement, goal=replaced(statement.goal, path, fault(relation)))
+
+
+def _without_a_hypothesis(position: int, statement: verdict.Statement) -> verdict.Statement:
+    hypotheses = make("and", *statement.hypotheses)
+    path, _ = list(clauses(hypotheses))[position]
+    return replace(statement, hypotheses=replaced(hypotheses, path, TRUE).args)
 
 
 def leading_relation(statement: Statement) -> Relation | None:
@@ -46,15 +117,15 @@ def _of_relations(claim: Claim) -> Iterator[Mutant]:
         return replace(claim, function=function)
 
     yield Mutant(
-        "flip the relation",
+        _FLIP,
         changed(lambda it: Relation(it.left, _REVERSED[it.op], it.right)),
-        "the two sides are equal throughout, or another alternative holds",
+        _IF_FLIPPED,
         lambda it: it.op not in ("<=", ">="),
     )
     yield Mutant(
-        "move the right side by 1e-40",
+        _MOVE,
         changed(lambda it: Relation(it.left, it.op, it.right + (-NUDGE if "<" in it.op else NUDGE))),
-        "the relation has more slack than that",
+        _IF_MOVED,
         lambda it: it.op == "==" and not it.right.infinite,
     )
     yield Mutant(
@@ -82,9 +153,8 @@ def _with_a_constant_moved(relation: Relation) -> Relation:
 
 
 def _of_hypotheses(claim: Claim) -> Iterator[Mutant]:
-    unneeded = "the statement holds without that hypothesis"
     if claim.where is not None:
-        yield Mutant("drop the hypotheses", replace(claim, where=None), unneeded)
+        yield Mutant("drop the hypotheses", replace(claim, where=None), _IF_DROPPED)
     for name, domain in claim.domains.items():
         if isinstance(domain, Interval) and (domain.low, domain.high) != (-math.inf, math.inf):
             bounded_above = domain.high != math.inf
@@ -94,7 +164,7 @@ def _of_hypotheses(claim: Claim) -> Iterator[Mutant]:
                 else replace(domain, low=-math.inf, low_open=True)
             )
             change = f"drop the {'upper' if bounded_above else 'lower'} bound on {name}"
-            yield Mutant(change, replace(claim, domains={**claim.domains, name: wider}), unneeded)
+            yield Mutant(change, replace(claim, domains={**claim.domains, name: wider}), _IF_DROPPED)
             return
 
 

@@ -9,7 +9,10 @@ from typing import Literal, TypeAlias
 from verify.claims.checking import outcome_of
 from verify.claims.collecting import Address
 from verify.claims.model import Claim
-from verify.claims.mutants import Mutant, leading_relation, mutants_of
+from verify.claims.mutants import Mutant, formal_cases, leading_relation, mutants_of
+from verify.claims.near_misses import witness_near_the_examples
+from verify.claims.on_trees import shown_point
+from verify.claims.outcomes import witness_text
 from verify.claims.settings import Settings
 from verify.exact.terms import Relation, Statement
 from verify.parallel import run_tasks
@@ -17,6 +20,7 @@ from verify.parallel import run_tasks
 Fate: TypeAlias = Literal["killed", "survived", "fooled"]
 
 _SECOND_OPINION_EXAMPLES = 3
+_NEAR_MISSES_PER_EXAMPLE = 2
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,14 @@ def mutate_all(
 def fate_of(original: Claim, mutant: Mutant, settings: Settings) -> MutantResult:
     # An erratum's mutant is checked with no pin, as a statement that someone hopes is true.
     hopeful = replace(mutant.claim, witness=None, expected="tested") if original.expected == "refuted" else mutant.claim
-    outcome = outcome_of(hopeful, settings)
+    outcome = outcome_of(hopeful, replace(settings, keep_proofs=False, prose="none"))
     result = partial(MutantResult, original.id, mutant.change, outcome.verdict)
+    if outcome.verdict in ("undecided", "tested") and (witness := near_miss(mutant, settings)):
+        return MutantResult(original.id, mutant.change, "refuted", "killed", witness)
     if outcome.verdict in ("refuted", "undecided"):
         return result("killed", outcome.witness_text or outcome.reason)
-    falsity = _why_false(original, mutant, hopeful, settings)
+    searched = outcome.verdict == "tested" and mutant.claim.fault and original.expected != "refuted"
+    falsity = "" if searched else _why_false(original, mutant, hopeful, settings)
     if outcome.verdict != "tested" and falsity:
         return result("fooled", falsity)
     if not outcome.ok:
@@ -56,6 +63,15 @@ def fate_of(original: Claim, mutant: Mutant, settings: Settings) -> MutantResult
     if outcome.verdict == "tested":
         return result("survived", f"only tested, and no example tells it apart; probably {mutant.if_true}")
     return result("survived", f"still true: {mutant.if_true}")
+
+
+def near_miss(mutant: Mutant, settings: Settings) -> str:
+    """A witness against a mutant of a tree, which the kernel has confirmed; or nothing. No proof is tried."""
+    for formal in formal_cases(mutant.claim) if mutant.claim.fault else ():
+        tries = _NEAR_MISSES_PER_EXAMPLE * settings.examples
+        if found := witness_near_the_examples(formal, mutant.dropped, tries, settings.seed):
+            return witness_text(shown_point(formal, dict(found.point))) or "its one case"
+    return ""
 
 
 def _run_at(settings: Settings, task: tuple[Address, int]) -> MutantResult:
@@ -68,8 +84,11 @@ def _why_false(original: Claim, mutant: Mutant, hopeful: Claim, settings: Settin
     if original.expected == "refuted":
         if original.witness is not None and outcome_of(mutant.claim, settings).verdict == "refuted":
             return "it fails at the erratum's witness"
-    elif any(map(mutant.contradicts, _leading_relations(original, settings))):
+    elif not original.on_trees and any(map(mutant.contradicts, _leading_relations(original, settings))):
         return "it contradicts the original claim"
+    if mutant.claim.fault:
+        witness = near_miss(mutant, settings)
+        return witness and f"it fails at {witness}"
     harder = replace(settings, seed=settings.seed + 1, examples=_SECOND_OPINION_EXAMPLES * settings.examples)
     second = outcome_of(replace(hopeful, only_tested="a second opinion"), harder)
     return f"it fails at {second.witness_text}" if second.verdict == "refuted" else ""

@@ -37,6 +37,14 @@ def mutate(
     else:
         if alive := [(it.claim, it.change, it.verdict, it.explanation) for it in results if it.fate != "killed"]:
             print_table(["claim", "mutation", "verdict", "why it was not killed"], alive)
+        unexplained = [
+            (it.claim, it.change, it.verdict)
+            for it in results
+            if it.fate == "killed" and it.verdict != "refuted" and it.change.startswith("drop")
+        ]
+        if unexplained:
+            print("\nWithout these hypotheses the proof fails, but no counterexample was found:")
+            print_table(["claim", "mutation", "verdict"], unexplained)
         print(f"\nKilled {score['killed']} of {len(results)} mutants; {score['survived']} survived.")
         print(f"False mutants proved or certified: {score['fooled']}")
     raise typer.Exit(1 if score["fooled"] else 0)
