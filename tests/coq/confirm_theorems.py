@@ -58,7 +58,7 @@ def test_names_that_are_coq_syntax_stay_names(folder, build):
     assert made.returncode == 0, made.stdout
 
 
-PROOF = "Proof. exact bound_proof.theorem. Qed."
+PROOF = "Proof. exact Part1.bound__theorem. Qed."
 
 
 @pytest.mark.parametrize(

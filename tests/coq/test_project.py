@@ -106,7 +106,7 @@ def test_an_interrupted_export_leaves_all_as_it_was(has_earlier_export, tmp_path
     before, rename = contents(tmp_path), Path.rename
 
     def interrupted(source, target):
-        if target.name == "new_proof.v":
+        if target.name == "new.v":
             raise KeyboardInterrupt
         return rename(source, target)
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from verify.errors import InputError
-from verify.notation.coq.project import THEOREM_LIST, Project, project, theorem_paths
+from verify.notation.coq.project import THEOREM_LIST, Project, project
 
 
 def check_folder(folder: Path) -> None:
@@ -37,8 +37,8 @@ def _check(folder: Path, names: Iterable[str]) -> set[str]:
         raise InputError(f"cannot write into {folder}: {nearest.name} is not a folder")
     earlier: set[str] = set()
     if (folder / THEOREM_LIST).is_file():
-        modules = re.findall(r"(?m)^THEOREMS \+= (\w+)$", (folder / THEOREM_LIST).read_text("utf-8", "replace"))
-        listed = [*project({}).files, *(path for module in modules for path in theorem_paths(module))]
+        rules = (folder / THEOREM_LIST).read_text("utf-8", "replace")
+        listed = [*project({}).files, *re.findall(r"(?m)^((?:Theorems|Proofs)/\w+\.v)o:", rules)]
         earlier = {name for name in listed if (folder / name).is_file()}
     for name in names:
         if name not in earlier and (folder / name).exists():

@@ -1,6 +1,6 @@
 """The files of a Coq project: the fixed library, a replay of each proof, and each theorem as a person reads it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
 
@@ -17,6 +17,7 @@ from verify.notation.printing import text
 MAX_STATEMENT_SIZE = 200_000  # nodes, with its side conditions and its notations written out
 THEOREM_LIST = "theorems.mk"
 
+_PART_LENGTH = 500_000  # characters
 _MACHINE_MADE = "(* Written by a program, for Coq alone to read. *)"
 
 
@@ -31,43 +32,63 @@ class Project:
 
 def project(claims: Mapping[str, Sequence[Verdict]]) -> Project:
     """A project that `make` compiles. A claim gets a file with a theorem for each case, or is left out whole."""
-    result, proofs = Project(), Proofs()
-    modules: dict[str, tuple[str, list[_Case]]] = {}
+    result, proofs = Project(_library()), Proofs()
+    modules: dict[str, list[_Case]] = {}
+    names = {}
     for name, verdicts in claims.items():
+        module = identifier(name.lower(), modules, letters="a-z")
         try:
-            cases = [_Case(it, f"_{serial}" * (len(verdicts) > 1)) for serial, it in enumerate(verdicts, 1)]
+            modules[module] = [
+                _Case(verdict, module, f"_{serial}" if len(verdicts) > 1 else "")
+                for serial, verdict in enumerate(verdicts, 1)
+            ]
         except Rejected as reason:
             result.left_out[name] = str(reason)
-            continue
         except RecursionError:
             result.left_out[name] = "the statement is nested too deeply"
-            continue
-        modules[identifier(name.lower(), modules, letters="a-z")] = name, cases
-        proofs.add(*(theorem for case in cases for theorem in case.theorems))
+        else:
+            names[module] = name
+            proofs.add(*(theorem for case in modules[module] for theorem in case.theorems))
 
-    shared = Script()
+    shared, rules = Script(), []
     proofs.replay(shared, proofs.shared)
-    result.files = _library()
     result.files["Proofs/Shared.v"] = _lines(_MACHINE_MADE, "From Hedgeproof Require Export Replay.", *shared.sentences)
-    for module, (name, cases) in modules.items():
-        theorem_path, proof_path = theorem_paths(module)
-        result.theorems[name] = theorem_path
-        result.files[theorem_path] = _theorem_file(name, module, cases)
-        result.files[proof_path] = _proof_file(cases, proofs, shared.continued())
-    result.files[THEOREM_LIST] = _lines(*(f"THEOREMS += {module}" for module in modules))
-    result.files["Assumptions.v"] = _assumptions({module: cases for module, (_, cases) in modules.items()})
+    for serial, (script, members) in enumerate(_parts(modules, proofs, shared), 1):
+        part = f"Part{serial}"
+        result.files[f"Proofs/{part}.v"] = _lines(
+            _MACHINE_MADE, "From Hedgeproof Require Import Shared.", *script.sentences
+        )
+        rules.append(f"Proofs/{part}.vo: Proofs/Shared.vo")
+        for module in members:
+            path = result.theorems[names[module]] = f"Theorems/{module}.v"
+            result.files[path] = _theorem_file(names[module], part, modules[module])
+            rules += [f"{path}o: Proofs/{part}.vo", f"assumptions.txt: {path}o"]
+    result.files[THEOREM_LIST] = _lines(*rules)
+    result.files["Assumptions.v"] = _assumptions(modules)
     return result
 
 
-def theorem_paths(module: str) -> tuple[str, str]:
-    """The file with the statements, and the one with their proofs."""
-    return f"Theorems/{module}.v", f"Proofs/{module}_proof.v"
+def _parts(
+    modules: Mapping[str, Sequence["_Case"]], proofs: Proofs, shared: Script
+) -> Iterator[tuple[Script, list[str]]]:
+    """The proofs, with short ones put together, since Coq takes a second to begin a file."""
+    script, members = shared.continued(), []
+    for module, cases in modules.items():
+        proofs.replay(script, [theorem for case in cases for theorem in case.theorems])
+        for case in cases:
+            case.conclude(script)
+        members.append(module)
+        if sum(map(len, script.sentences)) > _PART_LENGTH:
+            yield script, members
+            script, members = shared.continued(), []
+    if members:
+        yield script, members
 
 
 class _Case:
     """A verdict as two theorems: the claim or its denial, and what holds at the point."""
 
-    def __init__(self, verdict: Verdict, suffix: str) -> None:
+    def __init__(self, verdict: Verdict, module: str, suffix: str) -> None:
         if verdict.trusts:
             raise Rejected(f"it rests on {' and '.join(verdict.trusts)}")
         self._statement, self._refuted = verdict.statement, verdict.proof is None
@@ -80,6 +101,7 @@ class _Case:
         if general is None or at_point is None:
             raise Rejected(f"its {point} could not be restated in the theorem's own terms")
         self.names = f"theorem{suffix}", f"{point}{suffix}"
+        self._module = module
         self.theorems: tuple[Theorem, Theorem] = general, at_point
         self._symbols = self._claim.free | self._instance.free
         given = instances.values_at(verdict)
@@ -91,18 +113,18 @@ class _Case:
         claim = statements.universal(self._claim)
         return f"  ~ (\n{claim})" if self._refuted else claim, statements.at(self._values, self._instance)
 
-    def stated(self, module: str) -> list[str]:
+    def stated(self, part: str) -> list[str]:
         goal, hypotheses = text(self._statement.goal), [f"where {text(it)}" for it in self._statement.hypotheses]
         if self._refuted:
             comments = comment(f"It is false that {goal}", *hypotheses), comment("It is defined and false here.")
         else:
             comments = comment(goal, *hypotheses), comment("The hypotheses can be met.")
         return [
-            f"\n{remark}\nTheorem {name} :\n{statement}.\nProof. exact {module}_proof.{name}. Qed."
+            f"\n{remark}\nTheorem {name} :\n{statement}.\nProof. exact {part}.{self._module}__{name}. Qed."
             for remark, name, statement in zip(comments, self.names, self._plain, strict=True)
         ]
 
-    def proved(self, script: Script) -> list[str]:
+    def conclude(self, script: Script) -> None:
         order = Statements(self._symbols).order
         general, at_point = (citation(script, theorem) for theorem in self.theorems)
         if order:
@@ -110,8 +132,8 @@ class _Case:
         if self._refuted:
             values = script.terms(self._values[symbol] for symbol in order)
             general = f"(fun claim => {call(general, *values, at_point, call('claim', *values))})"
-        return [
-            f"Definition {name} := as_usually_written (fun pow sqrt negative_ratio =>\n{statement})\n  {proof}."
+        script.sentences += [
+            f"Definition {self._module}__{name} := as_usually_written (fun pow sqrt negative_ratio =>\n{statement})\n  {proof}."
             for name, statement, proof in zip(self.names, self._abstract, (general, at_point), strict=True)
         ]
 
@@ -130,15 +152,9 @@ def _library() -> dict[str, str]:
     return {f"Library/{it.name}" if it.name.endswith(".v") else it.name: it.read_text("utf-8") for it in entries}
 
 
-def _theorem_file(name: str, module: str, cases: Sequence[_Case]) -> str:
-    imports = "From Hedgeproof Require Import Definitions.", f"From Hedgeproof Require {module}_proof."
-    return _lines(comment(name), "", *imports, *(theorem for case in cases for theorem in case.stated(module)))
-
-
-def _proof_file(cases: Sequence[_Case], proofs: Proofs, script: Script) -> str:
-    proofs.replay(script, [theorem for case in cases for theorem in case.theorems])
-    endings = [sentence for case in cases for sentence in case.proved(script)]
-    return _lines(_MACHINE_MADE, "From Hedgeproof Require Import Shared.", *script.sentences, *endings)
+def _theorem_file(name: str, part: str, cases: Sequence[_Case]) -> str:
+    imports = "From Hedgeproof Require Import Definitions.", f"From Hedgeproof Require {part}."
+    return _lines(comment(name), "", *imports, *(theorem for case in cases for theorem in case.stated(part)))
 
 
 def _assumptions(modules: Mapping[str, Sequence[_Case]]) -> str:

@@ -29,6 +29,3 @@ Library/Replay.vo: Library/Derivatives.vo Library/Algebra.vo Library/Evaluation.
 Proofs/Shared.vo: Library/Replay.vo
 
 include theorems.mk
-$(THEOREMS:%=Proofs/%_proof.vo): Proofs/Shared.vo
-$(THEOREMS:%=Theorems/%.vo): Theorems/%.vo: Proofs/%_proof.vo
-assumptions.txt: $(THEOREMS:%=Theorems/%.vo)
