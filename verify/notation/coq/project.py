@@ -133,7 +133,8 @@ class _Case:
             values = script.terms(self._values[symbol] for symbol in order)
             general = f"(fun claim => {call(general, *values, at_point, call('claim', *values))})"
         script.sentences += [
-            f"Definition {self._module}__{name} := as_usually_written (fun pow sqrt negative_ratio =>\n{statement})\n  {proof}."
+            f"Definition {self._module}__{name} :=\n"
+            f"  as_usually_written (fun pow sqrt negative_ratio =>\n{statement})\n  {proof}."
             for name, statement, proof in zip(self.names, self._abstract, (general, at_point), strict=True)
         ]
 
