@@ -38,7 +38,7 @@ def _check(folder: Path, names: Iterable[str]) -> set[str]:
     earlier: set[str] = set()
     if (folder / THEOREM_LIST).is_file():
         rules = (folder / THEOREM_LIST).read_text("utf-8", "replace")
-        listed = [*project({}).files, *re.findall(r"(?m)^((?:Theorems|Proofs)/\w+\.v)o:", rules)]
+        listed = [*project({}).files, *re.findall(r"\b(?:Theorems|Proofs)/\w+\.v", rules)]
         earlier = {name for name in listed if (folder / name).is_file()}
     for name in names:
         if name not in earlier and (folder / name).exists():

@@ -58,11 +58,11 @@ def project(claims: Mapping[str, Sequence[Verdict]]) -> Project:
         result.files[f"Proofs/{part}.v"] = _lines(
             _MACHINE_MADE, "From Hedgeproof Require Import Shared.", *script.sentences
         )
-        rules.append(f"Proofs/{part}.vo: Proofs/Shared.vo")
+        rules += [f"Proofs/{part}.vo: Proofs/Shared.vo", f"assumptions.txt: Proofs/{part}.vo"]
         for module in members:
             path = result.theorems[names[module]] = f"Theorems/{module}.v"
             result.files[path] = _theorem_file(names[module], part, modules[module])
-            rules += [f"{path}o: Proofs/{part}.vo", f"assumptions.txt: {path}o"]
+            rules.append(f"assumptions.txt: {path}")
     result.files[THEOREM_LIST] = _lines(*rules)
     result.files["Assumptions.v"] = _assumptions(modules)
     return result
@@ -159,12 +159,14 @@ def _theorem_file(name: str, part: str, cases: Sequence[_Case]) -> str:
 
 
 def _assumptions(modules: Mapping[str, Sequence[_Case]]) -> str:
-    lines = [comment("The Makefile compares what this file prints with axioms.txt."), ""]
+    """One run of Coq reads all the theorems, since each run takes a second to begin."""
+    lines = [comment("This checks each theorem. The Makefile compares what it prints with axioms.txt.")]
     for module, cases in modules.items():
-        names = [f"Hedgeproof.Theorems.{module}.{name}" for case in cases for name in case.names]
-        lines += [f"Require Hedgeproof.Theorems.{module}.", f"Definition all_of_{module} := {_mentioning(names)}."]
-    everything = _mentioning([f"all_of_{module}" for module in modules])
-    return _lines(*lines, "", f"Definition everything := {everything}.", "Print Assumptions everything.")
+        names = [f"{module}.{name}" for case in cases for name in case.names]
+        lines += ["", f'Module {module}. Load "./Theorems/{module}.v". End {module}.']
+        lines.append(f"Definition All_of_{module} := {_mentioning(names)}.")
+    everything = _mentioning([f"All_of_{module}" for module in modules])
+    return _lines(*lines, "", f"Definition Everything := {everything}.", "Print Assumptions Everything.")
 
 
 def _mentioning(names: Sequence[str]) -> str:

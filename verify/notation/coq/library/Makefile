@@ -2,7 +2,7 @@
 
 COQC ?= coqc
 # Long proofs need a deep stack.
-COMPILE = ulimit -s "$$(ulimit -H -s)"; $(COQC) -q -noglob -w -ambiguous-paths -R . Hedgeproof
+COMPILE = ulimit -s "$$(ulimit -H -s)"; $(COQC) -q -noglob -w -ambiguous-paths,-require-in-module -R . Hedgeproof
 
 .PHONY: check clean
 .DELETE_ON_ERROR:
