@@ -20,7 +20,8 @@ def with_certificate(outcome: Outcome, path: Path) -> Outcome:
 
 def with_coq(outcomes: Sequence[Outcome], folder: Path) -> list[Outcome]:
     """Write one Coq project. Each outcome that is returned has its theorem's file, or says why it has none."""
-    exported = coq.project({it.id: it.proofs.verdicts() for it in outcomes if it.proofs and it.trusts == []})
+    verdicts = {it.id: it.proofs.verdicts() for it in outcomes if it.proofs and it.trusts == []}
+    exported = coq.project(verdicts, {it.id: _remarks(it) for it in outcomes})
     coq.write_project(folder, exported)
 
     def marked(outcome: Outcome) -> Outcome:
@@ -30,6 +31,12 @@ def with_coq(outcomes: Sequence[Outcome], folder: Path) -> list[Outcome]:
         return replace(outcome, notes=(*outcome.notes, f"it was not exported to Coq, since {why}"))
 
     return list(map(marked, outcomes))
+
+
+def _remarks(outcome: Outcome) -> list[str]:
+    """The scope says what a symbol stands for in a paper, and which steps to the paper's words are not checked."""
+    labelled = [("Summary", outcome.summary), ("Scope", outcome.extent), *(("Note", note) for note in outcome.notes)]
+    return [f"{label}: {words}" for label, words in labelled if words]
 
 
 def _why_unchecked(outcome: Outcome) -> str:

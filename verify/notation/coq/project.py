@@ -9,16 +9,18 @@ from verify.kernel.syntax import ZERO, Node, Symbol, substituted
 from verify.kernel.theorem import Theorem
 from verify.kernel.verdict import Verdict
 from verify.notation.coq import instances
+from verify.notation.coq.abbreviations import Abbreviations
 from verify.notation.coq.replay import Proofs, citation
 from verify.notation.coq.script import Script, call
 from verify.notation.coq.statements import Statements, comment, identifier
 from verify.notation.printing import text
 
-MAX_STATEMENT_SIZE = 200_000  # nodes, with its side conditions and its notations written out
+MAX_STATEMENT_SIZE = 200_000  # nodes, with its side conditions and the definitions of its notations
 THEOREM_LIST = "theorems.mk"
 
 _PART_LENGTH = 500_000  # characters
 _MACHINE_MADE = "(* Written by a program, for Coq alone to read. *)"
+_NO_MORE = "Coq confirms the theorems below as they stand. What the kernel does not check, Coq does not check either."
 
 
 @dataclass
@@ -30,8 +32,11 @@ class Project:
     left_out: dict[str, str] = field(default_factory=dict)  # why
 
 
-def project(claims: Mapping[str, Sequence[Verdict]]) -> Project:
-    """A project that `make` compiles. A claim gets a file with a theorem for each case, or is left out whole."""
+def project(claims: Mapping[str, Sequence[Verdict]], remarks: Mapping[str, Sequence[str]] | None = None) -> Project:
+    """A project that `make` compiles. A claim gets a file with a theorem for each case, or is left out whole.
+
+    A claim's `remarks` are the paragraphs of a comment at the head of its file.
+    """
     result, proofs = Project(_library()), Proofs()
     modules: dict[str, list[_Case]] = {}
     names = {}
@@ -61,7 +66,9 @@ def project(claims: Mapping[str, Sequence[Verdict]]) -> Project:
         rules += [f"Proofs/{part}.vo: Proofs/Shared.vo", f"assumptions.txt: Proofs/{part}.vo"]
         for module in members:
             path = result.theorems[names[module]] = f"Theorems/{module}.v"
-            result.files[path] = _theorem_file(names[module], part, modules[module])
+            result.files[path] = _theorem_file(
+                names[module], (remarks or {}).get(names[module], ()), part, modules[module]
+            )
             rules.append(f"assumptions.txt: {path}")
     result.files[THEOREM_LIST] = _lines(*rules)
     result.files["Assumptions.v"] = _assumptions(modules)
@@ -94,7 +101,13 @@ class _Case:
         self._statement, self._refuted = verdict.statement, verdict.proof is None
         self._claim = instances.claim(self._statement)
         self._instance = self._statement.failure() if self._refuted else self._statement.assumption()
-        if self._claim.size + self._instance.size > MAX_STATEMENT_SIZE:
+        abbreviations = Abbreviations(self._statement)
+        self._short_claim, self._short_instance = map(abbreviations.shortened, (self._claim, self._instance))
+        self._definitions = abbreviations.definitions
+        if (
+            sum(it.size for it in (self._short_claim, self._short_instance, *self._definitions.values()))
+            > MAX_STATEMENT_SIZE
+        ):
             raise Rejected(f"written out, the statement has more than {MAX_STATEMENT_SIZE:,} symbols")
         point = "witness" if self._refuted else "example"
         general, at_point = instances.in_general(verdict), instances.at_the_point(verdict)
@@ -109,9 +122,9 @@ class _Case:
         self._plain, self._abstract = self._statements(abstract=False), self._statements(abstract=True)
 
     def _statements(self, *, abstract: bool) -> tuple[str, str]:
-        statements = Statements(self._symbols, abstract=abstract)
-        claim = statements.universal(self._claim)
-        return f"  ~ (\n{claim})" if self._refuted else claim, statements.at(self._values, self._instance)
+        statements = Statements(self._symbols, self._definitions, abstract=abstract)
+        claim = statements.universal(self._short_claim)
+        return f"  ~ (\n{claim})" if self._refuted else claim, statements.at(self._values, self._short_instance)
 
     def stated(self, part: str) -> list[str]:
         goal, hypotheses = text(self._statement.goal), [f"where {text(it)}" for it in self._statement.hypotheses]
@@ -153,9 +166,10 @@ def _library() -> dict[str, str]:
     return {f"Library/{it.name}" if it.name.endswith(".v") else it.name: it.read_text("utf-8") for it in entries}
 
 
-def _theorem_file(name: str, part: str, cases: Sequence[_Case]) -> str:
+def _theorem_file(name: str, remarks: Sequence[str], part: str, cases: Sequence[_Case]) -> str:
     imports = "From Hedgeproof Require Import Definitions.", f"From Hedgeproof Require {part}."
-    return _lines(comment(name), "", *imports, *(theorem for case in cases for theorem in case.stated(part)))
+    heading = comment(name, *remarks, _NO_MORE) if remarks else comment(name)
+    return _lines(heading, "", *imports, *(theorem for case in cases for theorem in case.stated(part)))
 
 
 def _assumptions(modules: Mapping[str, Sequence[_Case]]) -> str:

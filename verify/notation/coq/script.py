@@ -39,6 +39,17 @@ def deep_parts(node: Node) -> list[Node]:
     return sorted((it for it in subtrees(node) if it.depth > MAX_NESTING), key=lambda it: it.depth)
 
 
+@functools.lru_cache(1 << 16)
+def loose_indices(node: Node) -> frozenset[tuple[int, int]]:
+    """The indices that point out of the node, each with its number of arguments."""
+    found = {it for arg in node.args if arg.loose for it in loose_indices(arg)}
+    if node.op == "bound":
+        found.add((node.data, len(node.args)))
+    elif node.op in ("lambda", "forall"):
+        found = {(index - 1, arity) for index, arity in found if index}
+    return frozenset(found)
+
+
 class Script:
     def __init__(self) -> None:
         self.sentences: list[str] = []
@@ -48,7 +59,6 @@ class Script:
         self._data: dict[tuple[str, tuple[Data, ...]], Data] = {}
         self._shapes: list[tuple[str, tuple[Data, ...]]] = []
         self._heights: list[int] = []
-        self._indices: dict[Node, frozenset[tuple[int, int]]] = {}
 
     def continued(self) -> "Script":
         """A new file, which imports this one."""
@@ -98,7 +108,7 @@ class Script:
             return self.once(node, "n", lambda name: f"Definition {name} := {_number(node.data)}.")
         if not node.args:
             return self._spelled(node, bound)
-        indices = sorted(self._loose(node))
+        indices = sorted(loose_indices(node))
         if node.depth > MAX_NESTING and node not in self._names:
             for part in deep_parts(node):
                 self._defined(part)
@@ -112,7 +122,7 @@ class Script:
 
         def definition(name: str) -> str:
             inner = [f"b{level}" for level in range(node.loose)]
-            indices = sorted(self._loose(node))
+            indices = sorted(loose_indices(node))
             loose = "".join(f" ({inner[-1 - index]} : {function_type(arity)})" for index, arity in indices)
             return f"Definition {name}{self.binders(node.free)}{loose} := {self._spelled(node, inner)}."
 
@@ -149,19 +159,6 @@ class Script:
             case "add" | "mul":
                 return f"({_OPERATORS[node.op]} " * (len(args) - 1) + args[0] + "".join(f" {arg})" for arg in args[1:])
         return call(_OPERATORS.get(node.op, node.op), *args)
-
-    def _loose(self, node: Node) -> frozenset[tuple[int, int]]:
-        """The indices that point out of the node, each with its number of arguments."""
-        if not node.loose:
-            return frozenset()
-        if node not in self._indices:
-            found = {it for arg in node.args for it in self._loose(arg)}
-            if node.op == "bound":
-                found.add((node.data, len(node.args)))
-            elif node.op in ("lambda", "forall"):
-                found = {(index - 1, arity) for index, arity in found if index}
-            self._indices[node] = frozenset(found)
-        return self._indices[node]
 
     def data(self, head: str, *parts: Data) -> Data:
         if (head, parts) not in self._data:

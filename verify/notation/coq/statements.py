@@ -51,21 +51,36 @@ def comment(*paragraphs: str) -> str:
 class Statements:
     """With `abstract`, the text is for the library's `as_usually_written`, which binds some of the operations."""
 
-    def __init__(self, symbols: Iterable[Symbol], *, abstract: bool = False) -> None:
-        self._abstract = abstract
+    def __init__(
+        self, symbols: Iterable[Symbol], definitions: Mapping[Symbol, Node] | None = None, *, abstract: bool = False
+    ) -> None:
+        self._definitions, self._abstract = definitions or {}, abstract
         self.names: dict[Symbol, str] = {}
         for symbol in sorted(symbols, key=lambda it: (not it[0].isidentifier(), it)):
             self.names[symbol] = identifier(symbol[0], set(self.names.values()))
         self.order = sorted(self.names, key=lambda it: (it[1], it[0]))
+        for symbol in self._definitions:
+            self.names[symbol] = identifier(symbol[0], set(self.names.values()))
 
     def universal(self, formula: Node) -> str:
         groups = itertools.groupby(self.order, key=lambda it: it[1])
         binders = [f"({' '.join(self.names[it] for it in group)} : {function_type(arity)})" for arity, group in groups]
-        return f"  forall {' '.join(binders)},\n" * bool(binders) + self._block(formula, (), _BINDER, 2, broken=True)
+        heading = [f"  forall {' '.join(binders)},"] * bool(binders)
+        return "\n".join([*heading, *self._defined(formula), self._block(formula, (), _BINDER, 2, broken=True)])
 
     def at(self, values: Mapping[Symbol, Node], formula: Node) -> str:
-        lets = [f"  let {self.names[it]} := {self._text(values[it], (), _BINDER)} in" for it in self.order]
-        return "\n".join([*(_wrapped(line, 2) for line in lets), self._block(formula, (), _BINDER, 2)])
+        lets = [self._let(it, values[it]) for it in self.order]
+        return "\n".join([*lets, *self._defined(formula), self._block(formula, (), _BINDER, 2)])
+
+    def _defined(self, formula: Node) -> list[str]:
+        needed = set(formula.free)
+        for symbol, definition in reversed(list(self._definitions.items())):
+            if symbol in needed:
+                needed |= definition.free
+        return [self._let(symbol, definition) for symbol, definition in self._definitions.items() if symbol in needed]
+
+    def _let(self, symbol: Symbol, value: Node) -> str:
+        return _wrapped(f"  let {self.names[symbol]} := {self._text(value, (), _BINDER)} in", 2)
 
     def _block(self, node: Node, bound: tuple[str, ...], level: int, indent: int, broken: bool = False) -> str:
         """On one line if it fits, and otherwise with a line for each part."""
