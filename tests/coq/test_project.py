@@ -8,10 +8,14 @@ from kernel.examples import exp_exceeds, on_trust, refuted
 
 from verify.errors import InputError
 from verify.kernel.laws import LAWS
-from verify.kernel.syntax import le, var
+from verify.kernel.syntax import le, substituted, total, var
+from verify.kernel.verdict import Statement
 from verify.notation.coq import check_folder, instances, project, write_project
+from verify.notation.coq.abbreviations import Abbreviations
 from verify.notation.coq.statements import Statements, comment
+from verify.notation.definitions import named
 from verify.notation.reading import read_statement
+from verify.prover.settling import settle
 
 
 def contents(folder):
@@ -38,6 +42,30 @@ def contents(folder):
 def test_a_statement_is_ordinary_coq_with_its_side_conditions(statement, where, expected):
     claim = instances.claim(read_statement(statement, where).statement)
     assert Statements(claim.free).universal(claim).split() == expected.split()
+
+
+def test_a_notation_keeps_its_name_and_is_defined_once():
+    verdict = settle(read_statement("H(X|Y) <= H(X)", []).statement).verdict
+    theorem = " ".join(project({"it": [verdict]}).files["Theorems/it.v"].split("Proof.")[0].split())
+    assert theorem.endswith("H_X_given_Y <= H_X.")
+    assert theorem.count("let H_X :=") == 1
+
+
+def test_a_name_under_a_sum_becomes_a_function_of_the_index():
+    i, j = var("i"), var("j")
+    entry = named("cell", var("a", i, j) * var("b", j) + var("c", i) * var("b", j))
+    statement = Statement((), le(0, total(i, 1, 2, total(j, 1, 3, entry))))
+    abbreviations = Abbreviations(statement)
+    short = abbreviations.shortened(statement.claim())
+    assert short is Statement((), le(0, total(i, 1, 2, total(j, 1, 3, var("cell", i, j))))).claim()
+    assert substituted(short, abbreviations.definitions) is statement.claim()
+
+
+def test_a_theorem_file_repeats_what_the_scope_leaves_unchecked(cli, tmp_path):
+    (claim,) = cli("check", "famine_of_favourable_satisfactions", "--coq", tmp_path, "--json").json["claims"]
+    heading = " ".join(Path(claim["coq"]).read_text().split("*)")[0].split())
+    assert "The uniform law on the simplex" in heading
+    assert "Coq does not check either" in heading
 
 
 def test_a_refutation_denies_the_statement_and_gives_the_witness():

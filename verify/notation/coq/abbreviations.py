@@ -11,7 +11,7 @@ from verify.notation.definitions import label_of
 from verify.notation.printing import text
 
 _LEAST_SIZE = 10  # a shorter term is easier to read than to look up
-_MAX_LABEL_LENGTH = 30
+_MAX_LABEL_LENGTH = 40
 
 
 class Abbreviations:
@@ -24,7 +24,7 @@ class Abbreviations:
             if node.op == "named" and node.sort == "t" and (indices := _outer_indices(node)) is not None:
                 real = value(_at_parameters(node, indices)).real
                 if real.size >= _LEAST_SIZE:
-                    self._labels.setdefault(real, label_of(node)[0] if indices else text(node))
+                    self._labels.setdefault(real, label_of(node)[0] if indices else text(node, limit=_MAX_LABEL_LENGTH))
         self._outlines = {(real.op, real.size) for real in self._labels}
         self.shortened = functools.cache(self._shortened)
 
@@ -45,8 +45,7 @@ class Abbreviations:
         definition, arity = _at_parameters(self._with_short_parts(occurrence), indices), len(indices)
         for position in reversed(range(arity)):
             definition = function(_parameter(position), definition)
-        name = self._labels[real].replace("|", " given " if self._labels[real].count("|") == 1 else " ")
-        name = name[:_MAX_LABEL_LENGTH]
+        name = self._labels[real]
         while name in self._taken:
             name += "#"
         self._taken.add(name)

@@ -3,6 +3,7 @@
 import itertools
 import re
 import textwrap
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 
 from flint import fmpq
@@ -59,8 +60,9 @@ class Statements:
         for symbol in sorted(symbols, key=lambda it: (not it[0].isidentifier(), it)):
             self.names[symbol] = identifier(symbol[0], set(self.names.values()))
         self.order = sorted(self.names, key=lambda it: (it[1], it[0]))
-        for symbol in self._definitions:
-            self.names[symbol] = identifier(symbol[0], set(self.names.values()))
+        for label, arity in self._definitions:
+            spoken = label.replace("|", " given ") if label.count("|") == 1 else label
+            self.names[label, arity] = identifier(unicodedata.normalize("NFKC", spoken), set(self.names.values()))
 
     def universal(self, formula: Node) -> str:
         groups = itertools.groupby(self.order, key=lambda it: it[1])
@@ -80,7 +82,9 @@ class Statements:
         return [self._let(symbol, definition) for symbol, definition in self._definitions.items() if symbol in needed]
 
     def _let(self, symbol: Symbol, value: Node) -> str:
-        return _wrapped(f"  let {self.names[symbol]} := {self._text(value, (), _BINDER)} in", 2)
+        name, label = self.names[symbol], symbol[0].rstrip("#")
+        remark = f"  {comment(label)}\n" if symbol in self._definitions and label != name else ""
+        return remark + _wrapped(f"  let {name} := {self._text(value, (), _BINDER)} in", 2)
 
     def _block(self, node: Node, bound: tuple[str, ...], level: int, indent: int, broken: bool = False) -> str:
         """On one line if it fits, and otherwise with a line for each part."""
