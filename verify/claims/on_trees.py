@@ -13,11 +13,12 @@ from verify.claims.outcomes import Finding, witness_text
 from verify.claims.settings import Allowance, Settings
 from verify.claims.symbols import Symbolic
 from verify.claims.writing import StepFailed, in_reals
+from verify.exact import balls
 from verify.exact.trees import tree
-from verify.kernel.evaluation import Evaluator, Unknown, decided
-from verify.kernel.guards import Rejected
+from verify.kernel.evaluation import Enclosure, Evaluator, Unknown, decided
+from verify.kernel.guards import Rejected, limited
 from verify.kernel.meaning import reading, value
-from verify.kernel.syntax import TRUE, Node, make
+from verify.kernel.syntax import TRUE, Node, make, range_of
 from verify.kernel.verdict import Point, Statement, Verdict
 from verify.notation import text
 from verify.notation.points import shown_value
@@ -84,11 +85,30 @@ def refutation(formal: Formal, witness: Mapping[str, Node]) -> Verdict | None:
     return trial.refutation
 
 
+class _Thorough(Evaluator):
+    """It tells a tie, which an example may pass on, from a part that was never evaluated, such as "for all"."""
+
+    gave_up = False
+
+    def truth(self, formula: Node, indices: tuple[fmpq, ...] = ()) -> bool | None:
+        found = super().truth(formula, indices)
+        if found is None and formula.op in ("forall", "differentiable"):
+            self.gave_up |= range_of(formula) is None
+        return found
+
+    def value(self, node: Node, indices: tuple[fmpq, ...] = ()) -> Enclosure:
+        try:
+            return super().value(node, indices)
+        except Unknown:
+            self.gave_up = True
+            raise
+
+
 def _fuzzed(formal: Formal, wanted: int, seed: int) -> tuple[int, list[dict[str, Node]], list[dict[str, Node]]]:
     """How many examples passed; those that seem to fail; and the smallest that seem to meet the hypotheses.
 
-    An example passes only if the hypotheses that the author stated were evaluated, and hold. Those of the domains hold
-    by the way that their values are drawn.
+    An example passes only if the goal was evaluated, and so were the hypotheses that the author stated. Those of the
+    domains hold by the way that their values are drawn.
     """
     stated = Statement(tuple(map(tree, formal.stated_hypotheses)), TRUE)
     passed, seen = 0, set()
@@ -103,8 +123,10 @@ def _fuzzed(formal: Formal, wanted: int, seed: int) -> tuple[int, list[dict[str,
             if decided(instance.assumption(), _BITS) is False:
                 continue
             goal = reading(instance.goal)
-            truth = decided(make("and", goal.defined, goal.true), _BITS)
-            admitted = truth is not False and decided(stated.at(point).assumption(), _BITS)
+            with balls.precision(_BITS), limited():
+                truth = (evaluator := _Thorough({})).truth(make("and", goal.defined, goal.true))
+            held = truth or (truth is None and not evaluator.gave_up)
+            admitted = held and decided(stated.at(point).assumption(), _BITS)
         except Rejected:
             continue
         (suspects if truth is False else members).append(point)

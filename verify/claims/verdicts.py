@@ -84,8 +84,12 @@ def _confirmed(claim: Claim, point: Point, finding: Finding) -> Finding:
         return replace(finding, trusts=by_python * bool(claim.domains) + computed)
     with suppress(InputError):
         tree = claim.reading.statement if claim.reading else KernelStatement((), trees.tree(statement))
-        verdict = settle(tree, effort=_FIRST_EFFORT).verdict
-        if verdict and (verdict.proof is None) == (finding.verdict == "refuted"):
+        settlement = settle(tree, effort=_FIRST_EFFORT)
+        if (verdict := settlement.verdict) is None and settlement.undefined_at is not None:
+            return Finding("undecided", "the statement is undefined")
+        if verdict and (verdict.proof is None) != (finding.verdict == "refuted"):
+            return Finding("undecided", "the kernel and the enclosures disagree about it")
+        if verdict:
             # A label on a bare number hides how Python came by it.
             labelled = any(node.op == "named" and node.args[0].op == "number" for node in subtrees(tree.goal))
             return replace(finding, trusts=(*verdict.trusts, *[trusts.PYTHON] * labelled), checked=verdict)

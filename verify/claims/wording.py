@@ -11,7 +11,7 @@ from verify.errors import InputError, Undecided
 from verify.exact import printing
 from verify.exact.terms import Statement
 from verify.exact.trees import tree
-from verify.kernel.syntax import Node, mapped
+from verify.kernel.syntax import Node, mapped, var
 from verify.notation import latex, text
 from verify.notation.definitions import is_genuine, label_of, named
 from verify.notation.labels import labels_in
@@ -120,14 +120,22 @@ def _told_apart(trees: list[Node]) -> list[Node]:
 
 
 def _definitions(trees: list[Node]) -> tuple[Formula, ...]:
-    """What each label stands for, at its first use. A label must never hide what was checked."""
+    """What each label stands for, at its first use with each meaning. A label must never hide what was checked."""
     labels = [it for it in labels_in(*trees) if not is_genuine(it)]
-    first: dict[str, Node] = {}
+    first: dict[tuple[str, Node], Node] = {}
     for node in labels:
         if node.args[0].op != "var" or label_of(node)[0] != node.args[0].data:
-            first.setdefault(node.data, node)
+            first.setdefault((node.data, _meaning(node)), node)
     names = [name for root in trees for name, _ in root.free]
-    return tuple(_definition(Letters(names, labels).put_into(it)) for it in list(first.values())[:_MOST_DEFINITIONS])
+    said = [_definition(Letters(names, labels).put_into(it)) for it in list(first.values())[:_MOST_DEFINITIONS]]
+    rest = f"{len(first) - len(said)} more labels, which its code defines"
+    return (*said, *[Formula(rest, rf"\text{{{rest}}}")] * (len(first) > len(said)))
+
+
+def _meaning(label: Node) -> Node:
+    """The expansion, with a placeholder for each argument."""
+    places = {it: var(f"#argument{place}") for place, it in enumerate(label.args[1:]) if it.sort == "t"}
+    return mapped(label.args[0], lambda *_: not places, lambda part, *_: places.get(part))
 
 
 def _definition(label: Node) -> Formula:
