@@ -161,3 +161,33 @@ def test_inputs_bring_macros_and_displays(paper):
 def test_faults_of_the_whole_file(paper, text, inputs, cause):
     with pytest.raises(InputError, match=cause):
         paper(text, **inputs)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "value"),
+    [
+        (r"\begingroup\def\c{2}\endgroup", "1"),
+        (r"{\global\def\c{2}}", "2"),
+        (r"{\def\c{3}{\gdef\c{2}}}", "2"),
+        (r"\expandafter\def\csname c\endcsname{2}", "2"),
+        (r"\newcommand{\set}[1]{\renewcommand{\c}{#1}}", "1"),
+        (r"\newcommand{\set}[1]{\renewcommand{\c}{#1}}\def\reset{\set2}\reset", None),
+        (r"\AtBeginDocument{\renewcommand{\c}{2}}", None),
+        (r"\ifthenelse{\boolean{draft}}{}{\renewcommand{\c}{2}}", None),
+        (r"\ifx ab \iffalse \else \fi \def\c{2}\fi", None),
+    ],
+)
+def test_a_macro_has_the_meaning_that_tex_gives_it_or_none(paper, preamble, value):
+    (link,) = paper("\\def\\c{1}" + preamble + "\n" + marked(r"x < \c")).links
+    assert (link.translation and link.translation.statement) == (value and f"x < {value}")
+
+
+def test_a_fraction_takes_a_macro_whole_and_a_script_does_not(paper):
+    found = paper("\\def\\m{n+1}\n" + marked(r"\frac1\m < \binom\m 2", r"\frac{1}\m < x^\m"))
+    assert statements(found) == ["1/(n + 1) < binomial(n + 1, 2)", "1/(n + 1) < x^n + 1"]
+
+
+def test_standing_items_reach_a_base_and_a_function(paper):
+    standing = "% verify all: b > 1; y > \\log 2; define \\mathrm{kl}(p,q) = p - q\n"
+    base, function = (it.translation for it in paper(standing + marked(r"\log_b 2 > 0", r"\mathrm{kl}(0,1) > 0")).links)
+    assert (base.where, function.define) == (("b > 1",), ("kl(p, q) = p - q",))

@@ -146,7 +146,7 @@ TERMS = st.recursive(
             inner,
         )
         | st.builds("{}({},{})".format, st.sampled_from(["min", "log", "kl", "binomial"]), inner, inner)
-        | st.builds("sum({},k,1,n)".format, inner)
+        | st.builds("sum(k*({}),k,1,n)".format, inner)
         | st.builds("sum(p[i]*sum(q[i]*({})),i,1,size(p))".format, inner)
         | st.builds("renyi[{}](p||q)".format, inner)
     ),

@@ -11,6 +11,7 @@ from verify.exact.numbers import rational
 from verify.exact.terms import refuse_rounded
 from verify.kernel.syntax import INF, PI, Node, Rejected, integer, make, number, total, var
 from verify.notation import definitions
+from verify.notation.latex_in import is_latex
 from verify.notation.literals import quoted
 from verify.notation.printing import text
 from verify.notation.reading import Reading, read_statement
@@ -43,8 +44,10 @@ def read_any(
     Every symbol is a real variable, even one called e, and its assumptions are hypotheses.
     """
     given = [where] if isinstance(where, str) or is_sympy(where) else list(where)
-    translation = _Translation()
+    define, translation = [define] if isinstance(define, str) else list(define), _Translation()
     goal, *hypotheses = (translation.typed(it, "f") for it in (statement, *given))
+    if any(map(is_sympy, (statement, *given))) and is_latex(*map(str, (goal, *hypotheses, *define))):
+        raise InputError("sympy cannot be mixed with LaTeX, in which a name such as ab is a product; use plain text")
     assumed = [text(it) for name, symbol in translation.symbols.items() for it in _assumptions(var(name), symbol)]
     return read_statement(goal, [*assumed, *hypotheses], define, unit, generators, variables=translation.symbols)
 

@@ -14,6 +14,7 @@ from verify.notation.latex_in.macros import Macros
 from verify.notation.latex_in.survey import letters_in
 from verify.notation.latex_in.tokens import PARAGRAPH, SPACE, Token, Unreadable, spelling, tokenize
 from verify.notation.latex_in.translating import letters_of, read_definition, translate_display
+from verify.notation.latex_in.vocabulary import WORDS
 from verify.notation.reading import read_translation
 from verify.proving import generator_trees
 
@@ -172,7 +173,8 @@ def _reach(item: _Item) -> _Reach:
         name, parameters, body = read_definition(item.tokens)
         return _Reach({name}, letters_in(body) - set(parameters))
     letters = letters_of(item.tokens)
-    return _Reach(letters - {"e", "pi"} or letters, letters)
+    variables = letters - WORDS
+    return _Reach(variables - {"e", "pi"} or variables, letters)
 
 
 def _relevant(standing: Sequence[_Item], body: Sequence[Token], own: Sequence[_Item]) -> list[_Item]:

@@ -32,8 +32,10 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.path, self.macros = path, Macros()
         self._reading: list[Path] = []
-        self._bytes = self._inputs = self._expanded = self._conditionals = 0
-        self._has_ended = False
+        self._bytes = self._inputs = self._expanded = 0
+        self._conditionals: list[bool] = []  # for each that is open, whether it is unknown which branch TeX takes
+        self._braces: list[bool] = []  # for each that is open, whether it may hold a command's argument
+        self._has_ended = self._before_argument = self._is_global = False
 
     def items(self) -> Iterator[Display | Token]:
         """The displays in order, and between them the comments, paragraph breaks and letters of the prose."""
@@ -52,17 +54,25 @@ class Document:
             elif token.text == "$":
                 yield from self._dollars(token, stream)
             elif token.text in ("{", "}"):
-                self.macros.enter() if token.text == "{" else self.macros.leave()
+                self._brace(token)
             elif token.text != SPACE:
+                self._before_argument = token.text in ("]", "*") or (token.is_comment and self._before_argument)
                 yield token
             if self._has_ended:
                 break
         self._reading.pop()
 
     def _command(self, token: Token, stream: Stream) -> Iterator[Display | Token]:
-        text = token.text
+        text, is_global = token.text, self._is_global
+        self._before_argument = False
+        self._is_global = text == r"\global" or (is_global and text in (r"\long", r"\expandafter"))
+        self.macros.used(token)
         if text in DEFINERS:
-            self.macros.define(token, stream, is_conditional=self._conditionals > 0)
+            self.macros.define(token, stream, is_conditional=any(self._conditionals), is_global=is_global)
+        elif text in (r"\begingroup", r"\bgroup"):
+            self.macros.enter()
+        elif text in (r"\endgroup", r"\egroup"):
+            self.macros.leave()
         elif text in (r"\newenvironment", r"\renewenvironment"):
             stream.argument(token), stream.option(), stream.option(), stream.argument(token), stream.argument(token)
         elif self._expand_structure(token, stream):
@@ -79,22 +89,33 @@ class Document:
         elif text == PARAGRAPH:
             yield token
         else:
+            self._before_argument = text not in (r"\fi", r"\else")
             self._conditional(token, stream)
+
+    def _brace(self, token: Token) -> None:
+        if token.text == "{":
+            self._braces.append(self._before_argument)
+            self._before_argument = False
+            self.macros.enter()
+        else:
+            self._before_argument = self._braces.pop() if self._braces else False
+            self.macros.leave(is_argument=self._before_argument)
 
     def _conditional(self, token: Token, stream: Stream) -> None:
         if token.text == r"\newif":
             stream.argument(token)
         elif token.text == r"\fi":
-            self._conditionals = max(0, self._conditionals - 1)
+            del self._conditionals[-1:]
         elif token.text == r"\iffalse":
             depth = 1
             for passed in stream:
                 depth += bool(_CONDITIONAL.fullmatch(passed.text)) - (passed.text == r"\fi")
                 if depth == 0 or (depth == 1 and passed.text == r"\else"):
+                    self._conditionals += [False] * depth
                     return
             raise Unreadable(token, r"this \iffalse has no \fi")
         elif _CONDITIONAL.fullmatch(token.text):
-            self._conditionals += 1
+            self._conditionals.append(True)
 
     def _expand_structure(self, token: Token, stream: Stream) -> bool:
         r"""Expand a macro that may begin or end a display, as \be does for \begin{equation}. No other matters yet."""

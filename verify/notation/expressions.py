@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import re
+from collections.abc import Mapping
 
 from verify.errors import InputError, Undecided
 from verify.kernel.syntax import ONE, Node, function, make, number, substituted, subtrees, symbol, total, var
@@ -11,8 +13,8 @@ from verify.notation.definitions import SIZE, in_bits, is_genuine, named, strict
 from verify.notation.information import RandomVariables
 from verify.notation.literals import decimal, quoted
 from verify.notation.shapes import joined
-from verify.notation.tokens import Token
-from verify.notation.vocabulary import CONSTANTS, ENTRY, FUNCTION_NAMES, FUNCTIONS, NEVER_VARIABLES, Definition, Scope
+from verify.notation.tokens import Token, name_parts
+from verify.notation.vocabulary import CONSTANTS, ENTRY, FUNCTION_NAMES, FUNCTIONS, NEVER_VARIABLES, Scope
 
 MAX_EXPANSIONS = 2_000
 
@@ -20,10 +22,11 @@ _OTHER_NAMES = {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "binom": "
 
 
 class ExpressionReader:
-    def __init__(self, text: str, scope: Scope) -> None:
+    def __init__(self, text: str, scope: Scope, parameters: Mapping[str, Node] | None = None) -> None:
         self.cursor, self.scope = Cursor(text), scope
-        self.random = RandomVariables(self.cursor, scope)
-        self.parameters: dict[str, Node] = {}  # of the definition that is being read
+        self.parameters = parameters or {}  # of the definition that is being read
+        self.random = RandomVariables(self.cursor, scope, self.parameters)
+        self._vectors_used: set[str] = set()
         self._bar_then_factor = self._bar_closed = False
 
     def sum(self) -> Node:
@@ -156,7 +159,7 @@ class ExpressionReader:
         if following == "(" and name not in scope.bare and not scope.is_constant(name):
             raise self._unknown_function(token)
         if name in self.parameters:
-            return self.parameters[name]
+            return self._at_index(self.parameters[name])
         if scope.is_vector(name):
             return self._entry(token)
         if name in NEVER_VARIABLES or name in scope.declared or name in scope.defined:
@@ -165,7 +168,17 @@ class ExpressionReader:
             raise cursor.error("write a sum over the alphabet as sum(…)", token)
         if scope.is_constant(name):
             return definitions.exp(1) if name in scope.euler else CONSTANTS[name]
+        self._check_subscripts(token)
         return var(name)
+
+    def _check_subscripts(self, token: Token) -> None:
+        """A subscript is only part of a name, so p_1 would have nothing to do with the vector p."""
+        stem, *subscripts = name_parts(token.text)
+        if self.scope.is_vector(stem) and any(len(it) == 1 or it.isdigit() for it in subscripts):
+            advice = f"in sum(…), {stem} alone is the entry, and one entry cannot be singled out"
+            raise self.cursor.error(f"{token.text} would be a number of its own; {advice}", token)
+        if varying := [it for it in subscripts if it in self.parameters]:
+            raise self.cursor.error(_fixed_name(token.text, varying[0]), token)
 
     def _unknown_function(self, token: Token) -> InputError:
         name = token.text
@@ -181,11 +194,22 @@ class ExpressionReader:
     def _entry(self, token: Token) -> Node:
         if self.cursor.peek().kind == "(" and self.cursor.peek(2).kind == ")":
             raise self.cursor.error(f"write {token.text}*x for a product; in sum(…), {token.text} alone is the entry")
-        if not self.cursor.accept("["):
-            return var(token.text, ENTRY)
-        index = self.cursor.expect("name", ENTRY_ADVICE)
+        self._vectors_used.add(token.text)
+        return self._at_index(var(token.text, ENTRY))
+
+    def _at_index(self, entry: Node) -> Node:
+        """The entry, at the index in square brackets if one follows."""
+        if not _is_entry(entry) or not self.cursor.accept("["):
+            return entry
+        name = self.cursor.expect("name", ENTRY_ADVICE)
+        index = self.parameters.get(name.text, var(name.text))
+        if index.op != "var" or index.args:
+            raise self.cursor.error(ENTRY_ADVICE, name)
         self.cursor.close("]")
-        return var(token.text, var(index.text))
+        return substituted(entry, {(ENTRY.data, 0): index})
+
+    def _names_a_vector(self, name: str) -> bool:
+        return _is_entry(self.parameters[name]) if name in self.parameters else self.scope.is_vector(name)
 
     def call(self, token: Token) -> Node:
         """A function's value, from after its opening bracket to before its closing one."""
@@ -206,7 +230,7 @@ class ExpressionReader:
                 if name == "TV":
                     return self._of_distributions(definitions.total_variation(p, q), p, q)
                 return self._in_unit(self._of_distributions(definitions.kl_divergence(p, q), p, q))
-            case "H" if any(it.kind == "name" and scope.is_vector(it.text) for it in cursor.level()):
+            case "H" if any(it.kind == "name" and self._names_a_vector(it.text) for it in cursor.level()):
                 p = self._vector()
                 if cursor.peek().kind in (",", "|"):
                     raise cursor.error("H takes one distribution, or else random variables")
@@ -248,25 +272,30 @@ class ExpressionReader:
             if len(scope.expansions) >= MAX_EXPANSIONS:
                 raise self.cursor.error(f"definitions may be used at most {MAX_EXPANSIONS:,} times in all", token)
             scope.expanding.add(token.text)
-            scope.expansions[key] = self._body(scope.defined[token.text], arguments)
+            scope.expansions[key] = self._body(token.text, arguments)
             scope.expanding.remove(token.text)
-        body = scope.expansions[key]
+        body, borrowed = scope.expansions[key], scope.borrowed[token.text]
+        if hidden := sorted(borrowed & self.parameters.keys()):
+            cause = f"{token.text} uses {hidden[0]}, which could be this definition's parameter or the statement's"
+            raise self.cursor.error(f"{cause}; make it a parameter of {token.text}, or rename one", token)
+        self._vectors_used.update(filter(scope.is_vector, borrowed))
         used = set(subtrees(body))
-        if (ENTRY.data, 0) not in body.free:
-            arguments = [function(ENTRY, it) if (ENTRY.data, 0) in it.free else it for it in arguments]
+        if not _is_entry(body):
+            arguments = [function(ENTRY, it) if _is_entry(it) else it for it in arguments]
         return named(token.text, strict_in(body, *(it for it in arguments if it not in used)), *arguments)
 
-    def _body(self, definition: Definition, arguments: list[Node]) -> Node:
+    def _body(self, defined: str, arguments: list[Node]) -> Node:
+        definition = self.scope.defined[defined]
         # The arguments' variables go under other names, so that no sum in the body takes one for its index.
         names = {name for it in arguments for name, arity in it.free if not arity and "#" not in name}
         aliases = {name: f"{name}#{len(self.scope.expanding)}" for name in names}
         hidden = (substituted(it, {(name, 0): var(alias) for name, alias in aliases.items()}) for it in arguments)
-        reader = ExpressionReader(definition.text, self.scope)
+        reader = ExpressionReader(definition.text, self.scope, dict(zip(definition.parameters, hidden, strict=True)))
         reader.cursor.place, reader.cursor.depth = definition.start, self.cursor.depth
-        reader.parameters = dict(zip(definition.parameters, hidden, strict=True))
         with reader.cursor.nested():
             body = reader.sum()
         reader.cursor.close("end")
+        self.scope.borrowed[defined] = reader._vectors_used | {name for name, arity in body.free if not arity}
         return substituted(body, {(alias, 0): var(name) for name, alias in aliases.items()})
 
     def _series(self, token: Token) -> Node:
@@ -288,11 +317,23 @@ class ExpressionReader:
         high, index = self.sum(), var(name.text)
         if (name.text, 0) in low.free | high.free:
             raise cursor.error(f"{name.text} is both the index and in a limit; give the index a name of its own", name)
+        self._check_index(name, body)
         if low is ONE and is_genuine(high, "size"):
             return total(index, ONE, SIZE, body)
         if index in self.indices_of_entries(body):
             raise cursor.error(ENTRY_ADVICE, name)
         return total(index, low, high, body)
+
+    def _check_index(self, index: Token, body: Node) -> None:
+        """Refuse a summand that looks as if it varied with the index, and does not."""
+        for name, arity in sorted(body.free):
+            if index.text in name_parts(name)[1:] and "#" not in name:
+                raise self.cursor.error(_fixed_name(name, index.text), index)
+            if name == index.text and arity:
+                raise self.cursor.error(f"{name} is both the index and a random variable", index)
+        if _is_entry(body) and (index.text, 0) not in body.free:
+            advice = f"write an entry as p[{index.text}], or sum(BODY) over the alphabet"
+            raise self.cursor.error(f"no vector here varies with {index.text}; {advice}", index)
 
     def indices_of_entries(self, node: Node) -> set[Node]:
         """Each free k of a p[k]."""
@@ -319,6 +360,9 @@ class ExpressionReader:
             return self._in_unit(self._of_distributions(definitions.renyi(order, p, q), p, q))
         if scope.declared.get(bracket.text) == "generator":
             return self._of_distributions(definitions.symbolic_divergence(symbol(bracket.text, 1), p, q), p, q)
+        for name in re.findall(r"[^\W\d]\w*\b(?!:)", bracket.text):
+            if name in scope.defined or name in self.parameters:
+                raise cursor.error(f"your {name} does not reach into D[…]; write the generator out, in r", bracket)
         if len(bracket.text) == 1 or bracket.text in scope.declared or scope.generators is None:
             raise cursor.error(f'{quoted(bracket.text)} is no generator; declare one as in "generator(f)"', bracket)
         try:
@@ -347,7 +391,7 @@ class ExpressionReader:
             return self._as_vector(self.sum(), start)
 
     def _as_vector(self, entry: Node, start: Token) -> Node:
-        if not self.scope.vectors or not ((ENTRY.data, 0) in entry.free or SIZE in subtrees(entry)):
+        if not self.scope.vectors or not (_is_entry(entry) or SIZE in subtrees(entry)):
             advice = 'declare them as in "distribution(p,q)", or use kl(p,q) for two numbers'
             raise self.cursor.error(f"the arguments must be distributions; {advice}", start)
         return function(ENTRY, entry)
@@ -361,6 +405,14 @@ class ExpressionReader:
 
 
 ENTRY_ADVICE = "an entry p[i] needs an index that runs over the alphabet, as in sum(p[i], i, 1, size(p))"
+
+
+def _is_entry(node: Node) -> bool:
+    return (ENTRY.data, 0) in node.free
+
+
+def _fixed_name(name: str, subscript: str) -> str:
+    return f"{name} is one name, and would not vary with {subscript}; declare a vector, or define a function"
 
 
 def _quotient(top: Node, bottom: Node) -> Node:

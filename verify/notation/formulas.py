@@ -101,11 +101,18 @@ class FormulaReader(ExpressionReader):
 
     def _list(self) -> list[Node]:
         items = [self.sum()]
-        while comma := self.cursor.accept(","):
+        while self.cursor.peek().kind == ",":
+            self._refuse_decimal_comma()
+            comma = self.cursor.advance()
             items.append(self.sum())
             if not (items[-2].free and items[-1].free):
                 raise self.cursor.error("a comma is out of place; decimals take a point", comma)
         return items
+
+    def _refuse_decimal_comma(self) -> None:
+        before, after = self.cursor.peek(-1), self.cursor.peek(1)
+        if before.kind == after.kind == "number" and before.end + 1 == after.start and after.text != "0":
+            raise self.cursor.error("this comma is ambiguous: decimals take a point, and relations are joined by and")
 
     def _extend_list(self, sides: list[list[Node]], signs: list[Token]) -> None:
         """Take what follows a comma as more of the last side, unless it starts another clause."""
@@ -113,9 +120,7 @@ class FormulaReader(ExpressionReader):
         last = sides[-1][0]
         if self._at_predicate(1) or self._at_bracketed_formula(1):
             return
-        before, after = cursor.peek(-1), cursor.peek(1)
-        if before.kind == after.kind == "number" and before.end + 1 == after.start and after.text != "0":
-            raise cursor.error("this comma is ambiguous: decimals take a point, and relations are joined by and")
+        self._refuse_decimal_comma()
         cursor.advance()
         more = [] if self.random.at_chain() else cursor.separated(self.sum)
         following = _RELATIONS.get(cursor.peek().kind)
@@ -126,9 +131,9 @@ class FormulaReader(ExpressionReader):
             return
         direction = DIRECTIONS[_RELATIONS[signs[-1].kind]]
         if following and direction in "<>" and direction == DIRECTIONS[following] and last.free and more[0].free:
-            are_names = all(it.op == "var" for it in (last, *more))
             cursor.advance()
             bound = self.sum()
+            are_names = all(it.op == "var" and not it.free <= bound.free for it in (last, *more))
             if not (are_names and len(signs) == 1 and not sides[0][0].free and cursor.peek().kind not in _RELATIONS):
                 raise cursor.error(
                     "this comma could part two relations or list what lies between two bounds; use and", comma

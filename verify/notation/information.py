@@ -1,17 +1,20 @@
 """Reading what is said of random variables: H(X,Y|Z), I(X;Y|Z), independent(X,Y) and X -> Y -> Z."""
 
+from collections.abc import Collection
+
 from verify.kernel.syntax import Node, symbol
 from verify.notation import definitions
 from verify.notation.cursor import Cursor
 from verify.notation.definitions import NOTHING, group, groups, union
+from verify.notation.tokens import name_parts
 from verify.notation.vocabulary import Scope
 
 
 class RandomVariables:
     """Each method starts after the opening bracket, and stops before the closing one."""
 
-    def __init__(self, cursor: Cursor, scope: Scope) -> None:
-        self.cursor, self.scope = cursor, scope
+    def __init__(self, cursor: Cursor, scope: Scope, parameters: Collection[str]) -> None:
+        self.cursor, self.scope, self.parameters = cursor, scope, parameters
 
     def entropy(self) -> Node:
         variables, given = self._list(), self._given()
@@ -68,6 +71,8 @@ class RandomVariables:
         token = self.cursor.expect("name", _ONLY_NAMES)
         if kind := self.scope.declared.get(token.text) or ("definition" if token.text in self.scope.defined else ""):
             raise self.cursor.error(f"{token.text} is a {kind}, and so cannot be a random variable", token)
+        if any(part in self.parameters for part in (token.text, *name_parts(token.text)[1:])):
+            raise self.cursor.error("a random variable cannot be, or vary with, a definition's parameter", token)
         self.scope.random_variables[token.text] = None
         return group(symbol(token.text, 1))
 

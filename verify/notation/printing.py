@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
+from verify.caching import cached_property
 from verify.kernel.syntax import FALSE, ONE, Node, applied, opened, range_of, subtrees, symbol, var
-from verify.notation.definitions import OUTCOMES, SIZE, is_genuine, label_of, symbol_name
+from verify.notation.definitions import OUTCOMES, SIZE, generator, is_genuine, label_of, symbol_name
 from verify.notation.layouts import layout
 from verify.notation.pieces import (
     AND,
@@ -29,7 +30,7 @@ from verify.notation.pieces import (
     symbol_latex,
 )
 from verify.notation.shapes import fraction, is_chain, operands
-from verify.notation.tokens import is_name
+from verify.notation.tokens import is_name, name_parts
 from verify.notation.vocabulary import FUNCTION_NAMES
 
 MAX_PRINTED_LENGTH = 50_000
@@ -43,6 +44,7 @@ _RELATIONS = {
     "gt": Piece(">", ">"),
 }
 _OPERATORS = {"lambertw": "W", "atan": r"\arctan", "integer": r"\mathrm{integer}"}
+_FUNCTION_WORDS = FUNCTION_NAMES | {"lambertw", "not"}
 _RAISED = {2: "²", 3: "³"}
 _HIDDEN = {
     "law": Piece("Pr", r"\Pr"),
@@ -78,6 +80,8 @@ class _Printer:
     def __init__(self, root: Node, labels: bool, typed: bool, limit: int, terse: bool = False) -> None:
         self.root, self.labels, self.typed, self.limit, self.terse = root, labels, typed, limit, terse
         self.taken = {name for name, _ in root.free} | {label_of(it)[0] for it in subtrees(root) if it.op == "named"}
+        # As an index, the k of x_k would make that name seem to vary.
+        self.subscripts = {part for name, _ in root.free for part in name_parts(name)[1:]}
         self.open: set[str] = set()  # the names given to the binders around
         self.entries: tuple[Node, ...] = ()  # the open indices that run over the alphabet
         self.silent: Node | None = None  # the one of them at which a vector prints as its bare name
@@ -186,7 +190,7 @@ class _Printer:
         if node is SIZE:
             return called(Piece("size", r"\mathrm{size}"), self.some_vector())
         head = self.name(node.data) if node.op == "var" else name_piece(f"#{node.data}")
-        if node.args and not self.labels and node.data in FUNCTION_NAMES and node.args[0] is not self.silent:
+        if node.args and not self.labels and node.data in _FUNCTION_WORDS and node.args[0] is not self.silent:
             head = name_piece(repr(node.data))
         if len(node.args) == 1 and node.args[0] in self.entries:
             index = self.piece(node.args[0])
@@ -212,10 +216,14 @@ class _Printer:
         holders = (it for it in subtrees(self.root) if SIZE in it.args or (it.op, it.data) == ("named", "vector"))
         entries = (it for it in subtrees(*holders) if it.op == "var" and [arg.op for arg in it.args] == ["bound"])
         functions = (name for name, arity in sorted(self.root.free) if arity == 1)
-        return self.name(next(itertools.chain((it.data for it in entries), functions), "alphabet"))
+        random = {symbol_name(member) for it in self.parts if it.data == "group" for member in it.args[1:]}
+        names = itertools.chain((it.data for it in entries), functions)
+        return self.name(next((it for it in names if "#" not in it and it not in random), "alphabet"))
 
     def named(self, node: Node) -> Piece:
         genuine = not node.loose and is_genuine(node)
+        if genuine and node.data in ("generator at", "D[f]") and not (self.labels or self.is_generator(node.args[1])):
+            return self.piece(node.args[0])
         if genuine and (usual := layout(node, self)):
             return usual
         label, typeset = label_of(node)
@@ -224,11 +232,20 @@ class _Printer:
         head = Piece(label, typeset or symbol_latex(label))
         return called(head, *map(self.piece, node.args[1:])) if node.args[1:] else head
 
+    def is_generator(self, f: Node) -> bool:
+        """Only its declaration tells a reader that f(x) needs x ≥ 0, and that D[f] is of no bundled generator."""
+        name = symbol_name(f)
+        return name is not None and name not in _FUNCTION_WORDS and generator(f) in self.parts
+
+    @cached_property
+    def parts(self) -> set[Node]:
+        return set(subtrees(self.root))
+
     @contextmanager
     def binding(self, letters: str, *, entry: bool = False) -> Iterator[Node]:
         """A variable with a free letter, for as long as a binder is open."""
         names = (f"{letter}{serial or ''}" for serial in itertools.count() for letter in letters)
-        name = next(name for name in names if name not in self.taken | self.open)
+        name = next(name for name in names if name not in self.taken | self.subscripts | self.open)
         before = self.entries, self.silent
         self.open.add(name)
         if entry:

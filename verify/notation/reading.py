@@ -1,7 +1,7 @@
 """Reading a typed statement, with its hypotheses and definitions."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +18,7 @@ from verify.notation.latex_in import Translation, is_latex, translate
 from verify.notation.literals import quoted
 from verify.notation.points import shown_point
 from verify.notation.shapes import operands
-from verify.notation.tokens import TOO_DEEP, Token, complaint, tokens
+from verify.notation.tokens import TOO_DEEP, Token, complaint, name_parts, tokens
 from verify.notation.vocabulary import (
     CONSTANTS,
     DECLARATIONS,
@@ -92,6 +92,7 @@ def read_statement(
     hypotheses = [part for formula in typed for part in operands("and", [formula])]
     _check_declarations(hypotheses)
     _check_random_variables(formulas, list(scope.random_variables))
+    _check_labels(goal, mentioned, scope.vectors)
     notes = [*scope.notes, *(f"{name} is read as Euler's number" for name in sorted(euler))]
     notes += _notes_on_pi(where, typed)
     implicit = [definitions.alphabet()] * bool(scope.vectors) + [definitions.sample_space()] * bool(
@@ -170,7 +171,7 @@ def _declared(texts: Sequence[str], assumed: Sequence[Sequence[Token]]) -> dict[
     return declared
 
 
-def _defined(texts: Sequence[str], declared: Collection[str]) -> dict[str, Definition]:
+def _defined(texts: Sequence[str], declared: Mapping[str, str]) -> dict[str, Definition]:
     defined: dict[str, Definition] = {}
     for text in texts:
         cursor, usage = Cursor(text), "write a definition as d(p,q) = …"
@@ -183,6 +184,8 @@ def _defined(texts: Sequence[str], declared: Collection[str]) -> dict[str, Defin
             raise cursor.error(f"{name.text} already has a meaning; choose another name", name)
         if len(set(parameters)) < len(parameters):
             raise cursor.error("two parameters have one name", name)
+        if function := next((it for it in parameters if declared.get(it) in ("generator", "convex")), None):
+            raise cursor.error(f"{function} is a function, and a parameter is a number or a vector", name)
         defined[name.text] = Definition(tuple(parameters), text, cursor.place)
     return defined
 
@@ -208,6 +211,16 @@ def _check_random_variables(formulas: Sequence[Node], names: Sequence[str]) -> N
         parts = re.findall(r"[^\W\d_][\d_']*", name)
         if len(parts) > 1 and any(part in names for part in parts) and all(part[0].isupper() for part in parts):
             raise InputError(f"{name} would be one random variable; write {','.join(parts)}, or choose another name")
+
+
+def _check_labels(goal: Node, mentioned: Collection[str], vectors: Collection[str]) -> None:
+    for name, arity in sorted(goal.free):
+        stem, *subscripts = name_parts(name)
+        if subscripts and stem in vectors and not arity and name not in mentioned:
+            raise InputError(
+                f"{name} would be any number, with no tie to the vector {stem}; "
+                f'say what it is in a hypothesis, such as "{stem} <= {name}"'
+            )
 
 
 def _notes_on_pi(texts: Sequence[str], hypotheses: Sequence[Node]) -> list[str]:

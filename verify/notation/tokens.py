@@ -38,6 +38,12 @@ def is_name(text: str) -> bool:
     return bool(text) and _name_end(text, 0) == len(text)
 
 
+def name_parts(name: str) -> list[str]:
+    """The stem and the subscripts: x_i and xᵢ are both x and i."""
+    marked = re.sub(r"([₀-ₜᵢ-ᵪⱼ]+)", r"_\1", name.rstrip("'′″"))
+    return unicodedata.normalize("NFKC", marked).split("_")
+
+
 def complaint(text: str, place: int, cause: str) -> InputError:
     """An error that shows the text around the place, with a mark under it."""
     before, after = text[max(0, place - _CONTEXT) : place], text[place : place + _CONTEXT]

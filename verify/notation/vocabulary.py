@@ -58,6 +58,7 @@ class Scope:
     generators: Generators | None = None
     random_variables: dict[str, None] = field(default_factory=dict)  # in the order in which they were met
     expansions: dict[tuple[str, tuple[Node, ...]], Node] = field(default_factory=dict)  # by definition and arguments
+    borrowed: dict[str, set[str]] = field(default_factory=dict)  # the statement's names that each definition uses
     expanding: set[str] = field(default_factory=set)
     notes: dict[str, None] = field(default_factory=dict)
 

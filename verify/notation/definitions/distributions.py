@@ -21,7 +21,7 @@ from verify.kernel.syntax import (
     var,
 )
 from verify.notation.definitions.elementary import entropy_cell, kl_cell, log
-from verify.notation.definitions.registry import named, notation, provided
+from verify.notation.definitions.registry import is_genuine, named, notation, provided
 
 SIZE = var("#size")
 
@@ -60,7 +60,9 @@ def distribution(p: Node, low: Node = ONE, high: Node = SIZE) -> Node:
 @notation("of distributions")
 def of_distributions(quantity: Node, *arguments: Node) -> Node:
     """A quantity such as KL(p‖(p+q)/2), which is undefined unless these arguments of it are distributions."""
-    require(arguments and set(arguments) <= set(quantity.args[1:]), "these are not the quantity's arguments")
+    require(is_genuine(quantity, "H", "KL", "TV", "renyi", "D", "D[f]"), "this is no quantity of distributions")
+    start = {"renyi": 2, "D[f]": 2, "D": 4}.get(quantity.data, 1)
+    require(arguments and set(arguments) <= set(quantity.args[start:-2]), "these are not the quantity's arguments")
     return named("of distributions", provided(quantity, *map(distribution, arguments)), quantity, *arguments)
 
 

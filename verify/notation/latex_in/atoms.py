@@ -30,6 +30,7 @@ class Atom:
     marks: str = ""  # primes and stars
     spaced: bool = False  # whether a visible space comes before it
     braced: bool = False  # whether it stands alone in braces
+    font: str = ""  # the command that set a name upright or in script
 
     @property
     def is_bracket(self) -> bool:

@@ -4,10 +4,12 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from verify.notation.latex_in.atoms import BREAKS, Atom, Atoms, has, split
-from verify.notation.latex_in.formulas import is_formula
+from verify.notation.latex_in.atoms import BREAKS, Atom, Atoms, everything_in, has, split
+from verify.notation.latex_in.formulas import could_list, is_formula
 from verify.notation.latex_in.names import lone_name
 from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
+
+_PARTING = (*BREAKS, "remark")
 
 
 class Display(NamedTuple):
@@ -38,20 +40,43 @@ def cut(atoms: Atoms, place: Token) -> Display:
 
 def tidied(atoms: Atoms) -> Atoms:
     """Without labels, remarks and closing punctuation, and with a separator for each break that parts two things."""
-    shown = [it for it in atoms if it.kind not in ("label", "remark")]
-    runs = [list(run) for _, run in groupby(shown, lambda atom: atom.kind in (*BREAKS, ",", ";", "."))]
+    shown = [it for it in atoms if it.kind != "label"]
+    runs = [list(run) for _, run in groupby(shown, lambda atom: atom.kind in (*_PARTING, ",", ";", "."))]
     done: list[Atom] = []
+    row_start = 0
     for index, run in enumerate(runs):
-        if run[0].kind not in (*BREAKS, ",", ";", "."):
+        if run[0].kind not in (*_PARTING, ",", ";", "."):
             done += run
         elif done and index + 1 < len(runs):
-            done += _separator(done, run, [atom for later in runs[index + 1 : index + 4] for atom in later])
+            after = [atom for later in runs[index + 1 : index + 4] for atom in later]
+            separator = _separator(done, run, after)
+            if has(run, "row") and not separator:
+                _check_continuation(done[row_start:], after[0])
+            done += separator
+            row_start = len(done) if has(run, "row") else row_start
     return done
+
+
+def _check_continuation(row: Atoms, first: Atom) -> None:
+    """The next row would go on from the last thing in this one, though it is meant for the first."""
+    if first.kind in ("for", "entries", "and", "or") or row[-1].kind in ("for", "and", "or"):
+        return
+    start = next((index for index, atom in enumerate(row) if atom.kind == "relation"), len(row))
+    if has(row, "for") or has(row[start:], ",", ";", "and"):
+        advice = "give each statement its own display, and any condition as a hypothesis"
+        raise two_readings(first.place, "more of what starts the row above", "more of what ends it", advice)
+
+
+def _is_decimal_comma(before: Atom, comma: Atom, after: Atom) -> bool:
+    is_between_digits = before.kind == after.kind == "number" and not before.has_scripts and after.text != "0"
+    return comma.kind == "," and is_between_digits and after.place[2:] == (comma.place.line, comma.place.column + 1)
 
 
 def _separator(before: Atoms, breaks: Atoms, after: Atoms) -> list[Atom]:
     """What a run of breaks and punctuation amounts to: nothing, a comma, or a semicolon between two statements."""
-    first, is_broken = after[0], has(breaks, *BREAKS)
+    first, is_broken = after[0], has(breaks, *_PARTING)
+    if _is_decimal_comma(before[-1], breaks[0], first):
+        raise Unreadable(breaks[0].place, "this comma is ambiguous: decimals take a point, and a list takes a space")
     if has(breaks, ".") and not is_broken:
         raise Unreadable(breaks[0].place, r"this point is out of place; write a product with \cdot")
     if not is_broken:
@@ -64,7 +89,8 @@ def _separator(before: Atoms, breaks: Atoms, after: Atoms) -> list[Atom]:
     if first.kind != "-" or not has(split(before, (",", ";"))[0][-1], "relation"):
         return []
     row = split(after, ("row",))[0][0]
-    if not has(row, "relation") or (has(breaks, "&") and has(breaks, "gap") and has(breaks, "row")):
+    indent = split(breaks, ("row",))[0][-1]
+    if not has(row, "relation") or (has(indent, "&") and has(indent, "gap") and has(breaks, "row")):
         return []
     if has(breaks, "row") and not has(breaks, "&") and has(split(row, ("relation",))[0][0], "&"):
         return separator
@@ -93,8 +119,7 @@ def _statements(atoms: Atoms) -> list[tuple[str, Atoms]]:
     (first, *runs), separators = split(atoms, (",", ";", "and"))
     found, kinds = [list(first)], [""]
     for index, (separator, run) in enumerate(zip(separators, runs, strict=True)):
-        ends = split(found[-1], ("relation", ","))[0][-1], split(run, ("relation",))[0][0]
-        is_list = all(map(lone_name, ends)) and separator.text != "break"
+        is_list = could_list(found[-1], runs[index:]) and separator.text != "break"
         is_whole = is_formula(found[-1]) and any(map(is_formula, runs[index:]))
         if separator.kind != "," or (is_whole and not is_list):
             found.append(list(run))
@@ -105,10 +130,16 @@ def _statements(atoms: Atoms) -> list[tuple[str, Atoms]]:
 
 
 def _is_aside(atoms: Atoms) -> bool:
-    """Whether it only bounds some variables by numbers or by each other."""
-    sides = split(atoms, ("relation", ","))[0]
-    is_plain = all(lone_name(side) or not any(map(_holds_name, side)) for side in sides)
-    return has(atoms, "in") or (has(atoms, "relation") and is_plain and any(map(lone_name, sides)))
+    """Whether it only bounds some variables by numbers or by each other, or bounds the likes of |x| or p + q."""
+    varying = [side for side in split(atoms, ("relation", ","))[0] if any(map(_holds_name, side))]
+    is_plain = all(map(lone_name, varying)) or (len(varying) == 1 and _is_plain(varying[0]))
+    return has(atoms, "in") or (has(atoms, "relation") and bool(varying) and is_plain)
+
+
+def _is_plain(side: Atoms) -> bool:
+    """Whether it has only letters, numbers, signs and bars."""
+    bare = (it for it in everything_in(side) if (it.kind, it.text) != ("fence", "|") or it.sup)
+    return all(it.kind in ("name", "number", "+", "-") and it.sup is None for it in bare)
 
 
 def _holds_name(atom: Atom) -> bool:

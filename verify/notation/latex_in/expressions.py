@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from verify.notation.latex_in import information
-from verify.notation.latex_in.atoms import Atom, Atoms, has, lists_in, split, term_from
+from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, has, lists_in, split, term_from
 from verify.notation.latex_in.layout import lay_out
 from verify.notation.latex_in.names import lone_name, name_of, name_or_stem
 from verify.notation.latex_in.scope import EULER, Scope
@@ -139,12 +139,21 @@ class _Product:
             if atom.kind == "frac" and all(map(_is_number, atom.parts)):
                 fraction = "/".join(part[0].text for part in atom.parts)
                 raise two_readings(atom.place, f"{before.text} + {fraction}", f"{before.text}*{fraction}", r"add \cdot")
+        if before.kind == "name" and not before.has_scripts and self.is_numbering(atom):
+            advice = rf"write {before.text}_{{{atom.text}}}, or \cdot for a product"
+            raise two_readings(before.place, f"the name {before.text}{atom.text}", f"{before.text}*{atom.text}", advice)
         hypothesised = self.scope.survey.hypothesised
         if before.kind == atom.kind == "name" and lone_name(before.sup or ()) == "T" and "T" not in hypothesised:
             raise two_readings(before.place, "a power", "a transpose", r"write \cdot, or a \sum")
         is_delta = before.text == "Delta" and not before.has_scripts and "Delta" not in hypothesised
         if is_delta and atom.kind == "name" and not atom.spaced:
             raise two_readings(before.place, f"Delta*{atom.text}", "one name", rf"write \cdot, or \Delta_{atom.text}")
+
+    @staticmethod
+    def is_numbering(atom: Atom) -> bool:
+        """Whether a number after a letter may be part of its name: that of x1^2 may, and that of n2^n may not."""
+        is_base = any(it.kind == "name" for it in everything_in(atom.sup or ()))
+        return atom.kind == "number" and atom.text.isdigit() and not (atom.spaced or is_base)
 
     def scientific(self) -> Written | None:
         r"""3 \cdot 10^{-12} is one number."""
@@ -223,6 +232,9 @@ class _Product:
         """Braces group for the author, but the reader of the page does not see them."""
         inside = atom.parts[0]
         value = self.read(inside, atom.place)
+        follows_operand = self.place > 1 and self.atoms[self.place - 2].ends_operand
+        if follows_operand and inside[0].kind in ("+", "-"):
+            raise two_readings(atom.place, "a sum", "a product", "put the sign before the braces, or add brackets")
         is_sum = len(term_from(inside, 0)) < len(inside)
         if (is_sum and not self.is_alone) or ((atom.sup is not None or self.at("!")) and not _looks_whole(inside)):
             raise two_readings(atom.place, f"({value.text})", f"{value.text} without brackets, as it is printed")
@@ -248,7 +260,7 @@ class _Product:
         scope, bracket, name = self.scope, self.peek(), name_or_stem(atom)
         if bracket is not None and bracket.is_bracket and name not in (*scope.parameters, *scope.counters):
             if name in scope.survey.functions:
-                return self.applied(atom, call(scope.spelt(name_of(atom)), *self.arguments(bracket)))
+                return self.own_function(atom, scope.spelt(name_of(atom)), bracket)
             if information.is_divergence(atom, bracket):
                 return self.divergence(atom, bracket)
             if name in ("h", "H", "I") and self.is_notation(atom, bracket):
@@ -259,6 +271,12 @@ class _Product:
                 advice = r"define it, or write a product with \cdot"
                 raise Unreadable(atom.place, f"{name} is not a known function, and is nowhere else a factor; {advice}")
         return self.with_power(Written(scope.variable(atom)), atom, is_named=True)
+
+    def own_function(self, head: Atom, name: str, bracket: Atom) -> Written:
+        value = call(name, *self.arguments(bracket))
+        if name in self.scope.survey.summing and any(mentions([bracket], it) for it in self.scope.free_indices):
+            raise Unreadable(head.place, f"{name} may sum over the alphabet, so it takes an entry only under a sum")
+        return self.applied(head, value)
 
     def is_notation(self, atom: Atom, bracket: Atom) -> bool:
         """Whether h(…), H(…) or I(…) is the function, where the letter may be a variable too."""
@@ -307,7 +325,9 @@ class _Product:
             return self.prefix_function(head)
         if bracket is None or not bracket.is_bracket:
             raise Unreadable(head.place, f"{name} needs its arguments in brackets")
-        if name in self.scope.survey.functions or (name in BRACKETED_FUNCTIONS and name != "size"):
+        if name in self.scope.survey.functions:
+            return self.own_function(head, name, bracket)
+        if name in BRACKETED_FUNCTIONS and name != "size":
             return self.applied(head, call(name, *self.arguments(bracket)))
         if name == "size":
             return self.applied(head, call(name, self.read_vector(bracket.parts[0], bracket.place)))
@@ -404,9 +424,12 @@ def _series(sign: Atom, span: Range, body: Atoms, scope: Scope) -> Written:
         return call("sum", expression(body, inner, sign.place), Written(scope.spelt(index)), *ends)
     if span.alphabet and survey.alphabets - {span.alphabet}:
         raise Unreadable(sign.place, "all sums without ends run over one alphabet, but this one names another")
+    survey.alphabets |= {span.alphabet} - {""}
     is_number = bool(span.high) and any(lone_name([atom]) == index for inner in lists_in(body) for atom in inner)
     in_inner_sum = any(it.index != index and mentions(reach, index) for _, it, reach in sums_in(body))
-    is_silent = not (is_number or in_inner_sum)
+    # A definition would take a vector's bare name for the whole vector.
+    in_definition = any(name_or_stem(atom) in survey.summing for atom in everything_in(body))
+    is_silent = not (is_number or in_inner_sum or in_definition)
     inner = replace(
         scope,
         counters=(*(it for it in scope.counters if it != index), *[index] * is_number),

@@ -1,6 +1,7 @@
 """From atoms to a formula of the text language: relations, memberships and declarations, with `and` and `or`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from verify.notation.latex_in.atoms import Atom, Atoms, has, split
@@ -10,6 +11,7 @@ from verify.notation.latex_in.names import lone_name, subscript_text
 from verify.notation.latex_in.scope import Scope
 from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
 from verify.notation.latex_in.vocabulary import DECLARATIONS, RELATIONS
+from verify.notation.tokens import is_name
 
 _CONNECTIVES = ("and", "or", ";")
 
@@ -23,6 +25,13 @@ def _is_bracketed_formula(atom: Atom) -> bool:
     return atom.is_bracket and not atom.has_scripts and is_formula(atom.parts[0])
 
 
+def could_list(before: Atoms, runs: Sequence[Atoms]) -> bool:
+    """Whether the comma between these stands among names that lie between two bounds, as in 0 < p, q < 1."""
+    ends = split(before, ("relation", ","))[0][-1], split(runs[0], ("relation",))[0][0]
+    earlier, later = ([it.text[0] for run in side for it in run if it.kind == "relation"] for side in ([before], runs))
+    return all(map(lone_name, ends)) and earlier[-1:] + later[:1] in (["<", "<"], [">", ">"])
+
+
 def formula(atoms: Atoms, scope: Scope, place: Token) -> str:
     r"""The text is empty if nothing is assumed, as by x \in \mathbb R."""
     scope = replace(scope, free_indices=set())
@@ -31,6 +40,8 @@ def formula(atoms: Atoms, scope: Scope, place: Token) -> str:
     places = [place, *(atom.place for atom in connectives)]
     texts = [_clause(clause, scope, at) for clause, at in zip(clauses, places, strict=True)]
     words = ["", *(" or " if atom.kind == "or" else " and " for atom in connectives)]
+    if " or " in words and any(map(_has_two_parts, split(main, ("or",))[0])):
+        raise two_readings(place, "an 'or' of all that is here", "an 'or' of one part")
     if " or " in words and not all(texts):
         raise Unreadable(place, "one side of this 'or' always holds")
     text = "".join(word + it for word, it in zip(words, texts, strict=True) if it).removeprefix(" and ")
@@ -42,24 +53,36 @@ def formula(atoms: Atoms, scope: Scope, place: Token) -> str:
     return f"{text} for every entry"
 
 
+def _has_two_parts(atoms: Atoms) -> bool:
+    return sum(map(is_formula, split(atoms, (",", ";"))[0])) > 1
+
+
 def _clause(atoms: Atoms, scope: Scope, place: Token) -> str:
-    """Commas are left for the text language to read, but for those of a membership."""
+    """Commas are left for the text language to read, but for those beside a membership or a wide space."""
     if has(atoms, "->"):
         return random_variables(atoms, scope)
-    parts: list[str] = []
+    runs, commas = split(atoms, (",",))
+    if not any(map(is_formula, runs)):
+        raise Unreadable(atoms[0].place if atoms else place, r"a statement compares expressions, as with \le or =")
+    parts: list[list[str]] = [[]]
     waiting: list[Atoms] = []
-    for run in split(atoms, (",",))[0]:
+    for index, run in enumerate(runs):
+        if index and not waiting and any(map(is_formula, runs[index:])):
+            if commas[index - 1].text == "break":
+                parts.append([])
+            elif run and run[0].spaced and could_list(runs[index - 1], runs[index:]):
+                advice = r"drop the space, or write \text{ and }"
+                raise two_readings(commas[index - 1].place, "names between two bounds", "two relations", advice)
         if has(run, "in"):
-            parts.append(_membership(waiting, run, scope))
+            parts += [[_membership(waiting, run, scope)], []]
         elif is_formula(run):
-            parts += [_chain(it, scope, place) for it in (*waiting, run)]
+            parts[-1] += [_chain(it, scope, place) for it in (*waiting, run)]
         else:
             waiting.append(run)
             continue
         waiting = []
-    if not parts:
-        raise Unreadable(atoms[0].place if atoms else place, r"a statement compares expressions, as with \le or =")
-    return ", ".join(filter(None, [*parts, *(_chain(it, scope, place) for it in waiting)]))
+    parts[-1] += [_chain(it, scope, place) for it in waiting]
+    return " and ".join(filter(None, (", ".join(filter(None, part)) for part in parts)))
 
 
 def _chain(atoms: Atoms, scope: Scope, place: Token) -> str:
@@ -99,19 +122,21 @@ def _membership(earlier: list[Atoms], atoms: Atoms, scope: Scope) -> str:
 
 
 def _within(member: str, collection: Atom, scope: Scope) -> str:
+    # A variable is real already. Of anything else, that says that it is defined and finite.
+    is_real = is_name(member) and member != "inf" and member not in scope.survey.constants
     if not collection.is_bracket or collection.has_scripts:
-        return _within_numbers(member, collection)
+        return _within_numbers(member, collection, is_real)
     items = [expression(run, scope, collection.place).text for run in split(collection.parts[0], (",",))[0]]
     if collection.text == "{":
         return "(" + " or ".join(f"{member} == {item}" for item in items) + ")"
     if len(items) != 2:
         raise Unreadable(collection.place, "an interval has two ends, with a comma between them")
-    low = f"{items[0]} {'<=' if collection.text in ('[', '[)') else '<'} " * (items[0] != "-inf")
-    high = f" {'<=' if collection.text in ('[', '(]') else '<'} {items[1]}" * (items[1] != "inf")
+    low = f"{items[0]} {'<=' if collection.text in ('[', '[)') else '<'} " * (items[0] != "-inf" or not is_real)
+    high = f" {'<=' if collection.text in ('[', '(]') else '<'} {items[1]}" * (items[1] != "inf" or not is_real)
     return low + member + high if low or high else ""
 
 
-def _within_numbers(member: str, collection: Atom) -> str:
+def _within_numbers(member: str, collection: Atom, is_real: bool) -> str:
     script = subscript_text(collection) + collection.marks + "".join(it.text or it.kind for it in collection.sup or ())
     script = re.sub(r"\\[a-z]+", lambda command: RELATIONS.get(command[0], command[0]), script)
     letter = collection.text.removesuffix("_bb") if collection.text.endswith("_bb") else ""
@@ -122,7 +147,8 @@ def _within_numbers(member: str, collection: Atom) -> str:
     if letter in ("N", "Z", "R") and script == "+":
         raise two_readings(collection.place, f"{member} > 0", f"{member} >= 0", r"write _{>0} or _{\ge 0} on the set")
     bound = re.fullmatch(r"([<>]=?)(\d+)", script)
-    if letter not in ("N", "Z", "R") or (script and not bound):
+    is_doubtful = (collection.sub and collection.sup) or (letter == "N" and script.startswith("<"))
+    if letter not in ("N", "Z", "R") or (script and not bound) or is_doubtful:
         raise Unreadable(collection.place, "this set is not known; give inequalities, or distribution(p) or vector(x)")
-    whole = [f"integer({member})"] * (letter != "R")
-    return " and ".join([*whole, *([f"{member} {bound[1]} {bound[2]}"] if bound else [])])
+    kind = [f"integer({member})"] if letter != "R" else [f"-inf < {member} < inf"] * (not is_real)
+    return " and ".join([*kind, *([f"{member} {bound[1]} {bound[2]}"] if bound else [])])

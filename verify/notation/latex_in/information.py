@@ -22,7 +22,9 @@ def random_variables(atoms: Atoms, scope: Scope) -> str:
             text += _SEPARATORS[atom.kind]
             continue
         text += "," * bool(before and before.kind not in _SEPARATORS)
-        if atom.kind == "name" and atom.sup is None and not subscript_letters(atom) & set(scope.counters):
+        if {name_or_stem(atom), *subscript_letters(atom)} & {*scope.counters, *scope.alphabet_indices}:
+            raise Unreadable(atom.place, "a random variable cannot be, or vary with, the index of a sum")
+        if atom.kind == "name" and atom.sup is None:
             text += name_of(atom)
         elif atom.is_bracket and not atom.has_scripts:
             text += f"({random_variables(atom.parts[0], scope)})"

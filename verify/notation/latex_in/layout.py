@@ -19,13 +19,18 @@ _MARKS = {r"\prime": "'", r"\prime\prime": "''", "*": "*", r"\ast": "*", r"\star
 _SWITCHES = {r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\it": r"\mathit", r"\sf": r"\mathsf"}
 # What may follow each sign that is no digit, in 1{,}000.5 or 1e-3.
 _WITHIN_NUMBERS = {"{": (",",), ",": ("}",), "e": ("+", "-"), **dict.fromkeys((".", "}", r"\,", "+", "-"), ())}
+_CONDITION = (
+    r"[<>=≤≥≠]|\\([lgn]e(q|qslant)?|[lg]t|in)(?![a-z])"
+    r"|\b(even|odd|integer|(non-?)?(positive|negative|zero)|large|small|otherwise)\b"
+)
+_INEXACT = r"^([.d]|\\(cdot|bullet|circ|sim))$|\\to|\\rightarrow"
 _PHRASES = {
     "and": r"and",
     "or": r"or",
     "for": r"(for( (all|every|any|each))?( real)?|if|when(ever)?|where|provided( that)?)",
     "entries": r"for every entry",
     "remark": r"(?!.*\b(for|if|when|whenever|where|provided|unless|assuming)\b)"
-    r"([(\[][^$]*[)\]]|[(\[]?(by|since|because|using|from)\b.*)",
+    rf"((?!.*({_CONDITION}))[(\[][^$]*[)\]]|[(\[]?(by|since|because|using|from)\b.*)",
     "gap": r"[.,;]?",
 }
 # Each level of brackets costs the reader several calls.
@@ -268,14 +273,14 @@ class _Layout:
         if text in words.IGNORED_WITH_ARGUMENT or text == r"\hspace":
             stream.take("*")
             said = spelling(stream.argument(token))
-            if text == r"\tag" and re.match(r"(for|if|when)\b|\$.*([<>=]|\\[lg]e|\\in)", said):
+            if text == r"\tag" and re.search(rf"^(for|if|when)\b|{_CONDITION}", said):
                 raise Unreadable(token, r"this tag may be a condition; give it as a hypothesis, or after \text{for}")
             if text == r"\hspace":
                 self.add("gap", token)
-        elif text in words.ANNOTATED or text == r"\textcolor":
-            note = spelling(stream.argument(token))
-            if re.search(r"def|\\triangle|\\Delta", note):
-                raise Unreadable(token, f"this {words.REFUSED[':']}")
+        elif text in words.ANNOTATED:
+            self.annotated(token, spelling(stream.argument(token)), stream.argument(token))
+        elif text == r"\textcolor":
+            stream.argument(token)
             self.group(token, stream.argument(token))
         elif text in (r"\underbrace", r"\overbrace"):
             self.group(token, stream.argument(token))
@@ -306,6 +311,15 @@ class _Layout:
             return False
         return True
 
+    def annotated(self, token: Token, note: str, sign: Sequence[Token]) -> None:
+        if re.search(r"def|\\triangle|\\Delta", note):
+            raise Unreadable(token, f"this {words.REFUSED[':']}")
+        if re.search(_INEXACT, note):
+            raise Unreadable(token, f"{note} may change the meaning of what it marks")
+        if [atom.kind for atom in self.inner(sign)] != ["relation"]:
+            raise Unreadable(token, rf"{token.text} may only annotate a relation; mark a letter with \hat or the like")
+        self.group(token, sign)
+
     def marked_letter(self, token: Token) -> None:
         match self.argument(token):
             case [Atom(kind="name", sup=None) as letter]:
@@ -313,7 +327,8 @@ class _Layout:
                     name = _GLYPHS.get(letter.text, letter.text) + words.ACCENTS[token.text]
                 else:
                     name = f"{letter.text}_{words.FONTS[token.text]}"
-                self.atoms.append(replace(letter, text=name, spaced=self.spaced))
+                font = token.text if token.text == r"\mathscr" else letter.font
+                self.atoms.append(replace(letter, text=name, spaced=self.spaced, font=font))
                 self.spaced = False
             case _:
                 raise Unreadable(token, f"{token.text} may mark one letter, to make a name")
@@ -330,6 +345,7 @@ class _Layout:
             self.add("number", token, "exp(1)")
         elif re.fullmatch(r"[A-Za-z]\w*", word, re.ASCII) and (word.isalnum() or r"\_" in spelling(inside)):
             self.add("name", token, word)
+            self.atoms[-1].font = token.text if len(word) == 1 and token.text != r"\mathit" else ""
         else:
             self.group(token, inside)
 
@@ -337,7 +353,7 @@ class _Layout:
         dollar = next((index for index, it in enumerate(inside) if it.text == "$"), None)
         if dollar and self.phrase(inside[:dollar]) == "for":
             self.add("for", token)
-            return self.stream.push([it for it in inside[dollar:] if it.text != "$"])
+            return self.stream.push(_as_mathematics(inside[dollar:]))
         if kind := self.phrase(inside):
             return self.add(kind, token)
         word = spelling(inside)
@@ -350,6 +366,20 @@ class _Layout:
         said = " ".join("".join(SPACE if it.text in words.THIN_SPACES else it.text for it in inside).lower().split())
         said = said.lstrip(", ") or said
         return next((kind for kind, pattern in _PHRASES.items() if re.fullmatch(pattern, said)), None)
+
+
+def _as_mathematics(prose: Sequence[Token]) -> list[Token]:
+    r"""Text with formulas between dollars, turned inside out: the words go into \text, and stay words."""
+    runs: list[list[Token]] = [[]]
+    for token in prose:
+        runs.append([]) if token.text == "$" else runs[-1].append(token)
+    found: list[Token] = []
+    for index, run in enumerate(runs):
+        if index % 2 or spelling(run) in ("", ",", "."):
+            found += run
+        else:
+            found += [*(run[0]._replace(text=it) for it in (r"\text", "{")), *run, run[0]._replace(text="}")]
+    return found
 
 
 def _too_deep(token: Token) -> Unreadable:

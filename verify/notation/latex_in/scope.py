@@ -7,9 +7,14 @@ from verify.notation.latex_in.names import name_of, stem_of, subscript_letters, 
 from verify.notation.latex_in.sums import entry_at
 from verify.notation.latex_in.survey import Survey
 from verify.notation.latex_in.tokens import Unreadable, two_readings
+from verify.notation.latex_in.vocabulary import LETTER_NAMES
 
 EULER = "exp(1)"
 VARIABLE_PI = "π"
+
+
+def _is_letter(text: str) -> bool:
+    return (len(text) == 1 and text.isalpha()) or text in LETTER_NAMES
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Scope:
         atom, survey = atoms[place], self.survey
         following = atoms[place + 1].parts[0] if place + 1 < len(atoms) and atoms[place + 1].is_bracket else ()
         for index in (subscript_text(atom), *(it.text for it in following[:1])):
-            found = entry_at(atoms, place, index) if index.isalpha() else None
+            found = entry_at(atoms, place, index) if _is_letter(index) else None
             if not found or found[0] not in survey.vectors or (found[1] == 1 and self._is_own_name(atom)):
                 continue
             self.free_indices.add(index)
@@ -72,7 +77,8 @@ class Scope:
             return self.size()
         if name in survey.vectors:
             return self._whole_vector(atom, name)
-        if atom.sub is not None and stem_of(atom) in survey.vectors and subscript_text(atom).isdigit():
+        is_label = not subscript_letters(atom) or subscript_text(atom) in ("max", "min", "star")
+        if stem_of(atom) in survey.vectors and (subscript_text(atom).isdigit() or not is_label):
             raise Unreadable(place, f"one entry of the vector {stem_of(atom)} cannot be singled out")
         if name.endswith("_bb"):
             raise Unreadable(place, rf"\mathbb{{{name[0]}}} is not a number: it is outside the statement language")

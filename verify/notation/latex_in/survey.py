@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from verify.notation.latex_in.atoms import Atom, Atoms, lists_in, split
-from verify.notation.latex_in.names import lone_name, name_of, name_or_stem, stem_of
+from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, lists_in, split
+from verify.notation.latex_in.layout import lay_out
+from verify.notation.latex_in.names import lone_name, name_of, name_or_stem, stem_of, subscript_letters
 from verify.notation.latex_in.sums import Range, sums_in, vectors_in
-from verify.notation.latex_in.tokens import Token, Unreadable
+from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
 from verify.notation.latex_in.vocabulary import DECLARATIONS
 
 
@@ -46,8 +47,15 @@ def names_in(atoms: Atoms) -> set[str]:
 
 
 def letters_in(atoms: Atoms) -> set[str]:
-    """The names, and their stems too, since p_i may be an entry of p."""
-    return {name for atom, _ in occurrences(atoms) for name in (name_or_stem(atom), stem_of(atom))}
+    r"""The names; their stems, since p_i may be an entry of p; the functions; and the b of \log_b and f of D_f."""
+    found = {name for atom, _ in occurrences(atoms) for name in (name_or_stem(atom), stem_of(atom))}
+    limits = [part for _, span, _ in sums_in(atoms) for part in (span.low, span.high)]
+    for atom in (atom for whole in (atoms, *limits) for atom in everything_in(whole)):
+        if atom.kind == "function":
+            found |= {atom.text, *(letters_in(lay_out(atom.sub)) if atom.sub else ())}
+        elif atom.text == "D" and len(subscript_letters(atom)) == 1:
+            found |= subscript_letters(atom)
+    return found
 
 
 def declared(hypotheses: Sequence[Atoms], *kinds: str) -> list[str]:
@@ -60,6 +68,7 @@ def declared(hypotheses: Sequence[Atoms], *kinds: str) -> list[str]:
 class Survey:
     functions: set[str] = field(default_factory=set)  # defined with parameters, or declared convex
     constants: set[str] = field(default_factory=set)  # defined without parameters
+    summing: set[str] = field(default_factory=set)  # the functions that may put an argument under a sum
     factors: set[str] = field(default_factory=set)  # seen with no bracket after them
     variables: set[str] = field(default_factory=set)  # declared to be integers, or compared with something
     hypothesised: set[str] = field(default_factory=set)
@@ -86,7 +95,29 @@ def survey_of(claims: Sequence[Atoms], hypotheses: Sequence[Atoms], definitions:
         survey.factors |= {name_or_stem(atom) for atom, bracketed in occurrences(atoms) if not bracketed}
         for sign, span, body in sums_in(atoms):
             _note_sum(survey, sign, span, body, parameters)
+    survey.summing = _summing(definitions, survey.vectors)
+    for name, _, body in definitions:
+        stem, _, subscript = name.rpartition("_")
+        if stem in survey.vectors and len(subscript) == 1:
+            advice = f"{stem} is a vector, whose entries cannot be defined; define a function {stem}(k)"
+            raise Unreadable(body[0].place, advice)
+    _check_fonts(claims)
     return survey
+
+
+def _summing(definitions: Sequence[Definition], vectors: Sequence[str]) -> set[str]:
+    letters = {it.name: letters_in(it.body) for it in definitions if it.parameters}
+    found = {it.name for it in definitions if it.parameters and any(sums_in(it.body))}
+    while more := {name for name, used in letters.items() if used & {*found, *vectors}} - found:
+        found |= more
+    return found
+
+
+def _check_fonts(claims: Sequence[Atoms]) -> None:
+    fonts: dict[str, str] = {}
+    for atom, _ in (it for claim in claims for it in occurrences(claim)):
+        if fonts.setdefault(name_or_stem(atom), atom.font) != atom.font:
+            raise two_readings(atom.place, "one letter in two fonts", "two variables", "use one font, or two letters")
 
 
 def _is_about_pi(hypothesis: Atoms) -> bool:

@@ -157,4 +157,7 @@ def _definition(definition: Definition, survey: Survey, place: Token) -> str:
     head = scope.spelt(definition.name)
     if definition.parameters:
         head += f"({', '.join(map(scope.spelt, definition.parameters))})"
-    return f"{head} = {expression(definition.body, scope, place).text}"
+    body = expression(definition.body, scope, place).text
+    if scope.free_indices:
+        raise Unreadable(place, f"no sum runs over this {min(scope.free_indices)}; define a function of the entries")
+    return f"{head} = {body}"

@@ -1,0 +1,126 @@
+"""Texts that look as if they said one thing: each is read as a reader would, or refused."""
+
+import pytest
+import sympy
+
+import verify
+from verify.errors import InputError
+from verify.kernel.meaning import holds
+from verify.notation import read_statement, text
+from verify.proving import read
+
+LAWS = "distribution(p,q)"
+
+
+def meaning(statement, *given):
+    define = [it.removeprefix("define ") for it in given if it.startswith("define ")]
+    found = read(statement, [it for it in given if not it.startswith("define ")], define).statement
+    return holds(found.goal), set(found.assumption().args)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (["g(p) == g(q)", LAWS, "define g(a) = H(a)"], ["H(p) == H(q)", LAWS]),
+        (["sum(g(j),j,1,size(p)) > 0", LAWS, "define g(i) = p[i]^2"], ["sum(p^2) > 0", LAWS]),
+        (["g(p+q) > 0", LAWS, "define g(a) = sum(a[i]*i,i,1,size(p))"], ["sum((p[i]+q[i])*i,i,1,size(p)) > 0", LAWS]),
+        (["g(2) > 0", "define S(n) = sum(k,k,1,n)", "define g(k) = S(k)"], ["sum(k,k,1,2) > 0"]),
+        (["x < 1", r"x \in (0,\infty), y \in (-\infty,1)"], ["x < 1", "0 < x", "y < 1"]),
+        (["x < 1", r"0 < x, y \in \mathbb R, z < 1"], ["x < 1", "0 < x", "z < 1"]),
+        (["x < 1", r"0 < x, \quad y < 1"], ["x < 1", "0 < x", "y < 1"]),
+        ([r"x \le 1", "0 < x, y < 1"], ["x <= 1", "0 < x < 1", "0 < y < 1"]),
+        ([r"D(p\|q) \in [0,\infty)", LAWS], ["0 <= KL(p||q) < inf", LAWS]),
+        ([r"c \in \mathbb R", LAWS, r"define c = D(p\|q)"], ["-inf < KL(p||q) < inf", LAWS]),
+        (["x > 0", r"\sqrt x \in \mathbb R"], ["x > 0", "-inf < sqrt(x) < inf"]),
+        ([r"x \le y \text{ since } z^2 \ge 0"], ["x <= y and z^2 >= 0"]),
+        ([r"x \le y \text{ for $x > 0$, $y > 0$ and $z > 0$.}"], ["x <= y", "x > 0", "y > 0", "z > 0"]),
+        ([r"n2^n \ge a \cdot {-b}"], ["n*2^n >= a*(-b)"]),
+        (
+            [r"\sum_i g(p_i) = 1", LAWS, r"define g(t) = \sum_j t q_j"],
+            ["sum(sum(p[i]*q),i,1,size(p)) == 1", LAWS],
+        ),
+        (
+            [r"\sum_i g(p_i) = 1", LAWS, r"define g(t) = u(t)", r"define u(t) = \|tq\|_1"],
+            ["sum(sum(abs(p[i]*q)),i,1,size(p)) == 1", LAWS],
+        ),
+        ([r"\sum_i p_i^2 \le p_{\max}", LAWS, r"p_i \le p_{\max}"], ["sum(p^2) <= p_max", LAWS, "p <= p_max"]),
+    ],
+    ids=lambda texts: texts[0],
+)
+def test_it_is_read_as_meant(typed, meant):
+    assert meaning(*typed) == meaning(*meant)
+
+
+@pytest.mark.parametrize(
+    ("cause", "typed"),
+    [
+        ("parameter", ["J(A,B) == J(A,C)", "define J(X,Y) = I(X;Y)"]),
+        ("parameter", ["g(1) == g(2)", "define g(k) = H(X_k)"]),
+        ("parameter", [r"g(A) \le g(B)", "define g(X) = H(X)"]),
+        ("is a function", ["g(1) == g(2)", "convex(f)", "define g(f) = f(2)"]),
+        ("does not reach", ["D[pearson](p||q) >= 0", LAWS, "define pearson(r) = -(r-1)^2"]),
+        ("rename one", ["f(2) == 3", "define g(t) = t + x", "define u(t) = g(t)", "define f(x) = u(1)"]),
+        ("rename one", ["f(q) == 3", LAWS, "define Z = sum(p^2)", "define c = Z", "define f(p) = sum(p)/c"]),
+        ("not vary", ["sum(x_i*y_i,i,1,3)^2 == sum(x_i^2,i,1,3)*sum(y_i^2,i,1,3)"]),
+        ("not vary", ["sum(xᵢ,i,1,3) == 3*xᵢ"]),
+        ("not vary", ["sum(H(X_k),k,1,3) > 0"]),
+        ("not vary", ["g(1) == g(2)", "define g(k) = x_k"]),
+        ("both the index", ["sum(H(k),k,1,3) > 0"]),
+        ("number of its own", ["sum(p_i) == 1", LAWS]),
+        ("number of its own", ["p₁ <= 1", LAWS]),
+        ("no vector here varies", ["sum(p,i,1,size(p)) == 1", LAWS]),
+        ("comma", ["y > 0", "0 < x, y <= x"]),
+        ("decimals", ["x+0,5y <= x+y"]),
+        ("decimals", [r"y \le x + 0,5 y"]),
+        ("two readings", ["x < 1", r"0 < x,\ y < 1"]),
+        ("two readings", ["a > 0", r"a>0; b>0 \text{ or } c>0"]),
+        ("two readings", ["a > 0", r"a \in (0,1), b>0 \text{ or } c>0"]),
+        ("two readings", [r"x > 5 \\ x^2 \le 0 \text{ or } x^3 > 0"]),
+        ("not known", ["n > 0", r"n \in \mathbb N_{\le 5}"]),
+        ("not known", ["x > 1", r"x \in \mathbb R_{\ge 0}^2"]),
+        ("compares", [r"x \le 1 \text{ by } (3)"]),
+        ("'small'", [r"x^3 \ge 0 \quad \text{for $x>0$ small}"]),
+        ("may change", [r"(-1)^n = -1 \quad \text{(n odd)}"]),
+        ("may change", [r"x^3 \ge 0 \quad \text{(x > 0)}"]),
+        ("condition", [r"(-1)^n = -1 \tag{n odd}"]),
+        ("row above", [r"x &\ge 0 \quad \text{for } x > 1 \\ &\ge -5"]),
+        ("row above", [r"x^2+1 &\ge 1 && \text{since } x^2+5 \ge 5 \\ &\ge 2"]),
+        ("row above", [r"a^2 &= b & c^2 &= d \\ &= u & &= v"]),
+        ("a subtraction", [r"a^2 &\le b &\quad& \\ -c^2 &\le d"]),
+        ("as a condition", [r"\sqrt{x^2} = x, x \ge 0"]),
+        ("as a condition", [r"x^2 \le |x|, \quad |x| \le 1"]),
+        ("as a condition", [r"4pq \le 1, \quad p + q = 1"]),
+        ("annotate a relation", [r"\overset{+}{x} = x"]),
+        ("may change", [r"1/n \overset{n \to \infty}{=} 0"]),
+        ("two readings", [r"a \textcolor{red}{+ b} = ab"]),
+        ("two readings", [r"a \underbrace{-b}_{c} = -ab"]),
+        ("two readings", [r"x1^2 + x2^2 \ge 0"]),
+        ("two fonts", [r"\mathsf{x} = x"]),
+        ("index of a sum", [r"\sum_i I(X_i;Y) = \sum_j I(X_j;Y)"]),
+        ("only under a sum", [r"g(x_i) = \sum_j x_j y_j", r"define g(t) = \sum_j t y_j"]),
+        ("cannot be defined", [r"\sum_{k=1}^n a_k \ge 0", "define a_k = 1/k"]),
+        ("no sum runs", [r"\sum_j c \ge 0", LAWS, "define c = p_i^2"]),
+        ("no tie", [r"\sum_i p_i^2 \le p_{\max}", LAWS]),
+        ("singled out", [r"p_{ij} \ge 0", LAWS]),
+        ("one alphabet", [r"\sum_{x\in\mathcal X} 1 = \sum_{y\in\mathcal Y} 1", LAWS]),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_it_is_refused(cause, typed):
+    with pytest.raises(InputError, match=cause):
+        meaning(*typed)
+
+
+def test_sympy_is_never_read_as_latex():
+    a, b, ab = sympy.symbols("a b ab")
+    with pytest.raises(InputError, match="mixed with LaTeX"):
+        verify.prove(sympy.Eq(ab, a * b), r"a \ge 0")
+
+
+def test_a_printed_index_is_no_subscript_of_a_name():
+    assert text(read_statement("sum(x_k*m,m,1,3) > 0").statement.goal, typed=True) == "sum(x_k*j, j, 1, 3) > 0"
+
+
+def test_the_size_is_printed_as_that_of_a_vector():
+    goal = read_statement("H(X) < sum(p[i]*i,i,1,size(p))", LAWS).statement.goal
+    assert text(goal).endswith("size(p))")
