@@ -6,6 +6,8 @@ from fractions import Fraction
 import pytest
 
 from verify import InputError, read_problem
+from verify.files.channels import read_channel
+from verify.files.runs import read_runs
 
 WEATHER = ((Fraction(3, 10), Fraction(7, 10)), ("a", "b"), ((0, 40), (20, 0)))
 
@@ -178,3 +180,26 @@ def test_each_command_takes_the_flags_and_says_how_it_read(cli, table, tmp_path)
     assert said in cli("solve", *flags, "--beta", 1).out
     assert said in cli("frontier", *flags, "--points", 3, "--no-transitions").out
     assert said in cli("plot", "hedge", *flags, "--beta", 1, "--out", tmp_path / "h.svg").out
+
+
+@pytest.mark.parametrize(
+    "text", ["low,high,sent\n1,0,off\n0.25,0.75,on", "sent,low,high,Remarks\noff,1,0,checked\non,0.25,0.75,"]
+)
+def test_a_channel_may_have_its_names_last_or_a_column_of_remarks(tmp_path, text):
+    (path := tmp_path / "channel.csv").write_text(text)
+    channel = read_channel(path)
+    assert (channel.inputs, channel.outputs) == (("off", "on"), ("low", "high"))
+    assert [list(row) for row in channel.rows] == [[1, 0], [0.25, 0.75]]
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (read_channel, "sent,low,high\noff,1,0\non,0,1\nTotal,1,1"),
+        (read_runs, "setting,scale,loss\nweak,0,2\nweak,1,1\nTotal,1,3"),
+    ],
+)
+def test_a_row_of_totals_is_no_input_and_no_run(tmp_path, read, text):
+    (path := tmp_path / "table.csv").write_text(text)
+    with pytest.raises(InputError, match=r"row 4.*row of totals"):
+        read(path)

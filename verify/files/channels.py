@@ -10,6 +10,7 @@ from verify.exact.masses import without_rounding
 from verify.exact.numbers import looks_rounded, quoted, rational
 from verify.files.cells import looks_numeric
 from verify.files.exact_json import parse_json
+from verify.files.headings import REMARKS, TOTAL, is_one_of
 from verify.files.layout import Row, heading_key, listed
 from verify.files.spreadsheet import Spreadsheet, is_workbook, text_rows
 from verify.files.text import read_text
@@ -99,8 +100,16 @@ def _may_be_masses(cells: Sequence[str], short: bool) -> bool:
 
 
 def _from_table(table: Spreadsheet, header_row: int, notes: list[str]) -> NoisyChannel:
-    named = _has_names(table, bool(header_row))
-    columns = range(named, len(table.headings))
+    remarks = [
+        it for it, name in enumerate(table.headings) if it and is_one_of(name, REMARKS) and _is_worded(table, it)
+    ]
+    notes += [f"the column {table.title(column)} was ignored" for column in remarks]
+    columns = [column for column in range(len(table.headings)) if column not in remarks]
+    names = _names_column(table, columns, bool(header_row))
+    columns = [column for column in columns if column != names]
+    inputs = None if names is None else table.labels(names)
+    if inputs and is_one_of(inputs[-1], TOTAL) and table.estimates(columns)[-1].sum() > 1.5:
+        raise InputError(f"{table.source}, row {table.row_numbers[-1]} is named like a row of totals; remove it")
     exact = zip(*map(table.numbers, columns), strict=True)
     rows = [_unrounded(row) for row in exact]
     for index, row in enumerate(rows):
@@ -108,25 +117,31 @@ def _from_table(table: Spreadsheet, header_row: int, notes: list[str]) -> NoisyC
             if not 0 <= mass <= 1:
                 raise InputError(f"{table.place(index, column)}: a probability must lie between 0 and 1")
     check_sums(rows, [f"{table.source}, row {number}" for number in table.row_numbers])
-    outputs = table.headings[named:] if header_row else None
-    channel = _channel(table.source, rows, table.labels(0) if named else None, outputs)
+    outputs = [table.headings[column] for column in columns] if header_row else None
+    channel = _channel(table.source, rows, inputs, outputs)
     header = f"below the header in row {header_row}" if header_row else "with no header"
-    names = ", named by the first column," * named
-    channel.read_as = f"{len(rows):,} inputs{names} and {len(columns):,} outputs, {header}"
+    named = "" if names is None else f", named by {table.title(names) if names else 'the first column'},"
+    channel.read_as = f"{len(rows):,} inputs{named} and {len(columns):,} outputs, {header}"
     channel.notes = tuple(notes)
     return channel
 
 
-def _has_names(table: Spreadsheet, headed: bool) -> bool:
-    """Whether the first column names the inputs: it has words or no heading, or the rows sum to 1 without it."""
-    if len(table.headings) == 1:
-        return False
+def _names_column(table: Spreadsheet, columns: list[int], headed: bool) -> int | None:
+    """The first, if it has words or no heading, or if the rows sum to 1 without it; or else a last one of words."""
+    if len(columns) == 1:
+        return None
     if 2 * table.numeric_share(0) <= 1 or (headed and heading_key(table.headings[0]) in _CORNERS):
-        return True
-    others = table.estimates(range(1, len(table.headings))).sum(axis=1)
-    return bool((abs(others - 1) < 0.02).all() and len(set(table.texts(0))) == len(table.rows) > 1) and not bool(
-        (abs(others + table.estimates([0])[:, 0] - 1) < 0.5).all()
-    )
+        return 0
+    if all(table.texts(columns[-1])) and _is_worded(table, columns[-1]):
+        return columns[-1]
+    others = table.estimates(columns[1:]).sum(axis=1)
+    is_distinct = len(set(table.texts(0))) == len(table.rows) > 1
+    belongs = (abs(others + table.estimate(0) - 1) < 0.5).all()
+    return 0 if (abs(others - 1) < 0.02).all() and is_distinct and not belongs else None
+
+
+def _is_worded(table: Spreadsheet, column: int) -> bool:
+    return table.numeric_share(column) == 0
 
 
 def _unrounded(row: Sequence[Any]) -> list[Any]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from verify.errors import InputError
-from verify.exact.numbers import extended
+from verify.exact.numbers import extended, quoted
+from verify.files.headings import TOTAL, first_of
 from verify.files.spreadsheet import Spreadsheet, read_spreadsheet
 
 
@@ -46,6 +47,8 @@ def _labels(sheet: Spreadsheet, column: int) -> list[str]:
     labels = sheet.labels(column)
     if "" in labels:
         raise InputError(f"{sheet.place(labels.index(''), column)}: the cell is empty; fill it in on every row")
+    if (row := first_of(labels, TOTAL)) is not None and labels.count(labels[row]) == 1:
+        raise InputError(f"{sheet.place(row, column)}: {quoted(labels[row])} is named like a row of totals; remove it")
     if any("," in label for label in labels) and sheet.numeric_share(column) == 1:
         labels = [repr(value).removesuffix(".0") for value in sheet.floats(column).tolist()]
     spellings: dict[object, str] = {}
