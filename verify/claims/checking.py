@@ -79,6 +79,7 @@ def outcome_of(claim: Claim, settings: Settings) -> Outcome:
         steps=tuple(line.text for line in lines),
         lines=lines,
         summary=claim.summary,
+        notes=claim.notes,
         statement=f"{wording.text} (for {wording.case}; other cases read differently)"
         if wording.case
         else wording.text,

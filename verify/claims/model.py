@@ -71,6 +71,11 @@ class Claim:
         return " ".join(self.description.split("\n\n")[0].split())
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """The later paragraphs of the description, each on one line."""
+        return tuple(" ".join(paragraph.split()) for paragraph in self.description.split("\n\n")[1:])
+
+    @property
     def closed(self) -> bool:
         """Whether each of its cases is a statement with no variable."""
         return not self.on_trees and all(isinstance(domain, Each) for domain in self.domains.values())

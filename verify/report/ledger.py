@@ -26,5 +26,5 @@ def _row(outcome: Outcome) -> list[Cell]:
     else:
         note = "found by search; pin it with witness= to have it listed"
     trusts = "" if outcome.trusts is None else tuple(outcome.trusts) or "the kernel alone"
-    claim = (outcome.id, outcome.summary, *statement)
+    claim = (outcome.id, outcome.summary, *statement, *outcome.notes)
     return [outcome.covers, claim, outcome.origin, verdict, trusts, outcome.extent, note]
