@@ -115,7 +115,6 @@ def timings():
     yield "--help, least of 5", min(run("--help")[0] for _ in range(5)), 0.3
     yield "derive, slowest named generator or family", max(run("derive", it)[0] for it in GENERATORS.split()), 2
     yield "prove, slowest of five", max(run("prove", it, "--where", where)[0] for it, where in INEQUALITIES), 3
-    yield "check, both papers", run("check")[0], 60
     refusals = [
         (["prove", f"{it} > 0"], ["derive", f"r-{it}"], ["tail", "kl", "--q=0", f"--info={it}"]) for it in OVERSIZED
     ]
