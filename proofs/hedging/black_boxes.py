@@ -3,6 +3,13 @@
 from fractions import Fraction
 
 from verify.proofs.hedging.learning import GUESS_THE_COIN
+from verify.proofs.hedging.notation import (
+    CHANNEL,
+    MATRIX,
+    PER_STIMULUS,
+    Joint,
+    called,
+)
 
 from verify import (
     NONNEGATIVE,
@@ -14,15 +21,15 @@ from verify import (
     Term,
     claim,
     derivative,
-    distributions,
     each,
     exp,
     named,
     number,
     solve,
     sqrt,
-    total,
 )
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices
 
 
 @claim("hedging:finding-g", expect="proved", t=POSITIVE, m=REALS, v=POSITIVE, epsilon=NONNEGATIVE, examples=40)
@@ -84,23 +91,30 @@ def zero_gap_says_nothing_of_beta(beta: str) -> list[Statement]:
     "hedging:25",
     "hedging:finding-i",
     expect="proved",
-    row=distributions(3),
-    k=REALS,
-    x=REALS,
-    y=REALS,
-    z=REALS,
-    examples=20,
+    **CHANNEL,
+    loss=MATRIX,
+    hedge=MATRIX,
+    k=PER_STIMULUS,
+    examples=10,
 )
-def constants_per_sample_leave_no_trace(row: list[Term], k: Term, x: Term, y: Term, z: Term) -> Statement:
-    """A constant k on a sample's hedges x, y, z adds k to the cost of every response, so it changes no choice.
+def constants_per_sample_leave_no_trace(
+    S: Indices, A: Indices, p: Function, W: Function, loss: Function, hedge: Function, k: Function
+) -> Statement:
+    """A constant k(s) on each sample's hedges adds Eₛ k to the effective loss of every channel alike.
 
-    Over the samples the constants add Eₛ k, whatever the channel: if they are centred, the gap is unchanged too.
+    So it changes no choice; and if the constants are centred, it does not change the certificate either.
     """
+    channel = Joint(S, A, p, W)
+    shifted = called("⟨ℓ + C + k⟩", channel.mean(lambda s, a: loss(s, a) + hedge(s, a) + k(s)))
+    return shifted == called("⟨ℓ + C⟩", channel.mean(lambda s, a: loss(s, a) + hedge(s, a))) + called(
+        "Eₛ k", channel.prior_mean(k)
+    )
 
-    def cost(constant: Term | int) -> Term:
-        return total(w * (hedge + constant) for w, hedge in zip(row, (x, y, z), strict=True))
 
-    return cost(k) == cost(0) + k
+@constants_per_sample_leave_no_trace.proof
+def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, k: Function) -> None:
+    proof.by_name()
+    Joint(S, A, p, W).mean_per_stimulus(proof, k)
 
 
 @claim(

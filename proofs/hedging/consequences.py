@@ -1,12 +1,23 @@
 """§7: three consequences of the margin identity. Our copy has lost the paper's numbers, so the examples are ours."""
 
+import random
 from fractions import Fraction
 from typing import Any
 
-from verify.proofs.hedging.inputs import ACTION_VALUES, GENERATORS, MATRICES, POSITIVE_CHANNELS
-from verify.proofs.hedging.learning import GUESS_THE_COIN, distortion, expected_losses, margin
+from verify.proofs.hedging.inputs import GENERATORS
+from verify.proofs.hedging.learning import GUESS_THE_COIN, distortion, margin
+from verify.proofs.hedging.notation import (
+    CHANNEL,
+    MATRIX,
+    PER_ACTION,
+    Joint,
+    called,
+    of_channel,
+)
 
-from verify import Channel, Statement, Term, claim, each, interval, named, number
+from verify import REALS, Channel, Statement, Term, claim, interval, named, number
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices
 from verify.learning import LearningProblem
 
 TWO_TOSSES = LearningProblem([1, 1], GUESS_THE_COIN, 2)
@@ -16,18 +27,30 @@ TWO_TOSSES = LearningProblem([1, 1], GUESS_THE_COIN, 2)
     "hedging:section-7",
     origin="reconstructed",
     expect="proved",
-    channel=POSITIVE_CHANNELS,
-    loss=MATRICES,
-    hedge=MATRICES,
-    deployed=ACTION_VALUES,
-    examples=20,
+    **CHANNEL,
+    loss=MATRIX,
+    hedge=MATRIX,
+    deployed=PER_ACTION,
+    examples=10,
 )
 def hedge_deficits_add_up_to_the_failure_of_the_certificate(
-    channel: Channel, loss: Any, hedge: Any, deployed: Any
+    S: Indices, A: Indices, p: Function, W: Function, loss: Function, hedge: Function, deployed: Function
 ) -> Statement:
     """A sample's hedge deficit is E_W[Δ − C*], and the mean deficit is minus the margin."""
-    mean_deficit = channel.product_mean(lambda r, it, c: r * (it - c), distortion(channel, loss, deployed), hedge)
-    return mean_deficit == -margin(channel, loss, hedge, deployed)
+    channel, delta = Joint(S, A, p, W), distortion(loss, deployed)
+
+    def deficit(s: Term) -> Term:
+        return named("deficit", A.sum(lambda a: W(s, a) * (delta(s, a) - hedge(s, a))), s)
+
+    return channel.prior_mean(deficit) == -margin(channel, loss, hedge, deployed)
+
+
+@hedge_deficits_add_up_to_the_failure_of_the_certificate.proof
+def _(
+    proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Function, hedge: Function, deployed: Function
+) -> None:
+    delta = distortion(loss, deployed)
+    Joint(S, A, p, W).by_stimulus(proof, lambda s, a: p(s) * W(s, a) * (delta(s, a) - hedge(s, a)))
 
 
 @claim("hedging:section-7", expect="certified")
@@ -56,33 +79,50 @@ def order_of_the_deficits_is_fixed_by_behaviour(k: Term) -> Statement:
     "hedging:section-7",
     origin="reconstructed",
     expect="proved",
-    channel=POSITIVE_CHANNELS,
-    loss=MATRICES,
-    shift=MATRICES,
-    examples=20,
+    where=of_channel(lambda channel, eta: channel.A.all(lambda a: channel.prior_mean(lambda s: eta(s, a)) == 0)),
+    **CHANNEL,
+    hedge=MATRIX,
+    delta=MATRIX,
+    eta=MATRIX,
+    size=REALS,
+    examples=10,
 )
-def centred_shift_moves_the_margin_by_its_alignment(channel: Channel, loss: Any, shift: Any) -> list[Statement]:
-    """Add to Δ a shift η with Eₛ η = 0. The margin ⟨C* − Δ⟩ moves by −⟨η⟩, which is −E⊗[(r − 1)η]."""
-    eta = channel.cells(lambda r, it, mean: it - mean, shift, [expected_losses(channel, shift)] * len(shift))
-    delta = distortion(channel, loss, expected_losses(channel, loss))
-    change = channel.joint_mean(delta) - channel.joint_mean(channel.cells(lambda r, it, e: it + e, delta, eta))
-    return [change == -channel.joint_mean(eta), change == -channel.product_mean(lambda r, e: (r - 1) * e, eta)]
+def centred_shift_moves_the_margin_by_its_alignment(
+    S: Indices, A: Indices, p: Function, W: Function, hedge: Function, delta: Function, eta: Function, size: Term
+) -> Statement:
+    """Add to Δ a multiple of a shift η with Eₛ η = 0. The margin ⟨C* − Δ⟩ falls by that multiple of E⊗[(r − 1)η].
+
+    So two shifts of one size, with and against the learner's dependence on its sample, have opposite effects.
+    """
+    channel = Joint(S, A, p, W)
+    before = called("⟨C* − Δ⟩", channel.mean(lambda s, a: hedge(s, a) - delta(s, a)))
+    after = called("⟨C* − Δ′⟩", channel.mean(lambda s, a: hedge(s, a) - (delta(s, a) + size * eta(s, a))))
+    return after == before - size * called(
+        "E⊗[(r − 1)η]", channel.product_mean(lambda s, a: (channel.r(s, a) - 1) * eta(s, a))
+    )
 
 
-@claim("hedging:section-7", expect="certified", sign=each([1, -1]))
-def equal_shifts_have_opposite_effects(sign: int) -> list[Statement]:
-    """A learner follows a fair bit 4 times in 5. The shifts ±1/10, with and against it, move the margin by ∓3/50."""
-    channel, size = Channel(["1/2", "1/2"], [["4/5", "1/5"], ["1/5", "4/5"]]), sign * number("1/10")
-    eta = [[size, -size], [-size, size]]
-    change = named("change", -channel.joint_mean(eta), latex=r"\mathrm{change}")
-    return [*(mean == 0 for mean in expected_losses(channel, eta)), change == -sign * number("3/50")]
+@centred_shift_moves_the_margin_by_its_alignment.example
+def _(draw: random.Random) -> dict[str, Any]:
+    share, sizes = Fraction(draw.randint(0, 5), 5), [draw.randint(-3, 3) for _ in range(2)]
+    eta = [[weight * size for size in sizes] for weight in (1 - share, -share)]
+    return {"S": 2, "A": 2, "p": [share, 1 - share], "eta": eta}
+
+
+@centred_shift_moves_the_margin_by_its_alignment.proof
+def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, eta: Function) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    centred = proof.sum_each(A, lambda a: channel.m(a) * channel.prior_mean(lambda s: eta(s, a)) == 0)
+    proof.know(centred, channel.change_of_law(proof, eta))
 
 
 @claim("hedging:section-7", expect="certified")
 def less_information_can_generalise_worse() -> list[Statement]:
     """Guess a coin of bias 3/4 from three tosses, by their majority, or by that with a random guess half of the time.
 
-    The noisy learner has less information, by any generator, and a greater population loss: 53/128 against 21/64.
+    The noisy learner has less information by each named generator, and more population loss: 53/128 against 21/64.
+    That is not so for every generator: neither learner has any by hockey-stick:10.
     """
     learning = LearningProblem([3, 1], GUESS_THE_COIN, 3)
     majority, noisy = (

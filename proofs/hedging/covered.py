@@ -4,10 +4,23 @@ The prose leaves its formula open. Ours: C is covered if, for each action, some 
 simpler readings bound the penalty Φ(C) = E⊗ f*(βC), by 0 or by Φ(C*); beyond KL both fail.
 """
 
+import random
 from fractions import Fraction
 from typing import Any
 
-from verify.proofs.hedging.inputs import ACTION_VALUES, GENERATORS, POSITIVE_CHANNELS, SLOPES, below_the_edge
+from verify.proofs.hedging.duality import are_slopes, conjugate_in_a_cell, fenchel_young_in_the_mean
+from verify.proofs.hedging.examples import pearson_example
+from verify.proofs.hedging.inputs import GENERATORS, POSITIVE_CHANNELS
+from verify.proofs.hedging.notation import (
+    CHANNEL,
+    MATRIX,
+    PER_ACTION,
+    SETS,
+    Joint,
+    Matrix,
+    called,
+    of_channel,
+)
 
 from verify import (
     POSITIVE,
@@ -16,12 +29,22 @@ from verify import (
     Statement,
     Term,
     claim,
+    distributions,
     each,
+    exp,
     generator,
     interval,
+    log,
     named,
     number,
     sqrt,
+)
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices, implies
+from verify.lemmas.any_generator import Vector
+from verify.lemmas.conjugates import (
+    WITH_CONJUGATE,
+    Conjugated,
 )
 
 PEARSON = generator("pearson")
@@ -48,44 +71,141 @@ def mean_cost(scaled_cost: Any) -> Term:
     return named("β⟨C⟩", NOISY_BIT.joint_mean(scaled_cost), latex=r"\beta\langle C\rangle")
 
 
-@claim("hedging:12", expect="proved", generator=GENERATORS, channel=POSITIVE_CHANNELS, beta=POSITIVE)
-def hedge_is_covered(generator: Generator, channel: Channel, beta: Term) -> list[Statement]:
-    """C* is in our class: with μ = G(a), the mean of f*(βC* − μ) is exactly −μ."""
-    relations: list[Statement] = []
-    for action, correction in enumerate(channel.correction(generator)):
-        hedges = [row[action] for row in channel.hedge(generator, beta)]
-        paid = channel.prior_mean([generator.conjugate(beta * hedge - correction) for hedge in hedges])
-        refund = channel.prior_mean([-generator.psi(row[action]) for row in channel.ratios])
-        relations += [paid == refund, number(correction) + refund == 0]
-    return relations
+def covers_action(f: Conjugated, channel: Joint, y: Vector, shift: Term) -> list[Statement]:
+    """μ + Eₛ f*(y) ≤ 0, for one action's y = βC − μ."""
+    finite = channel.S.all(lambda s: implies(channel.p(s) > 0, f.conjugate_is_finite(y(s))))
+    return [finite, shift + channel.prior_mean(lambda s: f.conjugate(y(s))) <= 0]
+
+
+def is_covered(f: Conjugated, channel: Joint, C: Matrix, beta: Term, shift: Vector) -> Statement:
+    """That C is in the class, as these μ(a) show."""
+    return channel.A.all(lambda a: covers_action(f, channel, lambda s: beta * C(s, a) - shift(a), shift(a)))
+
+
+def correction_at(f: Conjugated, channel: Joint, y: Matrix, a: Term) -> Term:
+    """G(a), for the slopes y."""
+    return called("G", channel.prior_mean(lambda s: f(channel.r(s, a)) - channel.r(s, a) * y(s, a)), a)
+
+
+@claim(
+    "hedging:12",
+    expect="proved",
+    where=of_channel(lambda f, channel, y: are_slopes(f, channel, y)),
+    f=WITH_CONJUGATE,
+    **CHANNEL,
+    y=MATRIX,
+    examples=4,
+)
+def hedge_is_covered(f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, y: Function) -> Statement:
+    """C* is in our class, on each used action: with μ = G(a), βC* − μ is the slope y = f′(r), and μ + Eₛ f*(y) ≤ 0."""
+    channel = Joint(S, A, p, W)
+    return A.all(
+        lambda a: implies(
+            channel.m(a) > 0, covers_action(f, channel, lambda s: y(s, a), correction_at(f, channel, y, a))
+        )
+    )
+
+
+@hedge_is_covered.example
+def _(draw: random.Random) -> dict[str, Any]:
+    return pearson_example(draw, "y")
+
+
+@hedge_is_covered.proof
+def _(proof: Proof, f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, y: Function) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    with proof.fix(A, name="a") as a, proof.suppose(channel.m(a) > 0):
+        with proof.fix(S, name="s") as s:
+            conjugate_in_a_cell(proof, f, channel, y, s, a)
+        finite, reached = proof.parts(proof.last)
+        proof.have(
+            covers_action(f, channel, lambda s: y(s, a), correction_at(f, channel, y, a)),
+            finite,
+            proof.sum(reached),
+            only=True,
+        )
 
 
 @claim(
     "hedging:12",
     "hedging:13",
     expect="proved",
-    where=below_the_edge,
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    y=SLOPES,
-    mu=ACTION_VALUES,
+    where=of_channel(lambda f, channel, C, beta, mu: [channel.is_finite(f), is_covered(f, channel, C, beta, mu)]),
+    f=WITH_CONJUGATE,
+    **CHANNEL,
+    C=MATRIX,
+    beta=POSITIVE,
+    mu=PER_ACTION,
+    examples=6,
 )
 def covered_perturbations_cost_at_most_the_certificate(
-    generator: Generator, channel: Channel, y: Any, mu: Any
-) -> list[Statement]:
-    """With βC = y + μ(a), β⟨C⟩ exceeds I by at most the mean of μ + Eₛ f*(y), which is ≤ 0 if C is covered."""
-    shift = [mu] * len(y)
-    excess = channel.product_mean(lambda r, it, level: level + generator.conjugate(it), y, shift)
-    gain = channel.product_mean(lambda r, it: r * it - generator.conjugate(it), y)
-    cost = channel.joint_mean(channel.cells(lambda r, it, level: it + level, y, shift))
-    return [cost - excess == gain, gain <= channel.information(generator)]
+    f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, C: Function, beta: Term, mu: Function
+) -> Statement:
+    """A covered perturbation adds at most I/β to the mean loss of any channel."""
+    channel = Joint(S, A, p, W)
+    return called("⟨C⟩", channel.mean(C)) <= channel.information(f.real) / beta
 
 
-@claim("hedging:12", expect="proved", channel=POSITIVE_CHANNELS, examples=40)
-def readings_agree_for_kl(channel: Channel) -> list[Statement]:
-    """For KL, Φ(C*) = 0, so the two simpler readings are one, and hold the hedge."""
-    centred = channel.product_mean(lambda r: r - 1)
-    return [penalty_of_the_hedge(generator("kl"), channel) == centred, centred == 0]
+@covered_perturbations_cost_at_most_the_certificate.example
+def _(draw: random.Random) -> dict[str, Any]:
+    hedged = pearson_example(draw, "beta")
+    channel = Channel(hedged["p"], hedged["W"])
+    return hedged | {"C": channel.hedge(PEARSON, hedged["beta"]), "mu": channel.correction(PEARSON)}
+
+
+@covered_perturbations_cost_at_most_the_certificate.proof
+def _(
+    proof: Proof, f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, C: Function, beta: Term, mu: Function
+) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+
+    def y(s: Term, a: Term) -> Term:
+        return beta * C(s, a) - mu(a)
+
+    with proof.fix(A, name="a") as a:
+        proof.scale(proof.have(mu(a) + channel.prior_mean(lambda s: f.conjugate(y(s, a))) <= 0), channel.m(a))
+    paid, gained = proof.sum(), fenchel_young_in_the_mean(proof, f, channel, y)
+    scaled = proof.have(beta * channel.mean(C) <= channel.information(f.real), paid, gained, only=True)
+    proof.have(
+        channel.mean(C) <= channel.information(f.real) / beta,
+        proof.scale(scaled, 1 / beta),
+        proof.have(beta > 0),
+        only=True,
+    )
+
+
+@claim(
+    "hedging:12",
+    expect="proved",
+    S=SETS,
+    A=SETS,
+    p=distributions(over="S", positive=True),
+    W=distributions(over="A", given="S", positive=True),
+    examples=2,
+)
+def readings_agree_for_kl(S: Indices, A: Indices, p: Function, W: Function) -> Statement:
+    """For KL and a positive channel, Φ(C*) = 0, so the two simpler readings are one, and hold the hedge.
+
+    Here βC* = ln r, as G = 0, and f*(y) = eʸ − 1.
+    """
+    channel = Joint(S, A, p, W)
+    return called("Φ(C*)", channel.product_mean(lambda s, a: exp(log(channel.r(s, a))) - 1)) == 0
+
+
+@readings_agree_for_kl.proof
+def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    with channel.cell(proof) as (s, a):
+        proof.know(proof.have(channel.m(a) > 0))
+        proof.both(
+            proof.have(channel.r(s, a) > 0),
+            proof.have(p(s) * channel.m(a) * exp(log(channel.r(s, a))) == p(s) * W(s, a)),
+        )
+    positive, cells = proof.parts(proof.last)
+    proof.know(positive, proof.sum(cells), channel.ratios_average_one(proof))
 
 
 @claim(

@@ -1,10 +1,9 @@
 """§2: f-divergences and native information, equations (4) and (5)."""
 
 from fractions import Fraction
-from typing import Any
 
-from hypothesis import strategies as st
-from verify.proofs.hedging.inputs import CHANNELS, GENERATORS, POSITIVE_CHANNELS, SHARES, weights
+from verify.proofs.hedging.inputs import GENERATORS
+from verify.proofs.hedging.notation import CHANNEL, SETS, Joint, called
 
 from verify import (
     NONNEGATIVE,
@@ -15,17 +14,27 @@ from verify import (
     Statement,
     Term,
     claim,
+    distributions,
     each,
     generator,
     log,
-    named,
     number,
-    sampled,
     sqrt,
-    total,
 )
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices, implies
+from verify.kernel.theorem import Theorem
+from verify.lemmas.any_generator import ANY_GENERATOR, Convex, bracketed, convex, either, on_symbols
+from verify.lemmas.convexity import chord_from_zero, cite_finite, pooling_shares
 
-BOUNDED = each(it for it in GENERATORS.values if not (it.at_zero.infinite or it.slope_at_infinity.infinite))
+KL = convex("kl")
+
+
+@on_symbols
+@claim("hedging:4", "hedging:6", expect="proved", generator=GENERATORS)
+def named_generators_meet_the_hypotheses(generator: Generator) -> list[Statement]:
+    """Each named generator has f(1) = 0 and lies above its tangents, so it inherits every theorem for any convex f."""
+    return convex(generator).conditions()
 
 
 @claim("hedging:4", origin="reconstructed", expect="proved", generator=GENERATORS, r=NONNEGATIVE)
@@ -48,108 +57,208 @@ def divergences_have_their_usual_forms(p: Term, q: Term) -> list[Statement]:
     ]
 
 
-@claim(
-    "hedging:5",
-    origin="reconstructed",
-    only_tested="it restates a definition, at any size; the examples check the conventions at zero masses",
-    generator=GENERATORS,
-    channel=CHANNELS,
-)
-def information_is_the_mean_divergence(generator: Generator, channel: Channel) -> list[Statement]:
+def term_of_a_cell(f: Convex, channel: Joint, s: Term, a: Term) -> list[Statement]:
+    """That a cell of I is φ of its joint and its product mass."""
+    joint, product = channel.p(s) * channel.W(s, a), channel.p(s) * channel.m(a)
+    return [f.is_finite(joint, product), f.real.perspective(joint, product) == product * f(channel.r(s, a))]
+
+
+def cells_are_perspectives(proof: Proof, f: Convex, channel: Joint) -> list[Theorem]:
+    """Where I is finite: that so is each φ, and, last, that it is the cell's term."""
+    with channel.cell(proof) as (s, a):
+        proof.have(term_of_a_cell(f, channel, s, a), cases=channel.zeros(s, a))
+    return proof.parts(proof.last)
+
+
+@claim("hedging:5", origin="reconstructed", expect="proved", f=ANY_GENERATOR, **CHANNEL, examples=12)
+def information_is_the_mean_divergence(f: Convex, S: Indices, A: Indices, p: Function, W: Function) -> list[Statement]:
     """I = E⊗ f(r) is the mean divergence of the rows from the marginal, and that of the joint law from the product."""
-    joint = [p * w for p, row in zip(channel.prior, channel.rows, strict=True) for w in row]
-    product = [p * m for p in channel.prior for m in channel.marginal]
-    mean_divergence = channel.prior_mean([generator.divergence(row, channel.marginal) for row in channel.rows])
-    information = channel.information(generator)
-    return [information == mean_divergence, information == generator.divergence(joint, product)]
+    channel = Joint(S, A, p, W)
+    return [channel.information(f) == divergence for divergence in _divergences(f, channel)]
 
 
-@claim("hedging:5", origin="reconstructed", expect="proved", channel=POSITIVE_CHANNELS, examples=40)
-def kl_gives_shannon_information(channel: Channel) -> list[Statement]:
+def _divergences(f: Convex, channel: Joint) -> tuple[Term, Term]:
+    p, W, m = channel.p, channel.W, channel.m
+    from_the_product = channel.total(lambda s, a: f.perspective(p(s) * W(s, a), p(s) * m(a)))
+    return channel.mean_divergence(f, m, "m"), called("D_f(pW‖pm)", from_the_product)
+
+
+@information_is_the_mean_divergence.proof
+def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function) -> None:
+    proof.by_name()
+    channel, g = Joint(S, A, p, W), f.real
+    m, r, finite = channel.m, channel.r, channel.is_finite(f)
+    with proof.suppose(finite):
+        *cells_finite, cells = cells_are_perspectives(proof, f, channel)
+        with channel.cell(proof) as (s, a):
+            in_a_row = p(s) * g.perspective(W(s, a), m(a)) == p(s) * m(a) * f(r(s, a))
+            proof.have([implies(p(s) > 0, f.is_finite(W(s, a), m(a))), in_a_row], cases=channel.zeros(s, a))
+        rows_finite, rows = proof.parts(proof.last)
+        by_rows, by_cells = _divergences(f, channel)
+        proof.know(proof.have(by_rows < "inf", rows_finite), proof.have(by_cells < "inf", *cells_finite))
+        sums = (
+            proof.sum(rows),
+            proof.sum(cells),
+            channel.by_stimulus(proof, lambda s, a: p(s) * g.perspective(W(s, a), m(a))),
+        )
+        equal = [proof.have(channel.information(g) == it, *sums, only=True) for it in _divergences(g, channel)]
+        proof.have([channel.information(f) == it for it in _divergences(f, channel)], *equal)
+    equalities = [proof.last]
+    for divergence in _divergences(f, channel):
+        with proof.suppose(divergence < "inf"), channel.cell(proof) as (s, a):
+            proof.have(channel.cell_is_finite(f, s, a), cases=channel.zeros(s, a))
+        equalities.append(proof.last)
+    proof.have([channel.information(f) == it for it in _divergences(f, channel)], *equalities, cases=[finite])
+
+
+@claim("hedging:5", origin="reconstructed", expect="proved", **CHANNEL, examples=4)
+def kl_gives_shannon_information(S: Indices, A: Indices, p: Function, W: Function) -> Statement:
     """For KL, native information is Shannon's mutual information ⟨ln r⟩."""
-    shannon = named("⟨ln r⟩", channel.joint_mean(channel.cells(log)), latex=r"\langle\ln r\rangle")
-    with_gauge = channel.product_mean(lambda r: r * log(r) - (r - 1))
-    return [channel.information("kl") == with_gauge, with_gauge == shannon]
+    channel = Joint(S, A, p, W)
+    return channel.information(KL) == called("⟨ln r⟩", channel.mean(lambda s, a: _log_ratio(channel, s, a)))
+
+
+def _log_ratio(channel: Joint, s: Term, a: Term) -> Term:
+    """ln r. Where r = 0 its weight is zero."""
+    return either(channel.r(s, a) > 0, log(channel.r(s, a)), 0)
+
+
+@kl_gives_shannon_information.proof
+def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    m, r = channel.m, channel.r
+    channel.sum_cells(
+        proof, lambda s, a: p(s) * m(a) * KL(r(s, a)) == p(s) * (W(s, a) * (_log_ratio(channel, s, a) - 1) + m(a))
+    )
+    proof.know(proof.last, channel.ratios_average_one(proof))
+
+
+def _gauged(f: Convex, c: Term) -> Convex:
+    """f + c·(r − 1)."""
+    return Convex(lambda r: f(r) + c * (r - 1), lambda r: f.slope(r) + c, f.zero_flag, f.limit + c, f.limit_flag)
 
 
 @claim(
-    "hedging:5",
-    "hedging:9",
-    origin="reconstructed",
-    expect="proved",
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    c=REALS,
+    "hedging:5", "hedging:9", origin="reconstructed", expect="proved", f=ANY_GENERATOR, **CHANNEL, c=REALS, examples=8
 )
-def affine_gauge_changes_nothing(generator: Generator, channel: Channel, c: Term) -> list[Statement]:
-    """Adding c(r − 1) to f changes neither the information nor the hedge."""
-
-    def f(r: Term) -> Term:
-        return generator.f(r) + c * (r - 1)
-
-    def slope(r: Term) -> Term:
-        return generator.derivative(r) + c
-
-    def correction(ratios: Any) -> Term:
-        return channel.prior_mean([f(r) - r * slope(r) for r in ratios])
-
-    def canonical_correction(ratios: Any) -> Term:
-        return channel.prior_mean([generator.f(r) - r * generator.derivative(r) for r in ratios])
-
-    hedges = [
-        slope(r) + correction(ratios) == generator.derivative(r) + canonical_correction(ratios)
-        for ratios in zip(*channel.ratios, strict=True)
-        for r in ratios[:1]
-    ]
-    return [channel.product_mean(f) == channel.information(generator), *hedges]
-
-
-@claim(
-    "hedging:5",
-    "hedging:A.5",
-    expect="proved",
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    share=SHARES,
-    x=POSITIVE,
-)
-def pooled_cells_lie_above_every_tangent(
-    generator: Generator, channel: Channel, share: Any, x: Term
+def affine_gauge_changes_nothing(
+    f: Convex, S: Indices, A: Indices, p: Function, W: Function, c: Term
 ) -> list[Statement]:
-    """The step behind data processing: cells pooled to masses P and Q carry at least ψ(x)·Q + f′(x)·P of I.
-
-    At x = P/Q the right side is Q·f(P/Q), the pool's term in the coarser divergence.
-    """
-    psi, slope = generator.psi(x), generator.derivative(x)
-    joint, product = channel.joint_mean(share), channel.product_mean(lambda r, part: part, share)
-    tangent = channel.product_mean(lambda r, part: part * (psi + slope * r), share)
+    """Adding c(r − 1) to f changes neither the information nor the hedge. Here β = 1, and g is the new generator."""
+    channel, g = Joint(S, A, p, W), _gauged(f, c)
+    old, new = channel.hedge(f, 1), channel.hedge(g, 1)
     return [
-        channel.product_mean(lambda r, part: part * generator.f(r), share) >= tangent,
-        tangent == psi * named("Q", product) + slope * named("P", joint),
+        called("I_g", channel.information(g)) == channel.information(f),
+        channel.everywhere(lambda s, a: called("C*_g", new(s, a), s, a) == old(s, a)),
     ]
+
+
+@affine_gauge_changes_nothing.proof
+def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function, c: Term) -> None:
+    proof.by_name()
+    channel, g = Joint(S, A, p, W), _gauged(f, c)
+    ratios = channel.change_of_law(proof, lambda s, a: 1), channel.ratios_average_one(proof)
+    proof.know(proof.have(channel.information(g.real) == channel.information(f.real), *ratios))
 
 
 @claim(
     "hedging:5",
     "hedging:A.5",
     origin="reconstructed",
-    only_tested="it is the sum, over the outputs, of pooled_cells_lie_above_every_tangent, which is proved",
-    generator=GENERATORS,
-    channel=CHANNELS,
-    garbling=sampled(lambda channel: st.tuples(*[weights(3)] * len(channel.marginal)), "a channel to 3 outputs"),
+    expect="proved",
+    f=ANY_GENERATOR,
+    **CHANNEL,
+    B=SETS,
+    K=distributions(over="B", given="A"),
+    examples=8,
 )
-def data_processing(generator: Generator, channel: Channel, garbling: list[list[Fraction]]) -> Statement:
-    """Passing the action through a further channel never adds information."""
-    columns = list(zip(*garbling, strict=True))
-    rows = [[total(w * k for w, k in zip(row, column, strict=True)) for column in columns] for row in channel.rows]
-    return Channel(channel.prior, rows).information(generator) <= channel.information(generator)
+def data_processing(f: Convex, S: Indices, A: Indices, p: Function, W: Function, B: Indices, K: Function) -> Statement:
+    """Passing the action through a further channel K never adds information."""
+    channel = Joint(S, A, p, W)
+    return _garbled(channel, B, K).information(f) <= channel.information(f)
 
 
-@claim("hedging:5", "hedging:finding-j", expect="proved", generator=BOUNDED, channel=POSITIVE_CHANNELS)
-def bounded_generators_saturate(generator: Generator, channel: Channel) -> list[Statement]:
+def _garbled(channel: Joint, B: Indices, K: Function) -> Joint:
+    return Joint(channel.S, B, channel.p, lambda s, b: channel.A.sum(lambda a: K(a, b) * channel.W(s, a)), "_K")
+
+
+@data_processing.proof
+def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function, B: Indices, K: Function) -> None:
+    proof.by_name()
+    channel, g = Joint(S, A, p, W), f.real
+    garbled, m = _garbled(channel, B, K), channel.m
+    with proof.suppose(channel.is_finite(f)):
+        *finite, cells = cells_are_perspectives(proof, f, channel)
+        # Each cell is split by K, and the parts are pooled by output.
+        with proof.fix(B, name="b") as b:
+            with proof.fix(A) as a:
+                proof.law("sum_exceeds_a_term", 1, B.size, lambda c: K(a, c), b)
+                proof.have(K(a, b) <= 1, proof.last)
+            shares = proof.last
+            marginal = proof.have(A.sum(lambda a: K(a, b) * m(a)) == garbled.m(b), only=True)
+            with proof.fix(S, name="s") as s:
+                with proof.given(shares, *finite):
+                    masses = {"p": lambda a: p(s) * W(s, a), "q": lambda a: p(s) * m(a)}
+                    pooled = cite_finite(proof, pooling_shares, S=A, **masses, share=lambda a: K(a, b))
+                joint = proof.have(
+                    A.sum(lambda a: K(a, b) * bracketed(p(s) * W(s, a))) == p(s) * garbled.W(s, b), only=True
+                )
+                product = proof.have(
+                    A.sum(lambda a: K(a, b) * bracketed(p(s) * m(a))) == p(s) * garbled.m(b),
+                    proof.scale(marginal, p(s)),
+                    only=True,
+                )
+                signs = garbled.below_the_marginal(proof, s, b), proof.have([p(s) >= 0, garbled.W(s, b) >= 0])
+                parts = A.sum(lambda a: K(a, b) * g.perspective(p(s) * W(s, a), p(s) * m(a)))
+                lower = [garbled.cell_is_finite(f, s, b), p(s) * garbled.m(b) * f(garbled.r(s, b)) <= parts]
+                proof.have(lower, proof.rewrite(pooled, joint, product), *signs, only=True, cases=garbled.zeros(s, b))
+        finite_too, lowered = proof.parts(proof.last)
+        whole = channel.total(lambda s, a: g.perspective(p(s) * W(s, a), p(s) * m(a)))
+        regrouped = proof.have(
+            garbled.total(lambda s, b: A.sum(lambda a: K(a, b) * g.perspective(p(s) * W(s, a), p(s) * m(a)))) == whole
+        )
+        less = proof.have(
+            garbled.information(g) <= channel.information(g), proof.sum(lowered), regrouped, proof.sum(cells), only=True
+        )
+        proof.have([garbled.is_finite(f), garbled.information(g) <= channel.information(g)], finite_too, less)
+
+
+@claim(
+    "hedging:5",
+    "hedging:finding-j",
+    expect="proved",
+    where=lambda f: [f.finite_at_zero, f.bounded],
+    f=ANY_GENERATOR,
+    **CHANNEL,
+    examples=8,
+)
+def bounded_generators_saturate(f: Convex, S: Indices, A: Indices, p: Function, W: Function) -> Statement:
     """No channel has more information than f(0) + f′(∞)."""
-    chord = channel.product_mean(lambda r: generator.at_zero + generator.slope_at_infinity * r)
-    return [channel.information(generator) <= chord, chord == generator.at_zero + generator.slope_at_infinity]
+    return Joint(S, A, p, W).information(f) <= f(0) + f.limit
+
+
+@bounded_generators_saturate.proof
+def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    with channel.cell(proof) as (s, a):
+        r, weight = channel.r(s, a), p(s) * channel.m(a)
+        proof.know(proof.have(r >= 0))
+        slope = proof.have(f.slope(r + 1) <= f.limit, proof.use(f.tangents, r + 1))
+        chord = proof.have(f(r) <= f(0) + r * f.limit, proof.cite(chord_from_zero, r=r, x=r + 1), proof.scale(slope, r))
+        proof.scale(chord, weight)
+    chords, whole = proof.sum(), proof.have(channel.mean(lambda s, a: 1) == 1)
+    means = channel.change_of_law(proof, lambda s, a: 1), channel.ratios_average_one(proof)
+    ratio = proof.have(channel.product_mean(channel.r) == 1, whole, *means, only=True)
+    weight = proof.have(channel.product_mean(lambda s, a: 1) == 1, whole, *means, only=True)
+    proof.have(
+        channel.information(f.real) <= f(0) + f.limit,
+        chords,
+        proof.scale(ratio, f.limit),
+        proof.scale(weight, f(0)),
+        only=True,
+    )
 
 
 def _copy_of_fair_bits(n: int) -> Channel:

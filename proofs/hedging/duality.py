@@ -1,17 +1,38 @@
 """§3: the conjugate, and information as the price of an adversary, equations (6) to (8)."""
 
+import random
 from typing import Any
 
+from verify.proofs.hedging.examples import pearson_example
 from verify.proofs.hedging.inputs import (
     GENERATORS,
-    KINKED,
-    MATRICES,
-    POSITIVE_CHANNELS,
-    SLOPES,
-    below_the_edge,
+)
+from verify.proofs.hedging.notation import (
+    CHANNEL,
+    MATRIX,
+    Joint,
+    Matrix,
+    called,
+    of_channel,
 )
 
-from verify import NONNEGATIVE, POSITIVE, REALS, Channel, Generator, Statement, Term, claim, derivative, each, named
+from verify import (
+    POSITIVE,
+    REALS,
+    Generator,
+    Statement,
+    Term,
+    claim,
+    derivative,
+)
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices, implies
+from verify.kernel.theorem import Theorem
+from verify.lemmas.conjugates import (
+    WITH_CONJUGATE,
+    Conjugated,
+    conjugate_at_a_slope,
+)
 
 
 @claim(
@@ -27,12 +48,6 @@ def derived_slope_is_the_derivative(generator: Generator, r: Term) -> Statement:
     return generator.derivative(r) == derivative(generator.f, r)
 
 
-@claim("hedging:6", expect="proved", generator=GENERATORS, r=NONNEGATIVE, x=POSITIVE)
-def generator_lies_above_its_tangents(generator: Generator, r: Term, x: Term) -> Statement:
-    """f′(x) is a subgradient of f, at a kink too."""
-    return generator.f(r) >= generator.f(x) + generator.derivative(x) * (r - x)
-
-
 @claim("hedging:6", origin="reconstructed", expect="proved", generator=GENERATORS, r=POSITIVE, y=REALS)
 def fenchel_young(generator: Generator, r: Term, y: Term) -> Statement:
     """Fenchel–Young: no r·y − f(r) exceeds f*(y)."""
@@ -46,81 +61,115 @@ def biconjugate_is_the_generator(generator: Generator, r: Term) -> Statement:
     return r * slope - generator.conjugate(slope) == generator.f(r)
 
 
-@claim(
-    "hedging:6",
-    expect="proved",
-    generator=each(it for it in GENERATORS.values if not it.slope_at_zero.infinite),
-    depth=NONNEGATIVE,
-)
-def conjugate_is_flat_below_the_first_slope(generator: Generator, depth: Term) -> Statement:
-    """Below f′(0) the supremum is at r = 0, so f* is −f(0)."""
-    return generator.conjugate(generator.slope_at_zero - depth) == -generator.f(0)
+def penalty(f: Conjugated, channel: Joint, y: Matrix) -> Term:
+    """Φ = E⊗ f*(y), where it is finite."""
+    return called("Φ", channel.product_mean(lambda s, a: f.conjugate(y(s, a))))
+
+
+def penalty_is_finite(f: Conjugated, channel: Joint, y: Matrix) -> Statement:
+    return channel.everywhere(
+        lambda s, a: implies([channel.p(s) > 0, channel.m(a) > 0], f.conjugate_is_finite(y(s, a)))
+    )
+
+
+def fenchel_young_in_the_mean(proof: Proof, f: Conjugated, channel: Joint, y: Matrix) -> Theorem:
+    """⟨y⟩ − Φ ≤ I, where both are finite."""
+    with channel.cell(proof) as (s, a):
+        weight, r = channel.p(s) * channel.m(a), channel.r(s, a)
+        cell = channel.p(s) * channel.W(s, a) * y(s, a) - weight * f.conjugate(y(s, a)) <= weight * f(r)
+        with proof.suppose(channel.p(s) > 0, channel.m(a) > 0):
+            proof.know(
+                proof.have([f.conjugate_is_finite(y(s, a)), r >= 0, f.finite_at(r)], cases=[channel.W(s, a) == 0])
+            )
+            proof.have(cell, proof.scale(proof.use(f.fenchel_young, y(s, a), r), weight))
+        proof.have(cell, proof.last, cases=channel.zeros(s, a)[:2])
+    return proof.sum()
+
+
+def are_slopes(f: Conjugated, channel: Joint, y: Matrix) -> Statement:
+    """That y is f′(r) in each cell that counts: any slope at a kink, and anything up to f′(0) where r = 0."""
+    return channel.everywhere(
+        lambda s, a: implies([channel.p(s) > 0, channel.m(a) > 0], f.is_slope(y(s, a), channel.r(s, a)))
+    )
+
+
+def conjugate_in_a_cell(proof: Proof, f: Conjugated, channel: Joint, y: Matrix, s: Term, a: Term) -> Theorem:
+    """For slopes y and an action in use: f*(y) is finite where it counts, and, last, is r·y − f(r)."""
+    p, r = channel.p(s), channel.r(s, a)
+    cell = [implies(p > 0, f.conjugate_is_finite(y(s, a))), p * f.conjugate(y(s, a)) == p * (r * y(s, a) - f(r))]
+    with proof.suppose(p > 0):
+        proof.cite(conjugate_at_a_slope, r=r, y=y(s, a))
+    return proof.have(cell, proof.last, cases=[p == 0])
+
+
+def _penalised_loss(f: Conjugated, channel: Joint, loss: Matrix, y: Matrix, beta: Term) -> Term:
+    return called("⟨ℓ + C⟩", channel.mean(lambda s, a: loss(s, a) + y(s, a) / beta)) - penalty(f, channel, y) / beta
 
 
 @claim(
     "hedging:6",
-    expect="proved",
-    where=lambda generator, y: [
-        generator.derivative(generator.kinks[0], "left") <= y,
-        y <= generator.derivative(generator.kinks[0], "right"),
-    ],
-    generator=KINKED,
-    y=REALS,
-    examples=40,
-)
-def conjugate_is_linear_at_a_kink(generator: Generator, y: Term) -> Statement:
-    """Between the two slopes at a kink, the supremum is at the kink."""
-    (kink,) = generator.kinks
-    return generator.conjugate(y) == named("kink", kink) * y - generator.f(named("kink", kink))
-
-
-@claim(
-    "hedging:6",
-    origin="reconstructed",
-    expect="proved",
-    where=below_the_edge,
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    y=SLOPES,
-)
-def divergence_is_the_best_penalised_perturbation(generator: Generator, channel: Channel, y: Any) -> list[Statement]:
-    """For each stimulus, D_f(W‖m) is the largest E_W y − E_m f*(y), where y = βC. It is reached at y = f′(r)."""
-    relations: list[Statement] = []
-    for ratios, given in zip(channel.ratios, y, strict=True):
-        divergence = channel.marginal_mean([generator.f(r) for r in ratios])
-        gain, best_gain = (
-            channel.marginal_mean([r * it - generator.conjugate(it) for r, it in zip(ratios, slopes, strict=True)])
-            for slopes in (given, map(generator.derivative, ratios))
-        )
-        relations += [gain <= divergence, best_gain == divergence]
-    return relations
-
-
-@claim(
     "hedging:7",
     "hedging:8",
     origin="reconstructed",
     expect="proved",
-    where=below_the_edge,
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    loss=MATRICES,
-    y=SLOPES,
+    where=of_channel(lambda f, channel: channel.is_finite(f)),
+    f=WITH_CONJUGATE,
+    **CHANNEL,
+    loss=MATRIX,
+    y=MATRIX,
     beta=POSITIVE,
+    examples=4,
 )
 def free_energy_is_the_worst_effective_loss(
-    generator: Generator, channel: Channel, loss: Any, y: Any, beta: Term
+    f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, loss: Function, y: Function, beta: Term
 ) -> list[Statement]:
-    """L + I/β is the largest ⟨ℓ + C⟩ − E⊗ f*(βC)/β: an adversary adds C to the loss, and pays for it."""
-    mean_loss, information = named("L", channel.joint_mean(loss)), channel.information(generator)
+    """F = L + I/β is the largest ⟨ℓ + C⟩ − Φ/β: an adversary adds C = y/β to the loss, and pays Φ = E⊗ f*(y) for it.
 
-    def gain(slopes: Any) -> Term:
-        return channel.product_mean(lambda r, it: r * it - generator.conjugate(it), slopes)
+    It is reached at y = f′(r). A perturbation with an infinite penalty gains nothing.
+    """
+    channel = Joint(S, A, p, W)
+    gain, free_energy = _penalised_loss(f, channel, loss, y, beta), channel.free_energy(f, loss, beta)
+    finite = penalty_is_finite(f, channel, y)
+    return [implies(finite, gain <= free_energy), implies(are_slopes(f, channel, y), [finite, gain == free_energy])]
 
-    effective_loss = channel.joint_mean(channel.cells(lambda r, cost, it: cost + it / beta, loss, y))
-    penalty = channel.product_mean(lambda r, it: generator.conjugate(it), y)
-    return [
-        effective_loss - penalty / beta == mean_loss + gain(y) / beta,
-        gain(y) <= information,
-        gain(channel.cells(generator.derivative)) == information,
-    ]
+
+@free_energy_is_the_worst_effective_loss.example
+def _(draw: random.Random) -> dict[str, Any]:
+    return pearson_example(draw, "y")
+
+
+@free_energy_is_the_worst_effective_loss.proof
+def _(
+    proof: Proof,
+    f: Conjugated,
+    S: Indices,
+    A: Indices,
+    p: Function,
+    W: Function,
+    loss: Function,
+    y: Function,
+    beta: Term,
+) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    gain, free_energy = _penalised_loss(f, channel, loss, y, beta), channel.free_energy(f, loss, beta)
+    positive = proof.have(beta > 0)
+    with proof.suppose(penalty_is_finite(f, channel, y)):
+        proof.have(
+            gain <= free_energy,
+            proof.scale(fenchel_young_in_the_mean(proof, f, channel, y), 1 / beta),
+            positive,
+            only=True,
+        )
+    at_most = proof.last
+    with proof.suppose(are_slopes(f, channel, y)):
+        with channel.cell(proof) as (s, a):
+            weight = p(s) * channel.m(a)
+            with proof.suppose(channel.m(a) > 0):
+                conjugate_in_a_cell(proof, f, channel, y, s, a)
+            finite = implies([p(s) > 0, channel.m(a) > 0], f.conjugate_is_finite(y(s, a)))
+            reached = weight * f.conjugate(y(s, a)) == p(s) * W(s, a) * y(s, a) - weight * f(channel.r(s, a))
+            proof.have([finite, reached], proof.last, cases=channel.zeros(s, a)[:2])
+        finite, reached = proof.parts(proof.last)
+        proof.both(finite, proof.have(gain == free_energy, proof.sum(reached), positive, only=True))
+    proof.both(at_most, proof.last)

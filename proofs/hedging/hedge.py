@@ -1,25 +1,17 @@
 """§3, A.1 and A.2: the hedge is the gradient of the information cost, and averages to it. (9), (10), (13), (14)."""
 
+import random
 from fractions import Fraction
 from typing import Any
 
-from hypothesis import strategies as st
-from verify.proofs.hedging.inputs import CHANNELS, GENERATORS, MATRICES, POSITIVE_CHANNELS, SMOOTH, weights
+from verify.proofs.hedging.inputs import GENERATORS
+from verify.proofs.hedging.notation import CHANNEL, MATRIX, SMOOTH_GENERATOR, Joint, Matrix, called, of_channel
 
-from verify import (
-    POSITIVE,
-    REALS,
-    Channel,
-    Generator,
-    Statement,
-    Term,
-    claim,
-    derivative,
-    generator,
-    named,
-    sampled,
-    sqrt,
-)
+from verify import POSITIVE, REALS, Generator, Statement, Term, claim, generator, named, number, sqrt
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices, implies, wrapped
+from verify.kernel.theorem import Theorem
+from verify.lemmas.any_generator import ANY_GENERATOR, Convex, convex, derivative_at, either
 
 
 @claim("hedging:10", origin="reconstructed", expect="proved", generator=GENERATORS, r=POSITIVE)
@@ -29,113 +21,228 @@ def correction_integrand(generator: Generator, r: Term) -> list[Statement]:
     return [generator.psi(r) == generator.f(r) - r * slope, generator.psi(r) == -generator.conjugate(slope)]
 
 
+def moved(channel: Joint, D: Matrix, t: Term) -> Joint:
+    """W + t·D."""
+    return channel.rival(lambda s, a: channel.W(s, a) + t * D(s, a), "_t")
+
+
+def smooth_cell(f: Convex, channel: Joint, D: Matrix, t: Term, s: Term, a: Term) -> Term:
+    """A cell of the information of W + t·D, if it has joint mass just when it has under W."""
+    path = moved(channel, D, t)
+    value = either(channel.p(s) * channel.W(s, a) == 0, f(0), f(path.W(s, a) / path.m(a)))
+    return channel.p(s) * path.m(a) * value
+
+
+def smooth_information(f: Convex, channel: Joint, D: Matrix, t: Term) -> Term:
+    return channel.total(lambda s, a: smooth_cell(f, channel, D, t, s, a))
+
+
+def first_variation(proof: Proof, f: Convex, channel: Joint, D: Matrix) -> Theorem:
+    """At t = 0: that each smooth cell is differentiable, that so is their sum, its slope's formula, and its value.
+
+    A cell varies by f′(r) through the channel, and by ψ(r) through the marginal. As δm = Eₛ δW, the second part adds up
+    to G(a)·δW.
+    """
+    p, W, r, start = channel.p, channel.W, channel.r, moved(channel, D, number(0))
+
+    def through_the_channel(s: Term, a: Term) -> Term:
+        return p(s) * either(W(s, a) == 0, 0, f.slope(r(s, a))) * D(s, a)
+
+    with channel.cell(proof) as (s, a):
+        ratio = start.W(s, a) / start.m(a)
+        with proof.suppose(p(s) * W(s, a) != 0):
+            proof.know(proof.have([W(s, a) > 0, channel.m(a) > 0], cases=channel.zeros(s, a)))
+            proof.both(proof.have(start.m(a) != 0), proof.use(proof.hypothesis(f.differentiable), ratio))
+        smooth = proof.know(proof.last)
+        proof.derivative(lambda t: smooth_cell(f, channel, D, t, s, a), 0)
+        varied = wrapped(proof.parts(proof.last)[1].conclusion.args[1])
+        through_the_marginal = p(s) * channel.prior_mean(lambda u: D(u, a)) * f.psi(r(s, a))
+        cell = proof.have(varied == through_the_channel(s, a) + through_the_marginal, cases=channel.zeros(s, a))
+        proof.both(smooth, cell)
+    smooth, cells = proof.parts(proof.last)
+    with proof.given(smooth):
+        slope = proof.derivative(lambda t: smooth_information(f, channel, D, t), 0)
+    differentiable, formula = proof.parts(proof.last)
+    value = channel.total(lambda s, a: through_the_channel(s, a) + p(s) * channel.correction(f, a) * D(s, a))
+    return proof.both(smooth, differentiable, formula, proof.have(slope == value, formula, proof.sum(cells), only=True))
+
+
+def _keeps_the_zeros(channel: Joint, D: Matrix) -> Statement:
+    return channel.everywhere(lambda s, a: implies(channel.W(s, a) == 0, D(s, a) == 0))
+
+
+def _keeps_the_support(channel: Joint, D: Matrix, t: Term) -> Statement:
+    return channel.everywhere(lambda s, a: implies(channel.W(s, a) > 0, channel.W(s, a) + t * D(s, a) > 0))
+
+
 @claim(
     "hedging:9",
     "hedging:10",
+    "hedging:36",
     "hedging:37",
     "hedging:38",
     "hedging:A.1",
     origin="reconstructed",
-    only_tested="it follows at any size from variation_of_one_cell and variations_consolidate, which are proved",
-    generator=SMOOTH,
-    channel=POSITIVE_CHANNELS,
-    towards=sampled(
-        lambda channel: st.tuples(*[weights(len(channel.marginal))] * len(channel.rows)), "any other channel"
-    ),
+    expect="proved",
+    where=of_channel(lambda f, channel, D: [f.differentiable, channel.is_finite(f), _keeps_the_zeros(channel, D)]),
+    f=SMOOTH_GENERATOR,
+    **CHANNEL,
+    D=MATRIX,
     beta=POSITIVE,
-    examples=90,
+    t=REALS,
+    examples=5,
 )
 def hedge_is_the_gradient_of_the_information_cost(
-    generator: Generator, channel: Channel, towards: list[list[Fraction]], beta: Term
-) -> Statement:
-    """As the channel moves by δW, I/β changes at the rate Σ p(s)·C*(s,a)·δW(a|s). Here I itself is differentiated."""
-    step = channel.cells(lambda r, old, new: new - old, channel.rows, towards)
+    f: Convex, S: Indices, A: Indices, p: Function, W: Function, D: Function, beta: Term, t: Term
+) -> list[Statement]:
+    """As the channel moves to W + t·D, I/β changes at the rate Σ p(s)·C*(s,a)·D(s,a), if f is differentiable.
 
-    def cost(t: Term) -> Term:
-        moved = channel.cells(lambda r, old, change: old + t * change, channel.rows, step)
-        return Channel(channel.prior, moved).information(generator) / beta
-
-    changes = channel.cells(lambda r, hedge, change: hedge * change, channel.hedge(generator, beta), step)
-    return derivative(cost, 0) == channel.prior_mean([sum(row) for row in changes])
-
-
-@claim(
-    "hedging:13",
-    "hedging:A.2",
-    origin="reconstructed",
-    expect="proved",
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    beta=POSITIVE,
-)
-def average_hedge_is_the_information_cost(generator: Generator, channel: Channel, beta: Term) -> list[Statement]:
-    """The hedge, averaged over the joint law, costs I/β; so the certificate L + ⟨C*⟩ is L + I/β."""
-    mean_hedge = named("⟨C*⟩", channel.joint_mean(channel.hedge(generator, beta)), latex=r"\langle C^* \rangle")
-    both_parts = channel.product_mean(lambda r: r * generator.derivative(r) + generator.psi(r))
-    return [mean_hedge == both_parts / beta, both_parts == channel.information(generator)]
-
-
-@claim(
-    "hedging:13",
-    "hedging:A.2",
-    origin="reconstructed",
-    where=lambda generator, channel: not channel.information(generator).infinite,
-    only_tested="the proof above is for positive channels; the examples add zero masses",
-    generator=GENERATORS,
-    channel=CHANNELS,
-    beta=POSITIVE,
-)
-def average_hedge_with_zero_masses(generator: Generator, channel: Channel, beta: Term) -> Statement:
-    """⟨C*⟩ = I/β also with unused actions, impossible stimuli and zeros in the channel, if I is finite."""
-    return channel.joint_mean(channel.hedge(generator, beta)) == channel.information(generator) / beta
-
-
-@claim("hedging:14", origin="reconstructed", expect="proved", channel=POSITIVE_CHANNELS, examples=40)
-def corrections_of_the_three_main_generators(channel: Channel) -> list[Statement]:
-    """G is 0 for KL, 1 − Eₛ r² for Pearson, and 1 − Eₛ √r for Hellinger."""
-    corrections = map(channel.correction, ("kl", "pearson", "hellinger"))
+    The zeros of W stay zeros: at one of them f′ may be infinite. For every t small enough to keep the other entries
+    positive, the information I_t is J(t), a sum with no case that depends on t; and J is what is differentiated.
+    """
+    channel = Joint(S, A, p, W)
+    hedge = channel.hedge(f, beta)
+    rate = derivative_at(lambda u: called("J", smooth_information(f, channel, D, u), u), 0)
+    is_smooth = moved(channel, D, t).information(f) == called("J", smooth_information(f, channel, D, t), t)
     return [
-        (kl == 0)
-        & (pearson == 1 - channel.prior_mean([r**2 for r in ratios]))
-        & (hellinger == 1 - channel.prior_mean([sqrt(r) for r in ratios]))
-        for ratios, kl, pearson, hellinger in zip(zip(*channel.ratios, strict=True), *corrections, strict=True)
+        implies(_keeps_the_support(channel, D, t), is_smooth),
+        rate / beta == channel.total(lambda s, a: p(s) * hedge(s, a) * D(s, a)),
     ]
 
 
-@claim(
-    "hedging:36",
-    "hedging:A.1",
-    origin="reconstructed",
-    expect="proved",
-    generator=SMOOTH,
-    w=POSITIVE,
-    m=POSITIVE,
-    dw=REALS,
-    dm=REALS,
-)
-def variation_of_one_cell(generator: Generator, w: Term, m: Term, dw: Term, dm: Term) -> Statement:
-    """A cell m·f(W/m) of I varies by f′(r) through the channel, and by ψ(r) through the marginal."""
-    variation = derivative(lambda t: (m + t * dm) * generator.f((w + t * dw) / (m + t * dm)), 0)
-    return variation == generator.derivative(w / m) * dw + generator.psi(w / m) * dm
+@hedge_is_the_gradient_of_the_information_cost.example
+def _(draw: random.Random) -> dict[str, Any]:
+    rows = draw.choice([[["1/3", "2/3"], ["3/4", "1/4"]], [[1, 0], ["1/5", "4/5"]], [["1/2", "1/2"], ["1/7", "6/7"]]])
+    change = [[draw.randint(-3, 3) * (mass != 0) for mass in row] for row in rows]
+    return {"S": 2, "A": 2, "W": rows, "D": change, "t": Fraction(draw.randint(-4, 4), 100)}
 
 
-@claim(
-    "hedging:36",
-    "hedging:A.1",
-    origin="reconstructed",
-    expect="proved",
-    generator=SMOOTH,
-    channel=POSITIVE_CHANNELS,
-    change=MATRICES,
-)
-def variations_consolidate(generator: Generator, channel: Channel, change: Any) -> Statement:
-    """As δm = Eₛ δW, the cells' variations add up to one mean of (f′(r) + G(a))·δW. Here `change` is δW/m."""
-    drift = [[channel.prior_mean(column) for column in zip(*change, strict=True)]] * len(change)
-    by_cell = channel.product_mean(
-        lambda r, dw, dm: generator.derivative(r) * dw + generator.psi(r) * dm, change, drift
+def stays_finite(proof: Proof, f: Convex, channel: Joint, D: Matrix, t: Term, a: Term) -> Theorem:
+    """An unused action stays unused, given that p·D is zero in its column."""
+    path = moved(channel, D, t)
+    with proof.suppose(channel.m(a) == 0):
+        with proof.fix(channel.S) as s:
+            below = channel.below_the_marginal(proof, s, a)
+            proof.have(channel.p(s) * D(s, a) == 0, below, cases=channel.zeros(s, a))
+        proof.have(path.m(a) == 0, proof.sum())
+    return proof.last
+
+
+@hedge_is_the_gradient_of_the_information_cost.proof
+def _(
+    proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function, D: Function, beta: Term, t: Term
+) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    path = moved(channel, D, t)
+    with proof.suppose(_keeps_the_support(channel, D, t)):
+        with channel.cell(proof) as (s, a):
+            proof.have(path.W(s, a) >= 0, cases=[W(s, a) == 0])
+        proof.know(proof.last)
+        with proof.fix(A, name="a") as a:
+            unused = stays_finite(proof, f, channel, D, t, a)
+            with proof.fix(S, name="s") as s:
+                below = path.below_the_marginal(proof, s, a)
+                same = p(s) * path.m(a) * f(path.r(s, a)) == smooth_cell(f, channel, D, t, s, a)
+                with proof.suppose(p(s) > 0, W(s, a) > 0):
+                    proof.know(proof.have(path.W(s, a) > 0))
+                    proof.have([path.W(s, a) > 0, path.m(a) > 0], below)
+                positive = proof.last
+                known = proof.have(
+                    [p(s) >= 0, W(s, a) >= 0, implies(W(s, a) == 0, D(s, a) == 0), channel.cell_is_finite(f, s, a)]
+                )
+                cases = [p(s) == 0, W(s, a) == 0, channel.m(a) == 0, path.m(a) == 0]
+                proof.have(
+                    [implies(p(s) * W(s, a) != 0, path.m(a) != 0), path.cell_is_finite(f, s, a), same],
+                    unused,
+                    positive,
+                    known,
+                    only=True,
+                    cases=cases,
+                )
+        defined, finite, cells = proof.parts(proof.last)
+        proof.both(
+            defined,
+            proof.have(
+                path.information(f) == smooth_information(f, channel, D, t), finite, proof.sum(cells), only=True
+            ),
+        )
+    is_smooth = proof.last
+    variation = first_variation(proof, f, channel, D)
+    zeros = channel.sum_cells(
+        proof,
+        lambda s, a: (
+            p(s) * either(W(s, a) == 0, 0, f.slope(channel.r(s, a))) * D(s, a)
+            == p(s) * f.slope(channel.r(s, a)) * D(s, a)
+        ),
     )
-    by_hedge = channel.product_mean(lambda r, dw, hedge: hedge * dw, change, channel.hedge(generator, 1))
-    return named("δI", by_cell, latex=r"\delta I") == by_hedge
+    proof.know(is_smooth, variation, zeros)
+
+
+@claim(
+    "hedging:13",
+    "hedging:27",
+    "hedging:32",
+    "hedging:33",
+    "hedging:A.2",
+    origin="reconstructed",
+    expect="proved",
+    where=of_channel(lambda f, channel: channel.is_finite(f)),
+    f=ANY_GENERATOR,
+    **CHANNEL,
+    beta=POSITIVE,
+    examples=8,
+)
+def average_hedge_with_zero_masses(
+    f: Convex, S: Indices, A: Indices, p: Function, W: Function, beta: Term
+) -> Statement:
+    """The hedge, averaged over the joint law, costs I/β if I is finite; so the certificate L + ⟨C*⟩ is L + I/β.
+
+    In learning from samples of size n, β is βn, and the certificate is the learning objective itself: (32) and (33).
+    """
+    channel = Joint(S, A, p, W)
+    return called("⟨C*⟩", channel.mean(channel.hedge(f, beta))) == channel.information(f) / beta
+
+
+@average_hedge_with_zero_masses.proof
+def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function, beta: Term) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    slopes = channel.change_of_law(proof, lambda s, a: f.slope(channel.r(s, a)))
+    proof.have(channel.mean(channel.hedge(f, beta)) == channel.information(f.real) / beta, slopes)
+
+
+_MAIN_CORRECTIONS = {"kl": lambda r: r, "pearson": lambda r: r**2, "hellinger": sqrt}
+
+
+@claim("hedging:14", origin="reconstructed", expect="proved", **CHANNEL, examples=3)
+def corrections_of_the_three_main_generators(S: Indices, A: Indices, p: Function, W: Function) -> Statement:
+    """For each action in use, G is 0 for KL, 1 − Eₛ r² for Pearson, and 1 − Eₛ √r for Hellinger."""
+    channel = Joint(S, A, p, W)
+    return A.all(lambda a: implies(channel.m(a) > 0, _main_corrections(channel, a)))
+
+
+def _main_corrections(channel: Joint, a: Term) -> list[Statement]:
+    kl, pearson, hellinger = (named(f"G_{name}", channel.correction(convex(name), a), a) for name in _MAIN_CORRECTIONS)
+    squares, roots = (
+        channel.prior_mean(lambda s: channel.r(s, a) ** 2),
+        channel.prior_mean(lambda s: sqrt(channel.r(s, a))),
+    )
+    return [kl == 0, pearson == 1 - called("Eₛ r²", squares, a), hellinger == 1 - called("Eₛ √r", roots, a)]
+
+
+@corrections_of_the_three_main_generators.proof
+def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    with proof.fix(A) as a, proof.suppose(channel.m(a) > 0):
+        with proof.fix(S) as s:
+            r = channel.r(s, a)
+            psi = [p(s) * convex(name).psi(r) == p(s) * (1 - power(r)) for name, power in _MAIN_CORRECTIONS.items()]
+            proof.both(
+                *(proof.have(it, cases=[W(s, a) == 0]) for it in (p(s) * r == p(s) * W(s, a) / channel.m(a), *psi))
+            )
+        proof.have(_main_corrections(channel, a), *map(proof.sum, proof.parts(proof.last)))
 
 
 @claim("hedging:A.1", "hedging:finding-b", origin="reconstructed", expect="refuted", witness={"r": 2}, r=POSITIVE)

@@ -1,13 +1,12 @@
-"""Classical inequalities that the hedging paper leans on, and the best constants between its generators."""
+"""The best constants between the generators, which bound how far a projection (19) can move a channel."""
 
 from fractions import Fraction
 
-from verify.proofs.hedging.inputs import GENERATORS, SMOOTH
+from verify.proofs.hedging.inputs import SMOOTH
 
 from verify import (
     NONNEGATIVE,
     POSITIVE,
-    UNIT,
     Generator,
     Statement,
     Term,
@@ -18,10 +17,8 @@ from verify import (
     interval,
     log,
     number,
-    sqrt,
 )
 
-ABOVE_MINUS_ONE = interval(-1, "inf", "()")
 KL, PEARSON, HELLINGER = map(generator, ("kl", "pearson", "hellinger"))
 
 # f, g, the least c with f ≤ c·g, and a ratio at which f/g is within 1e-11 of c.
@@ -60,55 +57,10 @@ def smooth_generators_are_strictly_convex(generator: Generator, r: Term) -> Stat
     return derivative(generator.derivative, r) > 0
 
 
-@claim("hedging:4", expect="proved", generator=GENERATORS, r=POSITIVE, step=POSITIVE, examples=40)
-def generators_are_convex(generator: Generator, r: Term, step: Term) -> Statement:
-    """Each generator, kinked or not, is midpoint convex; being continuous, it is convex."""
-    return 2 * generator.f(r + step) <= generator.f(r) + generator.f(r + 2 * step)
-
-
-@claim("hedging:15", expect="proved", p=UNIT, q=UNIT, examples=60)
-def pinsker_for_two_points(p: Term, q: Term) -> Statement:
-    """Pinsker's inequality: the binary KL divergence is at least 2(p − q)²."""
-    return KL.binary(p, q) >= 2 * (p - q) ** 2
-
-
-@claim(
-    "hedging:15",
-    expect="refuted",
-    witness={"p": Fraction(1, 2), "q": Fraction(1, 2) + Fraction(1, 10**21)},
-    p=UNIT,
-    q=UNIT,
-)
-def pinsker_with_a_larger_constant(p: Term, q: Term) -> Statement:
-    """The constant 2 in Pinsker's inequality can be raised by 1e-40."""
-    return KL.binary(p, q) >= (2 + number("1e-40")) * (p - q) ** 2
-
-
 @claim("hedging:4", expect="proved", r=NONNEGATIVE, examples=60)
 def hellinger_kl_pearson_chain(r: Term) -> list[Statement]:
     """Squared Hellinger ≤ KL ≤ Pearson at every ratio, and so for distributions of any size."""
     return [HELLINGER.f(r) <= KL.f(r), KL.f(r) <= PEARSON.f(r)]
-
-
-@claim("hedging:4", expect="proved", x=ABOVE_MINUS_ONE, examples=60)
-def logarithm_between_rational_bounds(x: Term) -> list[Statement]:
-    """x/(1 + x) ≤ ln(1 + x) ≤ x(6 + x)/(6 + 4x) ≤ x, for x > −1."""
-    pade = x * (6 + x) / (6 + 4 * x)
-    return [x / (1 + x) <= log(1 + x), log(1 + x) <= pade, pade <= x]
-
-
-@claim("hedging:4", expect="proved", x=NONNEGATIVE, examples=60)
-def logarithm_above_zero(x: Term) -> list[Statement]:
-    """2x/(2 + x) ≤ ln(1 + x) ≤ x/√(1 + x) ≤ x(2 + x)/(2 + 2x), for x ≥ 0."""
-    root = x / sqrt(1 + x)
-    return [2 * x / (2 + x) <= log(1 + x), log(1 + x) <= root, root <= x * (2 + x) / (2 + 2 * x)]
-
-
-@claim("hedging:4", expect="proved", x=interval(-1, 0, "(]"), examples=60)
-def logarithm_below_zero(x: Term) -> list[Statement]:
-    """For −1 < x ≤ 0 the same bounds on ln(1 + x) hold in reverse."""
-    root = x / sqrt(1 + x)
-    return [2 * x / (2 + x) >= log(1 + x), log(1 + x) >= root, root >= x * (2 + x) / (2 + 2 * x)]
 
 
 @claim("hedging:19", "hedging:table-1", expect="proved", pair=COMPARABLE, r=POSITIVE, examples=60)

@@ -1,72 +1,75 @@
 """§6: generalisation as hedging against sample distortion, equations (26) to (35)."""
 
+import random
 from fractions import Fraction
 from itertools import product
-from math import comb, prod
+from math import prod
 from typing import Any
 
-from hypothesis import strategies as st
-from verify.proofs.hedging.inputs import ACTION_VALUES, GENERATORS, MATRICES, POSITIVE_CHANNELS, weights
+from verify.proofs.hedging.examples import pearson_example
+from verify.proofs.hedging.hedge import average_hedge_with_zero_masses
+from verify.proofs.hedging.notation import (
+    CHANNEL,
+    MATRIX,
+    PER_ACTION,
+    SETS,
+    Joint,
+    Matrix,
+    called,
+    indicator,
+    of_channel,
+    pick,
+)
 
 from verify import (
-    OPEN_UNIT,
     POSITIVE,
-    REALS,
     Channel,
-    Generator,
     Problem,
     Statement,
     Term,
     claim,
+    distributions,
     each,
-    interval,
     named,
     number,
-    sampled,
     solve,
-    total,
+    vectors,
 )
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices
 from verify.learning import LearningProblem
+from verify.lemmas.any_generator import ANY_GENERATOR, Convex, Vector
 
 GUESS_THE_COIN = [[0, 1], [1, 0]]
-SAMPLE_SIZES = interval(1)
-_LOSS_ROWS = st.lists(st.integers(0, 9), min_size=2, max_size=2)
-SMALL_TASKS = sampled(
-    st.tuples(weights(3), st.lists(_LOSS_ROWS, min_size=3, max_size=3), st.integers(1, 3)),
-    "a population of 3 outcomes, the losses of 2 predictors, and n ≤ 3",
-)
 
 
-def expected_losses(channel: Channel, loss: Any) -> list[Term]:
+def population_loss(channel: Joint, loss: Matrix) -> Vector:
     """Eₛ ℓ̂(s,a), which is the population loss of a if the sample is drawn from the population."""
-    return [channel.prior_mean(column) for column in zip(*loss, strict=True)]
+    return lambda a: called("L_pop", channel.prior_mean(lambda s: loss(s, a)), a)
 
 
-def distortion(channel: Channel, loss: Any, population_losses: Any) -> Any:
+def distortion(loss: Matrix, deployed: Vector) -> Matrix:
     """Δ(s,a) = L_pop(a) − ℓ̂(s,a), equation (28)."""
-    return channel.cells(lambda r, true, seen: named("Δ", true - seen), [population_losses] * len(loss), loss)
+    return lambda s, a: called("Δ", deployed(a) - loss(s, a), s, a)
 
 
-def margin(channel: Channel, loss: Any, hedge: Any, population_losses: Any) -> Term:
+def deployed_loss(channel: Joint, deployed: Vector) -> Term:
+    """The learner's population loss."""
+    return called("L_pop", channel.A.sum(lambda a: channel.m(a) * deployed(a)))
+
+
+def margin(channel: Joint, loss: Matrix, hedge: Matrix, deployed: Vector) -> Term:
     """L_adv − L_pop, where L_adv = L + ⟨C*⟩."""
-    certificate = named("L_adv", channel.joint_mean(loss) + channel.joint_mean(hedge))
-    return certificate - named("L_pop", channel.marginal_mean(population_losses))
+    return called("L_adv", channel.loss(loss) + channel.mean(hedge)) - deployed_loss(channel, deployed)
 
 
-@claim(
-    "hedging:26",
-    origin="reconstructed",
-    expect="proved",
-    n=each(range(1, 6)),
-    p=OPEN_UNIT,
-    x=REALS,
-    y=REALS,
-    examples=18,
-)
-def empirical_loss_is_unbiased(n: int, p: Term, x: Term, y: Term) -> Statement:
-    """On n tosses of a coin, with the losses x and y, the expected empirical loss is the population loss."""
-    terms = (comb(n, k) * p**k * (1 - p) ** (n - k) * (k * x + (n - k) * y) / n for k in range(n + 1))
-    return named("Eℓ̂", total(terms), latex=r"E\hat\ell") == p * x + (1 - p) * y
+def _draws_follow_the_population(
+    S: Indices, X: Indices, n: Indices, p: Function, population: Function, draw: Function
+) -> list[Statement]:
+    def has_its_law(i: Term) -> Statement:
+        return X.all(lambda x: S.sum(lambda s: p(s) * indicator(x, draw(s, i))) == population(x))
+
+    return [n.all(lambda i: S.all(lambda s: X.has(draw(s, i)))), n.all(has_its_law)]
 
 
 @claim(
@@ -74,18 +77,59 @@ def empirical_loss_is_unbiased(n: int, p: Term, x: Term, y: Term) -> Statement:
     "hedging:28",
     "hedging:29",
     origin="reconstructed",
-    only_tested="it checks how LearningProblem counts samples; empirical_loss_is_unbiased is the proof, for a coin",
-    task=SMALL_TASKS,
-    examples=40,
+    expect="proved",
+    where=_draws_follow_the_population,
+    S=SETS,
+    X=SETS,
+    n=SETS,
+    p=distributions(over="S"),
+    population=distributions(over="X"),
+    draw=vectors(over=("S", "n")),
+    loss=vectors(over="X"),
+    examples=10,
 )
-def distortion_of_independent_draws_is_centred(task: tuple[Any, Any, int]) -> list[Statement]:
-    """For each predictor, the sample distortion Δ has mean zero over the samples."""
-    learning = LearningProblem(*task)
-    means = (
-        total(p * it for p, it in zip(learning.problem.prior, column, strict=True))
-        for column in zip(*learning.distortion, strict=True)
-    )
-    return [named("EΔ", mean, latex=r"E\Delta") == 0 for mean in means]
+def distortion_of_independent_draws_is_centred(
+    S: Indices, X: Indices, n: Indices, p: Function, population: Function, draw: Function, loss: Function
+) -> Statement:
+    """A predictor's sample distortion Δ = L_pop − ℓ̂ has mean zero, if each of the n draws has the population's law.
+
+    The sample s has probability p(s), and its i-th outcome is draw(s,i). Independent draws are such a law, and their
+    independence is not needed.
+    """
+    true = called("L_pop", X.sum(lambda x: population(x) * loss(x)))
+
+    def empirical(s: Term) -> Term:
+        return called("ℓ̂", n.sum(lambda i: loss(draw(s, i))) / n.size, s)
+
+    return S.sum(lambda s: p(s) * (true - empirical(s))) == 0
+
+
+@distortion_of_independent_draws_is_centred.example
+def _(draw: random.Random) -> dict[str, Any]:
+    bias, size = Fraction(draw.randint(0, 7), 7), draw.randint(1, 3)
+    coin, samples = [bias, 1 - bias], list(product((1, 2), repeat=size))
+    law = [prod(coin[toss - 1] for toss in sample) for sample in samples]
+    return {"S": len(samples), "X": 2, "n": size, "p": law, "population": coin, "draw": samples}
+
+
+@distortion_of_independent_draws_is_centred.proof
+def _(
+    proof: Proof, S: Indices, X: Indices, n: Indices, p: Function, population: Function, draw: Function, loss: Function
+) -> None:
+    proof.by_name()
+    true = X.sum(lambda x: population(x) * loss(x))
+    with proof.fix(n, name="i") as i:
+        with proof.fix(S, name="s") as s:
+            proof.scale(pick(proof, X, draw(s, i), loss), p(s))
+        by_sample = proof.sum()
+        with proof.fix(X, name="x") as x:
+            proof.scale(proof.have(S.sum(lambda s: p(s) * indicator(x, draw(s, i))) == population(x)), loss(x))
+        by_outcome = proof.sum()
+        exchanged = proof.law(
+            "sums_commute", 1, S.size, 1, X.size, lambda s, x: p(s) * indicator(x, draw(s, i)) * loss(x)
+        )
+        proof.have(S.sum(lambda s: p(s) * loss(draw(s, i))) == true, by_sample, by_outcome, exchanged, only=True)
+    proof.know(proof.sum(), proof.law("sums_commute", 1, S.size, 1, n.size, lambda s, i: p(s) * loss(draw(s, i))))
 
 
 @claim("hedging:27", expect="certified", generator=each(["kl", "pearson", "hellinger"]))
@@ -109,40 +153,31 @@ def grouping_samples_by_their_counts_loses_nothing(generator: str) -> Statement:
     "hedging:31",
     origin="reconstructed",
     expect="proved",
-    channel=POSITIVE_CHANNELS,
-    loss=MATRICES,
-    examples=30,
+    **CHANNEL,
+    loss=MATRIX,
+    examples=8,
 )
-def overfitting_is_distortion_amplified_by_dependence(channel: Channel, loss: Any) -> list[Statement]:
+def overfitting_is_distortion_amplified_by_dependence(
+    S: Indices, A: Indices, p: Function, W: Function, loss: Function
+) -> list[Statement]:
     """Δ has mean zero under the product law, so L_pop − L = ⟨Δ⟩ = E⊗[(r − 1)Δ]."""
-    population_losses = expected_losses(channel, loss)
-    delta = distortion(channel, loss, population_losses)
+    channel = Joint(S, A, p, W)
+    true = population_loss(channel, loss)
+    delta = distortion(loss, true)
+    mean = called("⟨Δ⟩", channel.mean(delta))
     return [
-        channel.product_mean(lambda r, it: it, delta) == 0,
-        channel.marginal_mean(population_losses) == channel.joint_mean(loss) + channel.joint_mean(delta),
-        channel.joint_mean(delta) == channel.product_mean(lambda r, it: (r - 1) * it, delta),
+        called("E⊗Δ", channel.product_mean(delta)) == 0,
+        deployed_loss(channel, true) == channel.loss(loss) + mean,
+        mean == called("E⊗[(r − 1)Δ]", channel.product_mean(lambda s, a: (channel.r(s, a) - 1) * delta(s, a))),
     ]
 
 
-@claim(
-    "hedging:32",
-    "hedging:33",
-    "hedging:27",
-    origin="reconstructed",
-    expect="proved",
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    beta=POSITIVE,
-    n=SAMPLE_SIZES,
-    examples=22,
-)
-def learning_hedge_costs_the_information_rate(
-    generator: Generator, channel: Channel, beta: Term, n: Term
-) -> list[Statement]:
-    """With βn for β, the mean hedge is (I/n)/β; so the certificate is the learning objective itself."""
-    mean_hedge = named("⟨C*⟩", channel.joint_mean(channel.hedge(generator, beta * n)), latex=r"\langle C^* \rangle")
-    both_parts = channel.product_mean(lambda r: r * generator.derivative(r) + generator.psi(r))
-    return [mean_hedge == both_parts / n / beta, both_parts == channel.information(generator)]
+@overfitting_is_distortion_amplified_by_dependence.proof
+def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Function) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    delta = distortion(loss, population_loss(channel, loss))
+    proof.know(proof.have(channel.product_mean(delta) == 0), channel.change_of_law(proof, delta))
 
 
 @claim(
@@ -151,19 +186,23 @@ def learning_hedge_costs_the_information_rate(
     "hedging:30",
     origin="reconstructed",
     expect="proved",
-    channel=POSITIVE_CHANNELS,
-    loss=MATRICES,
-    hedge=MATRICES,
-    deployed=ACTION_VALUES,
-    examples=20,
+    **CHANNEL,
+    loss=MATRIX,
+    hedge=MATRIX,
+    deployed=PER_ACTION,
+    examples=10,
 )
-def margin_is_the_mean_surplus_of_the_hedge(channel: Channel, loss: Any, hedge: Any, deployed: Any) -> Statement:
+def margin_is_the_mean_surplus_of_the_hedge(
+    S: Indices, A: Indices, p: Function, W: Function, loss: Function, hedge: Function, deployed: Function
+) -> Statement:
     """L_adv − L_pop = ⟨C* − Δ⟩, so the certificate holds just when that is ≥ 0.
 
     The population losses `deployed` are arbitrary: nothing is centred, so this holds under distribution shift.
     """
-    surplus = channel.cells(lambda r, c, delta: c - delta, hedge, distortion(channel, loss, deployed))
-    return margin(channel, loss, hedge, deployed) == channel.joint_mean(surplus)
+    channel, delta = Joint(S, A, p, W), distortion(loss, deployed)
+    return margin(channel, loss, hedge, deployed) == called(
+        "⟨C* − Δ⟩", channel.mean(lambda s, a: hedge(s, a) - delta(s, a))
+    )
 
 
 @claim("hedging:29", "hedging:34", expect="certified")
@@ -187,26 +226,50 @@ def shift_uncentres_the_distortion_and_can_make_the_margin_positive() -> list[St
     "hedging:34",
     "hedging:finding-a",
     expect="proved",
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-    rate=POSITIVE,
-    examples=22,
+    where=of_channel(lambda f, channel, loss, beta: channel.is_optimal(f, loss, beta)),
+    f=ANY_GENERATOR,
+    **CHANNEL,
+    loss=MATRIX,
+    beta=POSITIVE,
+    examples=4,
 )
 def margin_of_an_exact_optimiser_is_never_positive(
-    generator: Generator, channel: Channel, rate: Term
-) -> list[Statement]:
-    """With i.i.d. samples, an optimum's margin is E⊗[f(r) − (r − 1)f′(r)]/(βn), and convexity makes that ≤ 0.
+    f: Convex, S: Indices, A: Indices, p: Function, W: Function, loss: Function, beta: Term
+) -> Statement:
+    """If the samples are drawn from the population, an optimal learner has L_adv ≤ L_pop. Here β stands for βn.
 
-    By (11), an optimal channel's loss is λ(s) − C*(s,a). The constants λ(s) add the same to L_adv and to L_pop
-    (constants_per_sample_leave_no_trace), so they are left out. The `rate` is βn.
+    A learner that ignores its sample and draws from the same marginal has no information, and the loss L_pop.
     """
-    hedge = channel.hedge(generator, rate)
-    loss = channel.cells(lambda r, c: -c, hedge)
-    tangents_at_one = channel.product_mean(lambda r: generator.derivative(r) + generator.psi(r))
-    return [
-        margin(channel, loss, hedge, expected_losses(channel, loss)) == tangents_at_one / rate,
-        tangents_at_one <= channel.product_mean(lambda r: generator.f(1)),
-    ]
+    channel = Joint(S, A, p, W)
+    return margin(channel, loss, channel.hedge(f, beta), population_loss(channel, loss)) <= 0
+
+
+@margin_of_an_exact_optimiser_is_never_positive.example
+def _(draw: random.Random) -> dict[str, Any]:
+    return pearson_example(draw, "beta", "loss")
+
+
+@margin_of_an_exact_optimiser_is_never_positive.proof
+def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function, loss: Function, beta: Term) -> None:
+    proof.by_name()
+    channel = Joint(S, A, p, W)
+    blind = channel.rival(lambda s, a: channel.m(a))
+    is_a_law = proof.have(A.all(lambda a: channel.m(a) >= 0)), proof.have(A.sum(channel.m) == 1)
+    with proof.given(*is_a_law):
+        with proof.fix(A, name="a") as a, proof.fix(S, name="s") as s:
+            proof.have(
+                [blind.cell_is_finite(f, s, a), p(s) * blind.m(a) * f(blind.r(s, a)) == 0], cases=[channel.m(a) == 0]
+            )
+        finite, cells = proof.parts(proof.last)
+        with proof.given(finite):
+            no_worse = channel.is_no_worse(proof, f, loss, beta, blind.W)
+    steps = (
+        no_worse,
+        proof.sum(cells),
+        proof.cite(average_hedge_with_zero_masses),
+        proof.have([beta > 0, channel.is_finite(f)]),
+    )
+    proof.have(margin(channel, loss, channel.hedge(f, beta), population_loss(channel, loss)) <= 0, *steps, only=True)
 
 
 @claim(

@@ -1,12 +1,16 @@
 """Recovering the certificate (23) and β (24) from behaviour alone. L(t) is the original loss of the optimum for tℓ."""
 
-import math
+import random
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 from operator import mul
+from typing import Any
 
 from verify.proofs.hedging.inputs import GENERATORS, SMOOTH
+from verify.proofs.hedging.notation import (
+    called,
+)
 from verify.proofs.hedging.problems import (
     FIFTY_DIGITS,
     UNEVEN,
@@ -14,27 +18,29 @@ from verify.proofs.hedging.problems import (
     Decision,
     free_energy,
     optimal_channel,
-    optimum,
     uniform_hamming,
 )
 
 from verify import (
-    NONNEGATIVE,
     POSITIVE,
     REALS,
     Generator,
     Statement,
     Term,
     claim,
-    derivative,
-    each,
+    functions,
     generator,
+    indices,
+    integers,
     log,
     minimum,
     named,
     number,
     total,
 )
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, for_all, implies
+from verify.lemmas.any_generator import Vector, bracketed, derivative_at
 
 KL, TOTAL_VARIATION = generator("kl"), generator("total-variation")
 
@@ -46,29 +52,78 @@ def loss_at_scale(problem: Decision, generator: Generator, beta: Fraction, scale
     return named("L", optimal_channel(problem.scaled(scale), generator, beta).joint_mean(problem.loss), scale)
 
 
+def _is_a_path_of_optima(n: Term, t: Function, L: Function, cost: Function) -> list[Statement]:
+    """The scales rise from 0 to 1, and at its own scale each channel is no worse than its neighbours."""
+
+    def neighbours(k: Term) -> list[Statement]:
+        pairs = (k - 1, k), (k, k - 1)
+        return [t(k - 1) < t(k), *(t(i) * L(i) + cost(i) <= t(i) * L(j) + cost(j) for i, j in pairs)]
+
+    return [t(0) == 0, t(n) == 1, indices(1, n).all(neighbours)]
+
+
 @claim(
     "hedging:23",
     "hedging:A.3",
     "hedging:finding-f",
     origin="reconstructed",
     expect="proved",
-    where=lambda s, t, Ls, Lt, Cs, Ct: [s < t, s * Ls + Cs <= s * Lt + Ct, t * Lt + Ct <= t * Ls + Cs],
-    s=NONNEGATIVE,
-    t=POSITIVE,
-    Ls=REALS,
-    Lt=REALS,
-    Cs=NONNEGATIVE,
-    Ct=NONNEGATIVE,
+    where=_is_a_path_of_optima,
+    n=integers(1),
+    t=functions(),
+    L=functions(),
+    cost=functions(),
     examples=10,
 )
-def riemann_sums_bracket_the_certificate(s: Term, t: Term, Ls: Term, Lt: Term, Cs: Term, Ct: Term) -> list[Statement]:
-    """From the scale s to t, the least of tL + I/β grows by between (t − s)·L(t) and (t − s)·L(s).
+def riemann_sums_bracket_the_certificate(n: Term, t: Function, L: Function, cost: Function) -> list[Statement]:
+    """For any partition t of [0, 1], L_adv less the cost at t = 0 lies between the right and left Riemann sums of L(t).
 
-    C stands for I/β. Added over a partition of [0, 1], this puts L_adv between the right and left Riemann sums of L(t),
-    which never rises. So L_adv is its integral, across jumps too, for every generator.
+    L(k) and cost(k) are the loss and I/β of an optimum for the loss t(k)·ℓ, under any generator. L never rises, so the
+    sums close in on its integral, across jumps too. The cost at t = 0 is the least feasible I/β: zero, unless some
+    pairs are forbidden.
     """
-    growth = (t * Lt + Ct) - (s * Ls + Cs)
-    return [(t - s) * Lt <= growth, growth <= (t - s) * Ls, Lt <= Ls]
+    steps, gain = indices(1, n), called("L_adv", L(n) + cost(n)) - cost(0)
+    right = steps.sum(lambda k: (t(k) - t(k - 1)) * L(k))
+    left = steps.sum(lambda k: (t(k) - t(k - 1)) * L(k - 1))
+    return [right <= gain, gain <= left, steps.all(lambda k: L(k) <= L(k - 1))]
+
+
+@riemann_sums_bracket_the_certificate.example
+def _(draw: random.Random) -> dict[str, Any]:
+    """Pearson on a fair bit, at β ≤ 4, with any cost at the start."""
+    n, beta, start = draw.randint(1, 6), draw.randint(1, 4), draw.randint(0, 2)
+    return {
+        "n": n,
+        "t": lambda k: k / n,
+        "L": lambda k: (4 - beta * k / n) / 8,
+        "cost": lambda k: start + beta * (k / n) ** 2 / 16,
+    }
+
+
+@riemann_sums_bracket_the_certificate.proof
+def _(proof: Proof, n: Term, t: Function, L: Function, cost: Function) -> None:
+    proof.by_name()
+
+    def least(k: Term) -> Term:
+        return t(k) * L(k) + cost(k)
+
+    steps = indices(1, n)
+    with proof.fix(steps) as k:
+        growth, width = least(k) - least(k - 1), t(k) - t(k - 1)
+        bounds = proof.have([width * L(k) <= growth, growth <= width * L(k - 1)])
+        proof.both(
+            *proof.parts(bounds),
+            proof.have(L(k) <= L(k - 1), proof.have(width * (L(k - 1) - L(k)) >= 0), proof.have(width > 0), only=True),
+        )
+    right, left, falls = proof.parts(proof.last)
+
+    def telescopes(last: Term) -> Statement:
+        return indices(1, last).sum(lambda k: least(k) - least(k - 1)) == least(last) - least(number(0))
+
+    with proof.induction(telescopes) as (j, hypothesis):
+        proof.have(telescopes(j + 1), hypothesis)
+    whole = proof.use(proof.last, n)
+    proof.know(whole, proof.sum(right), proof.sum(left), falls)
 
 
 @claim("hedging:23", "hedging:A.3", origin="reconstructed", expect="certified", generator=GENERATORS)
@@ -122,15 +177,9 @@ def integral_holds_across_a_jump() -> Iterator[Statement]:
     yield total(halves) == "1/4"
 
 
-# Each stimulus has one allowed action, so the channel must copy the bit, and L(t) is 1 at every scale.
-FORCED = Decision((Fraction(1, 2), Fraction(1, 2)), ((1, math.inf), (math.inf, 1)))
-
-
-@claim("hedging:23", "hedging:A.3", expect="certified", beta=each([Fraction(1, 2), Fraction(3)]))
-def forbidden_pairs_add_the_least_information(beta: Fraction) -> Statement:
-    """With infinite losses, L_adv is the integral of L(t) plus the least feasible I/β: here 1 + ln 2/β for KL."""
-    integral = named("∫L", number(optimum(FORCED, KL, beta).loss), latex=r"\int L")
-    return free_energy(FORCED, KL, beta) == integral + log(2) / beta
+def _is_a_smooth_optimum(L: Function, info: Function, beta: Term, dL: Term, dI: Term) -> list[Statement]:
+    best = for_all(lambda b: implies(b > 0, L(beta) + info(beta) / beta <= L(b) + info(b) / beta))
+    return [best, derivative_at(L, beta) == dL, derivative_at(info, beta) == dI, info(beta) > 0]
 
 
 @claim(
@@ -138,23 +187,47 @@ def forbidden_pairs_add_the_least_information(beta: Fraction) -> Statement:
     "hedging:A.4",
     origin="reconstructed",
     expect="proved",
+    where=_is_a_smooth_optimum,
+    L=functions(),
+    info=functions(),
     beta=POSITIVE,
-    loss=REALS,
-    information=POSITIVE,
-    d_beta=REALS,
-    d_loss=REALS,
-    examples=20,
+    dL=REALS,
+    dI=REALS,
+    examples=4,
 )
-def beta_follows_from_the_two_curves(
-    beta: Term, loss: Term, information: Term, d_beta: Term, d_loss: Term
-) -> list[Statement]:
-    """Along a smooth path of optima with I > 0, d ln β = −dL_adv/(L_adv − L), and I = β(L_adv − L).
+def beta_follows_from_the_two_curves(L: Function, info: Function, beta: Term, dL: Term, dI: Term) -> Statement:
+    """Where the optimum's loss and information are differentiable in β, and I > 0, d ln β = −dL_adv/(L_adv − L).
 
-    An optimum is stationary among its neighbours on the path, so dI = −β·dL. Nothing else is used.
+    L(b) and info(b) are those of the optimum at b. All that is used is that none of them is better at β than β's own.
     """
 
-    def certificate(step: Term) -> Term:
-        return loss + step * d_loss + (information - step * beta * d_loss) / (beta + step * d_beta)
+    def certificate(b: Term) -> Term:
+        return called("L_adv", L(b) + info(b) / b, b)
 
-    gap = named("L_adv", certificate(number(0))) - loss
-    return [d_beta / beta == -named("dL_adv", derivative(certificate, 0)) / gap, information == beta * gap]
+    return 1 / beta == -derivative_at(certificate, beta) / (certificate(beta) - L(beta))
+
+
+@beta_follows_from_the_two_curves.example
+def _(draw: random.Random) -> dict[str, Any]:
+    """Pearson on a fair bit."""
+    beta = Fraction(draw.randint(1, 7), 2)
+    return {"L": lambda b: (4 - b) / 8, "info": lambda b: b**2 / 16, "beta": beta, "dL": "-1/8", "dI": beta / 8}
+
+
+@beta_follows_from_the_two_curves.proof
+def _(proof: Proof, L: Function, info: Function, beta: Term, dL: Term, dI: Term) -> None:
+    """By Fermat's rule on each side, dL + dI/β = 0."""
+    best = proof.hypothesis(_is_a_smooth_optimum(L, info, beta, dL, dI)[0])
+    for moved in (bracketed, lambda u: bracketed(2 * beta) - u):
+
+        def rival(u: Term, moved: Vector = moved) -> Term:
+            return L(moved(u)) + info(moved(u)) / beta
+
+        with proof.fix(name="u") as u, proof.suppose(u > beta, u < 2 * beta):
+            proof.have(rival(beta) <= rival(u), proof.use(best, moved(u)))
+        for curve, slope in ((L, dL), (info, dI)):
+            differentiable = proof.parts(proof.hypothesis(derivative_at(curve, beta) == slope))[0]
+            proof.rewrite(differentiable, *[beta == moved(beta)] * (moved is not bracketed))
+        proof.derivative(rival, beta)
+        proof.law("fermat", beta, 2 * beta, rival)
+    proof.derivative(lambda b: L(b) + info(b) / b, beta)

@@ -10,6 +10,7 @@ from verify.proofs.hedging.problems import ERASURE, Decision, free_energy
 
 from verify import (
     POSITIVE,
+    REALS,
     Channel,
     Generator,
     Problem,
@@ -26,6 +27,7 @@ from verify import (
     number,
     sqrt,
 )
+from verify.claims.writing import Proof
 
 KL, PEARSON = generator("kl"), generator("pearson")
 
@@ -36,7 +38,7 @@ TWENTY_DIGITS = Fraction(1, 10**20)
 
 
 def second_action_test(generator: Generator, beta: Term, shift: Term) -> Term:
-    return named("h", (generator.conjugate(shift - 2 * beta) + generator.conjugate(shift + beta)) / 2 - shift)
+    return named("h", (generator.conjugate(shift - 2 * beta) + generator.conjugate(shift + beta)) / 2 - shift, shift)
 
 
 @claim("hedging:11", "hedging:finding-c", expect="refuted", witness={"beta": 1}, beta=each([1]))
@@ -46,23 +48,37 @@ def indifference_alone_gives_the_optimum(beta: int) -> Statement:
     return free_energy(TWO_ACTIONS, PEARSON, Fraction(beta)) == named("L", constant.joint_mean(TWO_ACTIONS.loss))
 
 
-@claim("hedging:11", "hedging:finding-c", expect="proved", beta=interval(0, "4/3", "(]"), examples=30)
-def pearson_test_changes_sign_at_eight_ninths(beta: Term) -> Statement:
-    """For Pearson and the action losses (0, 1) and (2, 0), the unused second action passes the test until β = 8/9.
+@claim("hedging:11", "hedging:finding-c", expect="proved", beta=interval(0, "4/3", "(]"), shift=REALS, examples=30)
+def pearson_test_changes_sign_at_eight_ninths(beta: Term, shift: Term) -> list[Statement]:
+    """For Pearson, the action losses (0, 1) and (2, 0) and β ≤ 4/3, the unused action passes the test until β = 8/9.
 
-    The best μ is β/2, at which the ratios 1 ± 3β/4 average 1.
+    No μ is better than β/2, at which the ratios 1 ± 3β/4 average 1.
     """
-    return second_action_test(PEARSON, beta, beta / 2) == 9 * beta * (beta - THRESHOLDS[PEARSON]) / 16
+    least = 9 * beta * (beta - THRESHOLDS[PEARSON]) / 16
+    return [second_action_test(PEARSON, beta, shift) >= least, second_action_test(PEARSON, beta, beta / 2) == least]
 
 
-@claim("hedging:11", "hedging:finding-c", expect="proved", beta=POSITIVE, examples=30)
-def kl_test_changes_sign_at_the_golden_ratio(beta: Term) -> Statement:
+@claim("hedging:11", "hedging:finding-c", expect="proved", beta=POSITIVE, shift=REALS, examples=30)
+def kl_test_changes_sign_at_the_golden_ratio(beta: Term, shift: Term) -> list[Statement]:
     """For KL and the same losses, the second action passes the test until e^β is the golden ratio.
 
-    At μ = 0 the test is Eₛ exp(βλ − βℓ) − 1, which has the sign of its least value, ln Eₛ exp(βλ − βℓ).
+    The test's least value over μ is ln M, where M = Eₛ exp(βλ − βℓ); and M − 1 has the sign of e^β less that ratio.
     """
-    x, golden = exp(beta), (1 + sqrt(5)) / 2
-    return second_action_test(KL, beta, number(0)) == (x - golden) * (x - 1) * (x + golden - 1) / (2 * x**2)
+    x, golden, mean = exp(beta), (1 + sqrt(5)) / 2, _tilted_mean(beta)
+    return [
+        second_action_test(KL, beta, shift) >= log(mean),
+        second_action_test(KL, beta, -log(mean)) == log(mean),
+        mean - 1 == (x - golden) * (x - 1) * (x + golden - 1) / (2 * x**2),
+    ]
+
+
+def _tilted_mean(beta: Term) -> Term:
+    return named("M", (exp(-2 * beta) + exp(beta)) / 2)
+
+
+@kl_test_changes_sign_at_the_golden_ratio.proof
+def _(proof: Proof, beta: Term, shift: Term) -> None:
+    proof.law("exp_tangent", shift + log(_tilted_mean(beta)))
 
 
 @claim("hedging:11", "hedging:finding-c", expect="certified", generator=each(THRESHOLDS))

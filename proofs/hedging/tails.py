@@ -1,10 +1,19 @@
 """§3 and A.5: from a tail bound under the product law to one under the joint law, equation (15)."""
 
 from fractions import Fraction
-from typing import Any
 
+from verify.proofs.hedging.divergences import cells_are_perspectives
+from verify.proofs.hedging.duality import penalty, penalty_is_finite
 from verify.proofs.hedging.forms import FORMS
-from verify.proofs.hedging.inputs import CHANNELS, GENERATORS, KINKED, SHARES, SLOPES, SMOOTH, WITH_FINITE_F0
+from verify.proofs.hedging.inputs import GENERATORS
+from verify.proofs.hedging.notation import (
+    CHANNEL,
+    MATRIX,
+    Joint,
+    Matrix,
+    called,
+    of_channel,
+)
 
 from verify import (
     NONNEGATIVE,
@@ -12,12 +21,10 @@ from verify import (
     POSITIVE,
     REALS,
     UNIT,
-    Channel,
     Generator,
     Statement,
     Term,
     claim,
-    derivative,
     each,
     exp,
     generator,
@@ -25,6 +32,22 @@ from verify import (
     minimum,
     named,
     number,
+    vectors,
+)
+from verify.claims.writing import Proof
+from verify.exact.binders import Function, Indices, implies
+from verify.kernel.theorem import Theorem
+from verify.lemmas.any_generator import ANY_GENERATOR, Convex, bracketed, either
+from verify.lemmas.conjugates import (
+    WITH_CONJUGATE,
+    Conjugated,
+    conjugate_never_falls,
+)
+from verify.lemmas.convexity import (
+    binary_divergence_falls_towards_its_first_argument,
+    cite_finite,
+    pooling,
+    pooling_shares,
 )
 
 WITH_CLOSED_TAIL = each(it for it in GENERATORS.values if FORMS[it.name].upper_tail)
@@ -38,45 +61,88 @@ def tabulated_tail(generator: Generator, q: Term, info: Term) -> Term:
     return named("tabulated", formula(q, info), q, info)
 
 
+def _probabilities(channel: Joint, event: Matrix) -> tuple[Term, Term]:
+    """An event's joint probability P and its product probability q. It may hold any share of a cell."""
+    return called("P", channel.mean(event)), called("q", channel.product_mean(event))
+
+
 @claim(
     "hedging:15",
     "hedging:A.5",
     origin="reconstructed",
-    only_tested="it follows at any size from data processing and the monotonicity of d_f, whose steps are proved",
-    generator=GENERATORS,
-    channel=CHANNELS,
-    event=SHARES,
-    slack=UNIT,
-)
-def tail_transfer(generator: Generator, channel: Channel, event: Any, slack: Term) -> Statement:
-    """An event of product probability at most q̄ has joint probability P ≤ q̄ or d_f(P‖q̄) ≤ I."""
-    joint, product = channel.joint_mean(event), channel.product_mean(lambda r, share: share, event)
-    bound, information = product + slack * (1 - product), channel.information(generator)
-    return (joint <= bound) | (generator.binary(joint, bound) <= information)
-
-
-@claim("hedging:15", origin="reconstructed", expect="proved", generator=SMOOTH, p=OPEN_UNIT, q=OPEN_UNIT)
-def binary_divergence_grows_with_distance(generator: Generator, p: Term, q: Term) -> list[Statement]:
-    """d_f(p‖q) falls as q rises towards p, and rises as p moves away from q."""
-    in_q, in_p = derivative(lambda t: generator.binary(p, t), q), derivative(lambda t: generator.binary(t, q), p)
-    return [(p - q) * in_q <= 0, (p - q) * in_p >= 0]
-
-
-@claim(
-    "hedging:15",
-    origin="reconstructed",
     expect="proved",
-    where=lambda p, q, between: [q <= between, between <= p],
-    generator=KINKED,
-    p=UNIT,
-    q=UNIT,
-    between=UNIT,
-    examples=60,
+    where=of_channel(lambda channel, event, bound: _probabilities(channel, event)[1] <= bound),
+    f=ANY_GENERATOR,
+    **CHANNEL,
+    event=vectors(UNIT, over=("S", "A")),
+    bound=UNIT,
+    examples=8,
 )
-def kinked_binary_divergence_grows_with_distance(generator: Generator, p: Term, q: Term, between: Term) -> Statement:
-    """With kinks too, moving either argument of d_f(p‖q) towards the other never raises it."""
-    whole = generator.binary(p, q)
-    return (generator.binary(p, between) <= whole) & (generator.binary(between, q) <= whole)
+def tail_transfer(
+    f: Convex, S: Indices, A: Indices, p: Function, W: Function, event: Function, bound: Term
+) -> Statement:
+    """An event of product probability at most q̄ has joint probability P ≤ q̄ or d_f(P‖q̄) ≤ I. Here q̄ is `bound`."""
+    channel = Joint(S, A, p, W)
+    P, _ = _probabilities(channel, event)
+    return (bound >= P) | (f.binary(P, bound) <= channel.information(f))
+
+
+def _pooled(proof: Proof, f: Convex, channel: Joint, share: Matrix, P: Term, q: Term) -> Theorem:
+    """Pool a share of each cell, first in each column and then across them, to the masses P and q."""
+    S, A, p, W, m, g = channel.S, channel.A, channel.p, channel.W, channel.m, f.real
+
+    def joint(a: Term) -> Term:
+        return S.sum(lambda s: bracketed(share(s, a)) * bracketed(p(s) * W(s, a)))
+
+    def product(a: Term) -> Term:
+        return S.sum(lambda s: bracketed(share(s, a)) * bracketed(p(s) * m(a)))
+
+    with proof.fix(A, name="a") as a:
+        column = {"p": lambda s: p(s) * W(s, a), "q": lambda s: p(s) * m(a), "share": lambda s: share(s, a)}
+        masses = (
+            proof.sum_each(S, lambda s, mass=column[it]: bracketed(share(s, a)) * bracketed(mass(s)) >= 0)
+            for it in "pq"
+        )
+        proof.both(
+            proof.have([joint(a) >= 0, product(a) >= 0], *masses, only=True),
+            cite_finite(proof, pooling_shares, **column),
+        )
+    signs, pooled = proof.parts(proof.last)
+    *finite, columns = proof.parts(pooled)
+    with proof.given(*proof.parts(signs), *finite):
+        whole = cite_finite(proof, pooling, S=A, p=joint, q=product)
+    *finite, whole = proof.parts(proof.rewrite(whole, A.sum(joint) == P, A.sum(product) == q))
+    shares = channel.total(lambda s, a: share(s, a) * g.perspective(p(s) * W(s, a), p(s) * m(a)))
+    return proof.both(*finite, proof.have(g.perspective(P, q) <= shares, whole, proof.sum(columns), only=True))
+
+
+@tail_transfer.proof
+def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function, event: Function, bound: Term) -> None:
+    proof.by_name()
+    channel, g = Joint(S, A, p, W), f.real
+    (P, q), finite = _probabilities(channel, event), channel.is_finite(f)
+    with proof.suppose(bound < P, finite):
+        whole = proof.have(channel.mean(lambda s, a: 1) == 1), proof.have(channel.product_mean(lambda s, a: 1) == 1)
+        *cells_finite, cells = cells_are_perspectives(proof, f, channel)
+        with proof.given(*cells_finite, *whole):
+            inside = _pooled(proof, f, channel, event, P, q)
+            outside = _pooled(proof, f, channel, lambda s, a: 1 - event(s, a), 1 - P, 1 - q)
+        parts = proof.parts(inside)[-1], proof.parts(outside)[-1]
+        processed = proof.have(g.binary(P, q) <= channel.information(g), *parts, proof.sum(cells), only=True)
+        at_most_one = proof.sum_each((A, S), lambda a, s: p(s) * W(s, a) * event(s, a) <= p(s) * W(s, a))
+        with proof.given(
+            proof.have(P <= 1, at_most_one, whole[0], only=True),
+            proof.have(q >= 0),
+            *proof.parts(inside)[:-1],
+            *proof.parts(outside)[:-1],
+        ):
+            *still_finite, falls = proof.parts(
+                cite_finite(proof, binary_divergence_falls_towards_its_first_argument, q=q, P=P)
+            )
+        proof.both(*still_finite, proof.have(g.binary(P, bound) <= channel.information(g), falls, processed, only=True))
+    proof.have(
+        (bound >= P) | (f.binary(P, bound) <= channel.information(f)), proof.last, only=True, cases=[bound >= P, finite]
+    )
 
 
 @claim(
@@ -174,30 +240,47 @@ def clipping_a_closed_form_is_sound(q: Term, info: Term) -> Statement:
     "hedging:A.5",
     origin="reconstructed",
     expect="proved",
-    where=lambda y, level: level <= y,
-    generator=WITH_FINITE_F0,
-    y=REALS,
+    where=of_channel(lambda f, channel, y: [f.finite_at_zero, penalty_is_finite(f, channel, y)]),
+    f=WITH_CONJUGATE,
+    **CHANNEL,
+    y=MATRIX,
     level=REALS,
+    examples=8,
 )
-def shifted_conjugate_is_a_markov_weight(generator: Generator, y: Term, level: Term) -> list[Statement]:
-    """f* + f(0) is never negative and never falls, which is what Markov's inequality needs."""
-    return [generator.conjugate(y) + generator.at_zero >= 0, generator.conjugate(level) <= generator.conjugate(y)]
+def product_law_step(
+    f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, y: Function, level: Term
+) -> list[Statement]:
+    """Pr⊗(βC ≥ βu)·(f*(βu) + f(0)) ≤ Φ + f(0), if f(0) and Φ = E⊗ f*(βC) are finite. Here βC is y, and βu the level.
+
+    Where f*(βu) is infinite, the probability is 0.
+    """
+    channel, finite = Joint(S, A, p, W), f.conjugate_is_finite(level)
+    probability = called("Pr⊗(y ≥ level)", channel.product_mean(lambda s, a: either(y(s, a) >= level, 1, 0)))
+    markov = probability * (f.conjugate(level) + f(0)) <= penalty(f, channel, y) + f(0)
+    return [implies(finite, markov), implies(~finite, probability == 0)]
 
 
-@claim(
-    "hedging:A.5",
-    origin="reconstructed",
-    where=lambda generator, level: level < generator.slope_at_infinity,
-    only_tested="it is Markov's inequality for shifted_conjugate_is_a_markov_weight, which is proved",
-    generator=WITH_FINITE_F0,
-    channel=CHANNELS,
-    y=SLOPES,
-    level=interval(0, "1/2", "(]"),
-)
-def product_law_step(generator: Generator, channel: Channel, y: Any, level: Term) -> Statement:
-    """Pr⊗(βC ≥ βu) ≤ (Φ + f(0))/(f*(βu) + f(0)), where Φ = E⊗ f*(βC)."""
-    penalty = channel.product_mean(lambda r, it: generator.conjugate(it), y)
-    return channel.product_mean(lambda r, it: int(bool(it >= level)), y) <= generator.product_tail(penalty, level)
+@product_law_step.proof
+def _(proof: Proof, f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, y: Function, level: Term) -> None:
+    """Markov's inequality for f* + f(0), which is never negative and never falls."""
+    proof.by_name()
+    channel, finite = Joint(S, A, p, W), f.conjugate_is_finite(level)
+    with channel.cell(proof) as (s, a):
+        weight, reached = p(s) * channel.m(a), either(y(s, a) >= level, 1, 0)
+        markov = weight * reached * (f.conjugate(level) + f(0)) <= weight * (f.conjugate(y(s, a)) + f(0))
+        cell = [markov, implies(~finite, weight * reached == 0)]
+        with proof.suppose(p(s) > 0, channel.m(a) > 0):
+            proof.know(proof.have(f.conjugate_is_finite(y(s, a))))
+            nonnegative = proof.scale(proof.use(f.fenchel_young, y(s, a), 0), weight)
+            with proof.suppose(y(s, a) >= level):
+                finite_too, rises = proof.parts(proof.cite(conjugate_never_falls, u=level, y=y(s, a)))
+                proof.both(finite_too, proof.scale(rises, weight))
+            proof.have(cell, proof.last, nonnegative, cases=[y(s, a) >= level])
+        proof.have(cell, proof.last, cases=channel.zeros(s, a)[:2])
+    weights, unreached = proof.parts(proof.last)
+    with proof.suppose(~finite):
+        proof.sum_each((A, S), lambda a, s: p(s) * channel.m(a) * either(y(s, a) >= level, 1, 0) == 0, unreached)
+    proof.know(proof.last, proof.sum(weights), proof.have(channel.product_mean(lambda s, a: 1) == 1))
 
 
 @claim("hedging:A.5", origin="reconstructed", expect="proved", Phi=NONNEGATIVE, level=POSITIVE, examples=60)

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from verify.claims.shortcuts import Abbreviations, added_up
+from verify.claims.shortcuts import Abbreviations, added_up, assembled, conjuncts
 from verify.errors import InputError, Undecided
 from verify.exact.binders import Indices, conjunction, function_tree, wrapped
 from verify.exact.terms import Statement, Term, as_term
 from verify.exact.trees import tree
 from verify.kernel.guards import Rejected
-from verify.kernel.meaning import reading, value
+from verify.kernel.meaning import holds, reading, value
 from verify.kernel.syntax import (
     ONE,
     Node,
@@ -163,6 +163,10 @@ class Proof:
             else:
                 return self._step(theorem)
 
+    def hypothesis(self, statement: Statement) -> Theorem:
+        """One of the claim's hypotheses in full: that it is defined, as a derivative may not be, and true."""
+        return self._shown(self.context, holds(_written(statement), lenient=True))
+
     def law(self, name: str, *values: Any) -> Theorem:
         """Use one of the kernel's laws."""
         return self.use(logic.law(name), *values)
@@ -190,6 +194,10 @@ class Proof:
         scaled = make(op, *(multiplier * side for side in comparison.conclusion.args))
         return self._step(logic.algebra(scaled, multiplier * logic.gap(comparison), [comparison, *signs]))
 
+    def both(self, *theorems: Theorem) -> Theorem:
+        """Several theorems as one step, so that a block may end with them all."""
+        return self._step(logic.both(*theorems))
+
     def parts(self, theorem: Theorem) -> list[Theorem]:
         """The parts of a theorem that says "and". If it says so for each index, then so does each part."""
         if (ends := range_of(theorem.conclusion)) is None:
@@ -213,8 +221,17 @@ class Proof:
 
     def concluded(self, goal: Node) -> Context:
         """All that is known, once the goal has been shown from the steps."""
-        context = self.context.given(*filter(None, [self._last]))
-        return context.noting(self._shown(context, goal, "after the last step"))
+        last = [*filter(None, [self._last])]
+        at_hand = self.context.noting(*conjuncts(last))
+        shown = assembled(at_hand, goal) or self._shown(self.context.given(*last), goal, "after the last step")
+        return self.context.noting(shown)
+
+    @contextmanager
+    def given(self, *theorems: Theorem) -> Iterator[None]:
+        """The theorems are known within the block alone."""
+        outside, self.context = self.context, self.context.given(*theorems)
+        yield
+        self.context = outside
 
     @contextmanager
     def suppose(self, *statements: Statement | Node) -> Iterator[None]:
@@ -277,10 +294,14 @@ class Proof:
             raise StepFailed(f"{_place()}: {error}") from None
 
     def _shown(self, context: Context, formula: Node, place: str = "") -> Theorem:
+        if formula.op in ("forall", "implies") and (plain := assembled(context, formula)):
+            return plain
         if formula.op == "and" and context.check(formula) is None:
             shown: list[Theorem] = []
             for part in formula.args:
-                shown.append(context.check(part) or self._shown(context.given(*shown), part, place))
+                shown.append(
+                    assembled(context, part) or context.check(part) or self._shown(context.given(*shown), part, place)
+                )
             return logic.both(*shown)
         if theorem := strategy.with_rising_effort(context, formula, STEP_EFFORT):
             return theorem

@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
+from verify.claims.model import Claim
 from verify.claims.symbols import Symbolic
+from verify.claims.writing import in_reals
 from verify.exact.binders import Function, Indices, built, for_all, function_tree, implies
 from verify.exact.functions import cases, named, number, variable
 from verify.exact.terms import Operand, Statement, Term, as_term
 from verify.exact.trees import tree
 from verify.generators.model import Generator
 from verify.generators.reading import generator
-from verify.kernel.syntax import Node, applied, var
+from verify.kernel.syntax import Node, applied, lt, make, var
 from verify.notation import text
 
 Vector = Callable[[Term], Operand]
+
+
+def on_symbols(stated: Claim) -> Claim:
+    """For a claim that says "for all" or holds a sum, and whose variables alone do not show it."""
+    return replace(stated, beyond_terms=True)
 
 
 def either(condition: Statement, then: Operand, otherwise: Operand) -> Term:
@@ -28,6 +35,15 @@ def either(condition: Statement, then: Operand, otherwise: Operand) -> Term:
 def bracketed(value: Operand) -> Term:
     """Not merged into a product or a sum around it, so that a formula is the very tree that a citation gives."""
     return built(lambda node: node, value)
+
+
+def in_the_reals(value: Operand) -> Term:
+    """With 0 for each infinite branch. It is for a place at which none of those is taken."""
+    return built(in_reals, value)
+
+
+def derivative_at(function: Vector, at: Operand) -> Term:
+    return built(partial(make, "derivative", function_tree(function, 1)), at)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +59,14 @@ class Convex:
     zero_flag: Term  # 1 if f(0) is finite
     limit: Term
     limit_flag: Term  # 1 if f′(∞) is finite
-    extended: bool = True
+    extended: bool = field(default=True, kw_only=True)
 
     def __call__(self, r: Operand) -> Term:
-        return as_term(self.formula(as_term(r)))
+        return bracketed(self.formula(bracketed(r)))
 
     def slope(self, r: Operand) -> Term:
         """f′(r) for r > 0: any slope at a kink."""
-        return as_term(self.subgradient(as_term(r)))
+        return bracketed(self.subgradient(bracketed(r)))
 
     def psi(self, r: Operand) -> Term:
         """ψ(r) = f(r) − r·f′(r), which is f(0) at 0."""
@@ -107,9 +123,28 @@ class Convex:
         return [self(1) == 0, for_all(lambda x: implies(x > 0, under_the_graph(x)))]
 
     @property
+    def differentiable(self) -> Statement:
+        """That f′ is the derivative of f at every r > 0."""
+        return for_all(lambda r: implies(r > 0, derivative_at(self, r) == self.slope(r)))
+
+    @property
     def tangents(self) -> Statement:
         """The condition to `use` at a point x > 0."""
         return self.conditions()[1]
+
+
+def _concrete(formula: Vector, slope: Vector, at_zero: Operand, slope_at_zero: Operand, limit: Operand) -> Convex:
+    """A symbol has a value everywhere, so 0 stands in for one that does not count."""
+    ends = [as_term(end) for end in (at_zero, slope_at_zero, limit)]
+    at_zero, slope_at_zero, limit = (number(0) if end.infinite else end for end in ends)
+    zero_flag, _, limit_flag = (number(int(not end.infinite)) for end in ends)
+    return Convex(
+        lambda r: either(r > 0, in_the_reals(formula(r)), at_zero),
+        lambda r: either(r > 0, in_the_reals(slope(r)), slope_at_zero),
+        zero_flag,
+        limit,
+        limit_flag,
+    )
 
 
 def convex(given: Convex | Generator | str) -> Convex:
@@ -117,29 +152,19 @@ def convex(given: Convex | Generator | str) -> Convex:
     if isinstance(given, Convex):
         return given
     known = generator(given)
-    at_zero, limit = known.at_zero, known.slope_at_infinity
-
-    def formula(r: Term) -> Term:
-        return number(0) if r.exact == 0 and at_zero.infinite else known.f(r)
-
-    flags = (number(int(not end.infinite)) for end in (at_zero, limit))
-    return Convex(formula, known.derivative, next(flags), number(0) if limit.infinite else limit, next(flags))
-
-
-def _rational(formula: Vector, slope: Vector, *, finite_at_zero: bool = True, limit: Operand | None = None) -> Convex:
-    return Convex(formula, slope, number(int(finite_at_zero)), as_term(limit or 0), number(int(limit is not None)))
+    return _concrete(known.f, known.derivative, known.at_zero, known.slope_at_zero, known.slope_at_infinity)
 
 
 # Examples are drawn from these. Their values are rational, so that a tie is decided by arithmetic.
-PEARSON = _rational(lambda r: (r - 1) ** 2, lambda r: 2 * (r - 1))
-NEYMAN = _rational(lambda r: (r - 1) ** 2 / r, lambda r: 1 - 1 / r**2, finite_at_zero=False, limit=1)
-TOTAL_VARIATION = _rational(lambda r: abs(r - 1) / 2, lambda r: either(r < 1, "-1/2", "1/2"), limit=Fraction(1, 2))
-SYMMETRIC_PEARSON = _rational(lambda r: r**2 + 1 / r - 2, lambda r: 2 * r - 1 / r**2, finite_at_zero=False)
+PEARSON = _concrete(lambda r: (r - 1) ** 2, lambda r: 2 * (r - 1), 1, -2, "inf")
+NEYMAN = _concrete(lambda r: (r - 1) ** 2 / r, lambda r: 1 - 1 / r**2, "inf", "-inf", 1)
+TOTAL_VARIATION = _concrete(lambda r: abs(r - 1) / 2, lambda r: either(r < 1, "-1/2", "1/2"), "1/2", "-1/2", "1/2")
+STEEP_AT_BOTH_ENDS = _concrete(lambda r: r**2 + 1 / r - 2, lambda r: 2 * r - 1 / r**2, "inf", "-inf", "inf")
 
 
 @dataclass(frozen=True)
 class Generators(Symbolic):
-    examples: tuple[Convex, ...] = (PEARSON, NEYMAN, TOTAL_VARIATION, SYMMETRIC_PEARSON)
+    examples: tuple[Convex, ...] = (PEARSON, NEYMAN, TOTAL_VARIATION, STEEP_AT_BOTH_ENDS)
 
     def describe(self, name: str) -> str:
         return f"{name}: any convex function with {name}(1) = 0, where {name}(0) and {name}′(∞) may be infinite"
@@ -152,11 +177,9 @@ class Generators(Symbolic):
 
     def values(self, name: str, given: Any) -> dict[str, Node]:
         f = convex(given)
-        # A symbol has a value everywhere, even where it does not count.
-        at_zero = f(0) if f.finite_at_zero else 0
         return {
-            name: function_tree(lambda r: either(r > 0, f(r), at_zero), 1),
-            f"{name}#slope": function_tree(lambda r: either(r > 0, f.slope(r), 0), 1),
+            name: function_tree(f, 1),
+            f"{name}#slope": function_tree(f.slope, 1),
             f"{name}#finite": tree(f.zero_flag),
             f"{name}#limit": tree(f.limit),
             f"{name}#bounded": tree(f.limit_flag),
@@ -166,7 +189,10 @@ class Generators(Symbolic):
         return draw.choice(self.examples)
 
     def shown(self, name: str, point: Mapping[str, Node]) -> Any:
-        return text(applied(point[name], var("r"))) if name in point else None
+        if name not in point:
+            return None
+        formula = applied(point[name], var("r"))
+        return text(formula.args[1] if formula.op == "if" and formula.args[0] is lt(0, var("r")) else formula)
 
 
 ANY_GENERATOR = Generators()

@@ -201,3 +201,27 @@ def _(proof: Proof, f: Convex, q: Term, bound: Term, P: Term) -> None:
         with proof.suppose(q >= P):
             proof.have(falls)
         proof.have(falls, apart, proof.last, cases=[q < P])
+
+
+@claim(
+    expect="proved",
+    where=lambda f, r, x: [f.finite_at_zero, r <= x],
+    f=ANY_GENERATOR,
+    r=NONNEGATIVE,
+    x=POSITIVE,
+    examples=20,
+)
+def chord_from_zero(f: Convex, r: Term, x: Term) -> Statement:
+    """Up to x, f rises from a finite f(0) no faster than f′(x)."""
+    return f(r) <= f(0) + r * f.slope(x)
+
+
+@chord_from_zero.proof
+def _(proof: Proof, f: Convex, r: Term, x: Term) -> None:
+    proof.by_name()
+    with proof.suppose(r > 0, r < x):
+        at_r, at_x = proof.use(f.tangents, r), proof.use(f.tangents, x)
+        tangents = proof.use(proof.parts(at_r)[0], x), proof.use(proof.parts(at_x)[0], r)
+        slopes = proof.have(f.slope(r) <= f.slope(x), proof.have((x - r) * (f.slope(x) - f.slope(r)) >= 0, *tangents))
+        proof.have(f(r) <= f(0) + r * f.slope(x), at_r, proof.scale(slopes, r))
+    proof.have(f(r) <= f(0) + r * f.slope(x), proof.last, proof.use(f.tangents, x), cases=[r > 0, r < x])

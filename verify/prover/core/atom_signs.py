@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 from verify.kernel.algebra import ANY_SIGN
-from verify.kernel.syntax import ONE, Node, applied, le, lt, make, subtrees
+from verify.kernel.syntax import ONE, Node, Symbol, applied, le, lt, make, range_of, subtrees
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 from verify.prover.core.atoms import angles, arctangents
@@ -78,6 +79,36 @@ def _of_logarithm(context: Context, atom: Node) -> Evidence:
 
 
 def _of_sum(context: Context, atom: Node) -> Evidence:
+    """Looking inside is dear, so a sign is kept for as long as the same facts are known about the entries."""
+    about_entries = tuple(it for it in context.universals if _bounds_entries(it.conclusion, atom))
+    if _has_a_free_factor(atom, frozenset().union(*(it.conclusion.free for it in about_entries))):
+        return Evidence.plain(atom)
+    key = atom, about_entries
+    if (known := context.search.signs_of_sums.get(key)) is None or not all(map(context.may_use, known.facts)):
+        known = _from_inside(context, atom)
+        if known.direction:
+            context.search.signs_of_sums[key] = known
+    return known
+
+
+def _bounds_entries(universal: Node, atom: Node) -> bool:
+    return any(arity for _, arity in universal.free & atom.free) and _is_over_a_range(universal)
+
+
+@functools.lru_cache(1 << 10)
+def _is_over_a_range(universal: Node) -> bool:
+    return range_of(universal) is not None
+
+
+def _has_a_free_factor(node: Node, bounded: frozenset[Symbol]) -> bool:
+    """Whether a factor of the summand is a function of the index of which nothing is said for each index."""
+    if node.op == "var":
+        return bool(node.loose) and (node.data, len(node.args)) not in bounded
+    factors = node.args[2].args if node.op == "sum" else node.args if node.op == "mul" else ()
+    return any(_has_a_free_factor(it, bounded) for it in factors if factors.count(it) % 2)
+
+
+def _from_inside(context: Context, atom: Node) -> Evidence:
     (low, high, summand), around = atom.args, context.search.sums_being_signed
     # The facts about an index may speak of this very sum, so only a smaller one is signed on the way.
     if around and around[-1].size <= atom.size:

@@ -90,6 +90,10 @@ class Context:
         self.memo["empty"].landmarks = self.landmarks
         return self.memo["empty"].given(*theorems)
 
+    def may_use(self, theorem: Theorem) -> bool:
+        """Whether all that a theorem from elsewhere assumes is assumed here too."""
+        return all(it in self.known and it in self.known[it].hypotheses for it in theorem.hypotheses)
+
     def fresh(self, *avoided: Node, stem: str = "k") -> Node:
         """A variable that nothing here mentions, so that a theorem about it can be generalized."""
         assumed = {formula for theorem in self.known.values() for formula in theorem.hypotheses}

@@ -40,6 +40,7 @@ class Search:
     cut_short: int = 0  # how often a goal was given up for want of steps; if never, more effort is no use
     suspects: list[Any] = field(default_factory=list)  # the contexts in which a goal seemed false
     known: dict[str, None] = field(default_factory=dict)  # remarks for the user, should there be no verdict
+    signs_of_sums: dict[Any, Any] = field(default_factory=dict)  # the evidence for each, once it is found
     sums_being_signed: list[Node] = field(default_factory=list)  # the outermost first
     # For each argument m, the c for which exp(c·m) is an atom. Other multiples are powers of those.
     exponent_units: dict[Node, list[fmpq]] = field(default_factory=dict)
