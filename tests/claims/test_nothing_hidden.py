@@ -4,8 +4,11 @@ import pytest
 
 import verify
 from verify import INTEGERS, REALS, SETS, check, claim, distributions, for_all, log, named, number, total
+from verify.claims import fallback
+from verify.claims.formal import on_symbols
 from verify.kernel.syntax import ZERO, Node, eq, function, le, make, symbol, var
 from verify.notation import definitions, read_statement, text
+from verify.proving import claim_of, read
 
 
 def test_an_example_that_was_not_evaluated_does_not_count():
@@ -22,6 +25,16 @@ def test_an_example_that_was_not_evaluated_does_not_count():
 
 def test_what_the_kernel_finds_undefined_is_not_proved():
     assert verify.prove("inf^inf > 0").verdict == "undecided"
+
+
+def test_the_cell_prover_loses_no_side_of_an_alternative():
+    # The second side holds at x = −0.567…, which is no exact witness.
+    def applies(where):
+        return fallback.applies_to(on_symbols(claim_of(read("x > 0", where)), {}))
+
+    assert not applies("log(x) > 5 or exp(x) == -x")
+    assert not applies("x < 9 and (exp(x) == -x or sqrt(x) > 5)")
+    assert applies("x > 5 or exp(x) == -x")
 
 
 def test_every_label_is_explained():

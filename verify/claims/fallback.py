@@ -4,13 +4,31 @@ from collections.abc import Sequence
 
 from verify.claims.formal import Formal
 from verify.claims.requirements import requirements
+from verify.errors import InputError
 from verify.exact.printing import text
 from verify.exact.terms import Compound, Junction, Statement
+from verify.exact.translation import NoFormula
+from verify.exact.trees import tree
+from verify.kernel.meaning import reading
+from verify.kernel.syntax import TRUE
 from verify.prover import Decision, decide
 
 
 def applies_to(formal: Formal) -> bool:
-    return not formal.unknowns.indices and all(map(_is_scalar, [formal.goal, *formal.hypotheses]))
+    is_scalar = not formal.unknowns.indices and all(map(_is_scalar, [formal.goal, *formal.hypotheses]))
+    return is_scalar and all(map(_alternatives_are_defined, formal.hypotheses))
+
+
+def _alternatives_are_defined(hypothesis: Statement) -> bool:
+    """A point that meets one side of an `or` is in the domain. The cell prover drops it if the other has no value."""
+    if not isinstance(hypothesis, Junction):
+        return True
+    if hypothesis.op == "and":
+        return all(map(_alternatives_are_defined, hypothesis.parts))
+    try:
+        return reading(tree(hypothesis)).defined is TRUE
+    except (NoFormula, InputError):
+        return False
 
 
 def _is_scalar(statement: Statement) -> bool:
