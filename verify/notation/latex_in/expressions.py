@@ -9,11 +9,13 @@ from verify.notation.latex_in.layout import lay_out
 from verify.notation.latex_in.names import lone_name, name_of, name_or_stem
 from verify.notation.latex_in.scope import EULER, Scope
 from verify.notation.latex_in.sums import Range, mentions, range_of, sums_in, vectors_in
+from verify.notation.latex_in.survey import names_in
 from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
 from verify.notation.latex_in.vocabulary import BRACKETED_FUNCTIONS, PREFIX_FUNCTIONS, RECIPROCALS
 from verify.notation.latex_in.written import ATOM, PRODUCT, SUM, Written, call, negated, over, raised, times
 
 _FENCES = {"|": "abs", "floor": "floor", "ceil": "ceil"}
+_OLD_BRACKETS = {"[": "a floor", "{": "a fractional part"}
 _BASES = {"2": "log2", "10": "log10", EULER: "log"}
 
 
@@ -202,8 +204,16 @@ class _Product:
         if atom.kind == "name":
             return self.named(atom)
         if atom.kind == "fence" and atom.text == "||":
+            self.check_norm(atom)
             return self.with_power(information.norm(atom, self.read_vector), atom, is_named=not atom.marks)
         return self.with_power(self.nucleus(atom), atom)
+
+    def check_norm(self, fence: Atom) -> None:
+        survey = self.scope.survey
+        known = {*survey.vectors, *survey.sizes, *survey.constants, *survey.alphabets, *self.scope.parameters}
+        for term in split(fence.parts[0], ("+", "-"))[0]:
+            if survey.vectors and (names := names_in(term)) and names.isdisjoint(known):
+                raise Unreadable(fence.place, f"a norm takes vectors; declare vector({min(names)})")
 
     def nucleus(self, atom: Atom) -> Written:
         if atom.kind == "number":
@@ -213,6 +223,8 @@ class _Product:
         if atom.kind == "group":
             return self.group(atom)
         if atom.kind == "fence":
+            if atom.text in _OLD_BRACKETS and _is_simple(atom.parts[0]):
+                raise two_readings(atom.place, "a bracket", _OLD_BRACKETS[atom.text], r"write ( ), or use \lfloor")
             return self.fence(atom)
         if not atom.parts:
             raise _out_of_place(atom)
@@ -250,6 +262,9 @@ class _Product:
                 return Written(self.scope.size())
         if atom.text == "|" and name.endswith("_cal"):
             raise Unreadable(atom.place, "the size of a set is known only for the one alphabet of the vectors")
+        is_doubled = len(inside) == 1 and inside[0].place[2:] == (atom.place.line, atom.place.column + 1)
+        if is_doubled and atom.text == inside[0].text == "|":
+            raise two_readings(atom.place, "a norm", "abs(abs(x))", r"write \|x\|_2 or the like")
         if atom.text in ("(]", "[)"):
             raise Unreadable(atom.place, r"these brackets do not match, and an interval may only follow \in")
         value = self.read(inside, atom.place)
@@ -293,6 +308,8 @@ class _Product:
         name, inside, survey = name_or_stem(atom), bracket.parts[0], self.scope.survey
         if has(inside, ",", ";", "||", "mid"):
             return False
+        if name in survey.vectors and _is_simple(inside):
+            raise Unreadable(atom.place, f"one entry of the vector {name} cannot be singled out")
         if name in survey.factors | survey.constants:
             return True
         is_set_apart = bracket.spaced or name in ("e", "pi") or (atom.sup and not _is_number(atom.sup, "-1"))

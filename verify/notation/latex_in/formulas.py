@@ -34,11 +34,13 @@ def could_list(before: Atoms, runs: Sequence[Atoms]) -> bool:
 
 def formula(atoms: Atoms, scope: Scope, place: Token) -> str:
     r"""The text is empty if nothing is assumed, as by x \in \mathbb R."""
-    scope = replace(scope, free_indices=set())
+    scope = replace(scope, free_indices=set(), plain_letters=set())
     (main, *quantified), quantifiers = split(atoms, ("for", "entries"))
     clauses, connectives = split(main, _CONNECTIVES)
     places = [place, *(atom.place for atom in connectives)]
     texts = [_clause(clause, scope, at) for clause, at in zip(clauses, places, strict=True)]
+    if index := min(scope.free_indices & scope.plain_letters, default=None):
+        raise Unreadable(place, f"{index} is an entry's index here, so it can only mark vectors; declare each of them")
     words = ["", *(" or " if atom.kind == "or" else " and " for atom in connectives)]
     if " or " in words and any(map(_has_two_parts, split(main, ("or",))[0])):
         raise two_readings(place, "an 'or' of all that is here", "an 'or' of one part")

@@ -26,6 +26,7 @@ def random_variables(atoms: Atoms, scope: Scope) -> str:
             raise Unreadable(atom.place, "a random variable cannot be, or vary with, the index of a sum")
         if atom.kind == "name" and atom.sup is None:
             text += name_of(atom)
+            scope.plain_letters.update(subscript_letters(atom))
         elif atom.is_bracket and not atom.has_scripts:
             text += f"({random_variables(atom.parts[0], scope)})"
         else:

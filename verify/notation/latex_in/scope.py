@@ -26,6 +26,7 @@ class Scope:
     silent_index: str | None = None  # the one at which an entry is written as its vector's bare name
     takes_vectors: bool = False  # as the arguments of KL do
     free_indices: set[str] = field(default_factory=set)  # as the i of p_i > 0; one set serves a whole formula
+    plain_letters: set[str] = field(default_factory=set)  # the free variables, and the letters in their subscripts
 
     def spelt(self, name: str) -> str:
         return VARIABLE_PI if name == "pi" else name
@@ -55,7 +56,7 @@ class Scope:
             if not found or found[0] not in survey.vectors or (found[1] == 1 and self._is_own_name(atom)):
                 continue
             self.free_indices.add(index)
-            is_taken = index in (*survey.sizes, *survey.variables, *self.counters, *self.parameters)
+            is_taken = index in (*survey.sizes, *survey.vectors, *survey.variables, *self.counters, *self.parameters)
             if self.alphabet_indices or self.takes_vectors or is_taken or len(self.free_indices) > 1:
                 raise Unreadable(atom.place, f"no sum runs over this {index}, and one entry cannot be singled out")
             return self.spelt(found[0]), found[1]
@@ -84,6 +85,7 @@ class Scope:
             raise Unreadable(place, rf"\mathbb{{{name[0]}}} is not a number: it is outside the statement language")
         if self.is_euler(atom):
             return EULER
+        self.plain_letters.update({name, *subscript_letters(atom)} if len(subscript_letters(atom)) < 2 else [name])
         return self.spelt(name) if survey.pi_is_variable else name
 
     def _whole_vector(self, atom: Atom, name: str) -> str:

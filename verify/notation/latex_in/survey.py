@@ -94,7 +94,7 @@ def survey_of(claims: Sequence[Atoms], hypotheses: Sequence[Atoms], definitions:
     for atoms, parameters in [*((it, ()) for it in (*claims, *hypotheses)), *((it.body, it[1]) for it in definitions)]:
         survey.factors |= {name_or_stem(atom) for atom, bracketed in occurrences(atoms) if not bracketed}
         for sign, span, body in sums_in(atoms):
-            _note_sum(survey, sign, span, body, parameters)
+            _note_sum(survey, sign, span, body, parameters, _indices_around(sign, atoms))
     survey.summing = _summing(definitions, survey.vectors)
     for name, _, body in definitions:
         stem, _, subscript = name.rpartition("_")
@@ -103,6 +103,10 @@ def survey_of(claims: Sequence[Atoms], hypotheses: Sequence[Atoms], definitions:
             raise Unreadable(body[0].place, advice)
     _check_fonts(claims)
     return survey
+
+
+def _indices_around(sign: Atom, atoms: Atoms) -> list[str]:
+    return [span.index for _, span, body in sums_in(atoms) if any(it is sign for it in everything_in(body))]
 
 
 def _summing(definitions: Sequence[Definition], vectors: Sequence[str]) -> set[str]:
@@ -131,14 +135,16 @@ def _is_about_pi(hypothesis: Atoms) -> bool:
     return "pi" in declared([hypothesis], *DECLARATIONS)
 
 
-def _note_sum(survey: Survey, sign: Atom, span: Range, body: Atoms, parameters: Sequence[str]) -> None:
+def _note_sum(
+    survey: Survey, sign: Atom, span: Range, body: Atoms, parameters: Sequence[str], outer: Sequence[str]
+) -> None:
     survey.factors.add(span.index)
     vectors = vectors_in(body, span, survey.vectors, survey.functions)
     if not vectors:
         return
     if span.high:
         size = lone_name(span.high)
-        if [atom.text for atom in span.low] == ["1"] and size and size not in (*parameters, *survey.constants):
+        if [atom.text for atom in span.low] == ["1"] and size and size not in (*parameters, *outer, *survey.constants):
             survey.sizes.add(size)
         elif not _is_whole_alphabet(span):
             whole = rf"\sum_{span.index} or \sum_{{{span.index}=1}}^n"
