@@ -94,10 +94,11 @@ def test_a_frontier_stops_seeking_transitions_and_says_so(monkeypatch):
     assert "the search stopped" in traced.notes[-1]
 
 
+@pytest.mark.parametrize("seed", [2, 3, 9])
 @pytest.mark.parametrize("spec", ["kl", "pearson", "total-variation", "hockey-stick:3/2"])
-def test_forbidden_pairs_at_a_tiny_beta_need_no_certified_solver(spec, monkeypatch):
+def test_forbidden_pairs_at_a_tiny_beta_need_no_certified_solver(spec, seed, monkeypatch):
     monkeypatch.setattr("verify.channels.fast._RESCUED_CELLS", 0)
-    problem = sparse(3, (8, 12), 0.3)
+    problem = sparse(seed, (8, 12), 0.3)
     exact, fast = solve(problem, spec, "1e-12", 20), solve_fast(problem, spec, "1e-12")
     assert fast.reached and abs(fast.free_energy - exact.free_energy.value) <= fast.gap
 

@@ -16,7 +16,7 @@ from verify.channels.program.dual import PathPoint, Program
 # The gap on F that is promised, as a share of the range of the finite losses; and the gap that is aimed for.
 PROMISED_GAP = 1e-10
 AIMED_GAP = 1e-12
-_BLENDS = (0, 1e-14, 5e-13, 2e-11)
+BLENDS = (0, 1e-14, 5e-13, 2e-11)
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def upper_bound(program: Program, point: PathPoint, rough: np.ndarray) -> Upper:
         rows[part.forbidden] = 0
     rows /= rows.sum(axis=1, keepdims=True)
     # Where f is flat up to a corner, a ratio that rounding puts past it would cost more than all of a small loss.
-    blends = _BLENDS if program.conjugate.lines and program.cost.max() < 1 else _BLENDS[:1]
+    blends = BLENDS if program.conjugate.lines and program.cost.max() < 1 else BLENDS[:1]
     return min((valued(part, used, rows, blend) for blend in blends), key=lambda bound: bound.at_worst)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,11 +12,23 @@ import numpy as np
 
 from verify.channels.program.dual import PathPoint, Program
 from verify.channels.search.barrier import follow_barrier
-from verify.channels.search.bounds import AIMED_GAP, PROMISED_GAP, Estimate, Lower, lower_bound, upper_bound
+from verify.channels.search.bounds import (
+    AIMED_GAP,
+    BLENDS,
+    PROMISED_GAP,
+    Estimate,
+    Lower,
+    Upper,
+    lower_bound,
+    upper_bound,
+    valued,
+)
 from verify.channels.search.primal_dual import follow_primal_dual
 
 _LEAST_WEIGHT = 1e-12
-_MAGNIFIED_COST = 1e-2
+# The smaller is for a problem in which the larger already buys information.
+_MAGNIFIED_COSTS = (1e-2, 2e-4)
+_CENTRED = 1e-8
 
 
 @np.errstate(all="ignore")
@@ -97,8 +110,9 @@ def _estimates(program: Program, multipliers: np.ndarray | None, start: PathPoin
             # The iterate's own channel is a last resort, as it leaves a trace of mass on unused actions.
             yield Estimate(upper_bound(program, last.point, last.channel), lower_bound(program, last.limit()[0]))
             yield None
-    if not program.conjugate.regular and cost_size(program) < _MAGNIFIED_COST / 2:
-        yield from _magnified(program)
+    for size in _MAGNIFIED_COSTS:
+        if not program.conjugate.regular and cost_size(program) < size / 2:
+            yield from _magnified(program, size)
     start = first_point(program, None)
     yield Estimate(upper_bound(program, start, np.ones(program.cost.shape)), lower_bound(program, start))
 
@@ -114,13 +128,13 @@ def _of_iterate(program: Program, iterate: Any) -> Iterator[Estimate]:
         yield Estimate(upper, lower_bound(program, here))
 
 
-def _magnified(program: Program) -> Iterator[Estimate | None]:
+def _magnified(program: Program, size: float) -> Iterator[Estimate | None]:
     """Where f is flat around 1, a small cost is lost beside f's corners, but a larger β has the same optimum.
 
     As F never rises with β, the lower bound from there holds here.
     """
-    factor = _MAGNIFIED_COST / cost_size(program)
-    larger = replace(program, cost=program.cost * factor, scale=max(program.scale, _MAGNIFIED_COST))
+    factor = size / cost_size(program)
+    larger = replace(program, cost=program.cost * factor, scale=max(program.scale, size))
     found = best_estimate(larger, None)
     point, channel = found.lower.point, np.zeros(program.cost.shape)
     channel[:, found.upper.actions] = found.upper.channel
@@ -128,8 +142,23 @@ def _magnified(program: Program) -> Iterator[Estimate | None]:
     lower = Lower(point, found.lower.value / factor, found.lower.rounding / factor)
     yield Estimate(upper_bound(program, point, channel), lower)
     yield None
-    # Forbidden pairs can hold the optimum's ratios on a corner of f. The path's own stay clear of it.
-    for iterate in follow_primal_dual(larger, first_point(larger, None), AIMED_GAP * _MAGNIFIED_COST):
-        if iterate.barrier < PROMISED_GAP * _MAGNIFIED_COST * 10:
-            yield Estimate(upper_bound(program, iterate.point, iterate.channel), lower)
+    # Traces of mass on unused actions are a last resort.
+    for actions in (found.upper.actions, np.arange(channel.shape[1])):
+        for upper in _clear_of_corners(program.restricted(actions), actions, channel[:, actions]):
+            yield Estimate(upper, lower)
             yield None
+
+
+def _clear_of_corners(part: Program, actions: np.ndarray, rows: np.ndarray) -> Iterator[Upper]:
+    """Forbidden pairs can hold the optimum's ratios on a corner of f, past which rounding costs more than the loss.
+
+    With no costs, the path ends amid the channels of least information. A small share of that one frees the ratios.
+    """
+    costless = replace(part, cost=np.zeros(part.cost.shape), scale=1.0)
+    last = deque(follow_primal_dual(costless, first_point(costless, None), _CENTRED), maxlen=1)
+    if not last:
+        return
+    centre = last[0].channel * (last[0].limit()[0].masses > 0)
+    centre /= centre.sum(axis=1, keepdims=True)
+    for share in BLENDS[1:]:
+        yield valued(part, actions, rows + share * (centre - rows))
