@@ -1,11 +1,21 @@
 """Coq confirms every bundled claim that the kernel checked in full, and a sample of the soundness benchmark."""
 
-from prover.known_truths import statements
+import importlib
+import random
+from pathlib import Path
 
 from verify import prove
 from verify.notation.coq import project, write_project
 
-SAMPLE_SIZE, SEED = 40, 0
+GROUNDS = sorted(path.stem for path in (Path(__file__).parents[1] / "prover").glob("known_*.py"))
+OF_EACH_KIND, SEED = 2, 0
+
+
+def sample(ground, times=OF_EACH_KIND, seed=SEED):
+    """True and false statements. The benchmark's others have no verdict to export."""
+    draw = random.Random(seed)
+    drawn = [kind(draw) for kind in importlib.import_module(f"prover.{ground}").KINDS * times]
+    return [known for known in drawn if known.truth != "unacceptable"]
 
 
 def test_the_bundled_claims(cli, folder, build):
@@ -18,11 +28,14 @@ def test_the_bundled_claims(cli, folder, build):
 
 
 def test_a_sample_of_the_soundness_benchmark(folder, build):
-    outcomes = [prove(known.statement, known.hypotheses, examples=1) for known in statements(SAMPLE_SIZE, SEED)]
-    verdicts = [verdict for outcome in outcomes if outcome.trusts == [] for verdict in outcome.proofs.verdicts()]
-    assert {verdict.proof is None for verdict in verdicts} == {True, False}
-    exported = project({"even": verdicts[::2], "odd": verdicts[1::2]})
+    verdicts = {}
+    for ground in GROUNDS:
+        outcomes = [prove(it.statement, it.hypotheses, unit=it.unit, examples=1) for it in sample(ground)]
+        verdicts[ground] = [verdict for it in outcomes if it.trusts == [] for verdict in it.proofs.verdicts()]
+        assert verdicts[ground]
+    assert {verdict.proof is None for found in verdicts.values() for verdict in found} == {True, False}
+    exported = project(verdicts)
     assert exported.left_out == {}
     write_project(folder, exported)
-    made = build()
+    made = build("--keep-going")
     assert made.returncode == 0, made.stdout
