@@ -34,6 +34,7 @@ def labels_in(*roots: Node) -> Iterator[Node]:
             if node.op == "named":
                 yield node
             if node.op in ("lambda", "forall"):
+                stem = "g" if node.data else stem  # as a bound function is printed
                 pending.append((_opened(node, _stem(*ends) if (ends := range_of(node)) else stem)[1], "k"))
             else:
                 inner = _stem(*node.args[:2]) if node.op == "sum" else "k"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from verify.kernel.syntax import FALSE, ONE, ZERO, Node, make, mapped, substituted, subtrees, var
+from verify.kernel.syntax import FALSE, ONE, ZERO, Node, make, mapped, substituted, subtrees, symbol, var
 from verify.kernel.verdict import Statement
 from verify.notation.definitions import label_of
 from verify.notation.labels import Labels
@@ -21,7 +21,7 @@ class Letters:
         self._taken = {*self._of, *(label_of(it)[0] for it in labels)}
 
     def put_into(self, node: Node) -> Node:
-        return substituted(node, {(name, 0): var(self.of(name)) for name, arity in sorted(node.free) if not arity})
+        return substituted(node, {(name, arity): symbol(self.of(name), arity) for name, arity in sorted(node.free)})
 
     def of(self, name: str) -> str:
         if name not in self._of and not name.startswith(("#size", "#outcomes")) and "#" in name:
