@@ -6,7 +6,7 @@ import sympy
 import verify
 from verify.errors import InputError
 from verify.kernel.meaning import holds
-from verify.notation import read_statement, text
+from verify.notation import latex, read_statement, text
 from verify.proving import read
 
 LAWS = "distribution(p,q)"
@@ -131,3 +131,20 @@ def test_a_printed_index_is_no_subscript_of_a_name():
 def test_the_size_is_printed_as_that_of_a_vector():
     goal = read_statement("H(X) < sum(p[i]*i,i,1,size(p))", LAWS).statement.goal
     assert text(goal).endswith("size(p))")
+
+
+@pytest.mark.parametrize(
+    ("name", "typeset"),
+    [
+        ("é", r"\acute{e}"),
+        ("ẍ_1", r"\ddot{x}_{1}"),
+        ("x̂̄", r"\bar{\hat{x}}"),
+        ("p̂_1_2", r"\hat{p}_{\mathrm{1\_2}}"),
+        ("varepsilon\u0302", r"\hat{\varepsilon}"),
+        ("año", r"\mathrm{a\tilde{n}o}"),
+        ("été_2", r"\mathrm{\acute{e}t\acute{e}}_{2}"),
+        ("façade", r"\mathrm{fa\mbox{\c{c}}ade}"),
+    ],
+)
+def test_an_accent_is_typeset_as_one(name, typeset):
+    assert latex(read_statement(f"{name} > 0").statement.goal) == f"{typeset} > 0"

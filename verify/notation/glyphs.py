@@ -19,6 +19,7 @@ GREEK = {
     for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
     for name in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
 }
+VARIANT_LETTERS = ("varepsilon", "vartheta", "varkappa", "varpi", "varrho", "varsigma", "varphi", "Upsilon", "ell")
 
 
 def glyph(character: str) -> str | None:

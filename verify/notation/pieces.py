@@ -6,13 +6,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from verify.notation.glyphs import GREEK, code_points, glyph
+from verify.notation.glyphs import GREEK, VARIANT_LETTERS, code_points, glyph
 from verify.notation.literals import short_text
 
 # How tightly a piece binds. It is bracketed where a tighter one is needed.
 QUANTIFIER, OR, AND, RELATION, SUM, SERIES, PRODUCT, POWER, ATOM = range(9)
 
 _ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde", "\u0307": "dot", "\u030c": "check", "\u20d7": "vec"}
+_ACCENTS |= {"\u0301": "acute", "\u0300": "grave", "\u0308": "ddot", "\u0306": "breve", "\u030a": "mathring"}
+_MARKS = f"[{''.join(_ACCENTS)}]+"
+_CEDILLA = "\u0327"
+_COMMANDS = {*GREEK.values(), *VARIANT_LETTERS}
+_LETTER = rf"{'|'.join(sorted(_COMMANDS))}|[^\W\d_](?:_(?:bold|cal|bb))?"
 _LOWERED = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
@@ -62,19 +67,40 @@ def symbol_latex(name: str) -> str:
     """A user's name for something, as inert LaTeX: `beta` is β, and `x_1` and `x1` have a subscript."""
     if (bare := name.rstrip("'′")) and bare != name:
         return symbol_latex(bare) + "'" * (len(name) - len(bare))
-    marked = re.fullmatch(f"([^\\W\\d_])([{''.join(_ACCENTS)}])(_?[^\\W_]+)?", unicodedata.normalize("NFD", name))
-    if marked:
-        subscript = f"_{{{symbol_latex(marked[3].lstrip('_').translate(_LOWERED))}}}" if marked[3] else ""
-        return rf"\{_ACCENTS[marked[2]]}{{{symbol_latex(marked[1])}}}{subscript}"
+    if marked := re.fullmatch(rf"({_LETTER})({_MARKS})(?:_?(\d+)|_(.+))?", _decomposed(name.translate(_LOWERED))):
+        head, subscript = _accented(symbol_latex(marked[1]), marked[2]), marked[3] or marked[4]
+        return f"{head}_{{{symbol_latex(subscript)}}}" if subscript else head
     match = re.fullmatch(r"([^\W\d_]+)(?:_?(\d+)|_([^\W_]+))?", name.translate(_LOWERED))
     stem, subscript = (match[1], match[2] or match[3]) if match else (name, "")
     stem = GREEK.get(stem, stem)
-    if stem in GREEK.values():
+    if stem in _COMMANDS:
         head = "\\" + stem
     else:
-        inert = re.sub(r"[^A-Za-z0-9*'.,;:()\[\]|+/=-]", lambda match: _inert(match[0]), stem)
+        inert = re.sub(
+            rf"([^\W_])({_MARKS}|{_CEDILLA})|[^A-Za-z0-9*'.,;:()\[\]|+/=-]", _inert_or_accented, _decomposed(stem)
+        )
         head = inert if len(inert) == 1 else rf"\mathrm{{{inert}}}"
     return f"{head}_{{{symbol_latex(subscript)}}}" if subscript else head
+
+
+def _decomposed(name: str) -> str:
+    """With the accents apart from their letters. A sign such as ≠ stays whole."""
+    return "".join(unicodedata.normalize("NFD", it) if it.isalpha() else it for it in name)
+
+
+def _accented(letter: str, marks: str) -> str:
+    for mark in marks:
+        letter = rf"\{_ACCENTS[mark]}{{{letter}}}"
+    return letter
+
+
+def _inert_or_accented(match: re.Match[str]) -> str:
+    letter, marks = match.groups()
+    if letter is None:
+        return _inert(match[0])
+    if marks == _CEDILLA:
+        return rf"\mbox{{\c{{{letter}}}}}" if letter.isascii() else _inert(letter) + _inert(marks)
+    return _accented(letter if letter.isascii() else _inert(letter), marks)
 
 
 def _inert(character: str) -> str:

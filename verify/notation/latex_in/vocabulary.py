@@ -1,6 +1,6 @@
 """What the commands and signs of LaTeX stand for."""
 
-from verify.notation.glyphs import GREEK
+from verify.notation.glyphs import GREEK, VARIANT_LETTERS
 
 
 def _each(spellings: str, meaning: str) -> dict[str, str]:
@@ -11,8 +11,7 @@ def _commands(names: str) -> set[str]:
     return {"\\" + name for name in names.split()}
 
 
-_VARIANTS = "varepsilon vartheta varkappa varpi varrho varsigma varphi Upsilon ell"
-LETTER_NAMES = {*GREEK.values(), *_VARIANTS.split()}
+LETTER_NAMES = {*GREEK.values(), *VARIANT_LETTERS}
 LETTERS = {"\\" + name: name for name in LETTER_NAMES} | GREEK
 
 RELATIONS = {
