@@ -82,6 +82,12 @@ def _(proof: Proof, f: Convex, chain: Chain, pi: Function, U: Term) -> None:
             proof.scale(shares_sum_to_one(proof, chain, t, r), g.perspective(chain.P(t, r), chain.reference(r)))
         parts = proof.parts(reached), proof.parts(missed)
         bounded = proof.add(g.binary(success, blind) <= finite_budget, proof.sum(), parts[0][-1], parts[1][-1])
+        proof.say(
+            "Pooling the part of each cell (t, f) that reaches U, where under 𝒰 ⊗ P_F the level has the law π",
+            parts[0][-1],
+        )
+        proof.say("Pooling the rest", parts[1][-1])
+        proof.say("The two parts of a cell add up to it", bounded)
         proof.note(bounded, *parts[0], *parts[1])
         proof.have(
             [
@@ -115,7 +121,7 @@ def _pooled(proof: Proof, f: Convex, chain: Chain, pi: Vector, event: Vector) ->
         with proof.fix(tau) as t:
             with proof.fix(chain.Omega) as x, proof.fix(chain.levels) as v:
                 part = event(v) * chain.share(t, r, x, v)
-                proof.calculate([part >= 0, part <= chain.share(t, r, x, v)], proof.have(chain.k(r, x) >= 0))
+                proof.calculate([part >= 0, part <= chain.share(t, r, x, v)], proof.have(chain.query(r, x) >= 0))
             facts = *map(proof.sum, proof.parts(proof.last)), shares_sum_to_one(proof, chain, t, r)
             ends = proof.add(sent(t, r) >= 0, *facts), proof.add(sent(t, r) <= 1, *facts)
             signs = [chain.reference(r) >= 0, sent(t, r) * P(t, r) >= 0, sent(t, r) * chain.reference(r) >= 0]
@@ -159,7 +165,7 @@ def _pooled(proof: Proof, f: Convex, chain: Chain, pi: Vector, event: Vector) ->
     )
     blind = chain.levels.sum(lambda v: bracketed(event(v)) * pi(v))
     with proof.fix(chain.Omega) as x, proof.fix(chain.levels) as v:
-        queried = F.sum(lambda r: chain.k(r, x) * chain.resource(r))
+        queried = F.sum(lambda r: chain.query(r, x) * chain.resource(r))
         proof.scale(share_of_the_vectors(proof, chain, pi, x, v), event(v) * queried)
     facts = proof.sum(), swapped(lambda _, r: chain.reference(r)), proof.scale(queries_sum_to_one(proof, chain), blind)
     return proof.rewrite(pooled, seen, proof.add(F.sum(product) == blind, *facts))
@@ -176,7 +182,7 @@ def _pooled(proof: Proof, f: Convex, chain: Chain, pi: Vector, event: Vector) ->
     b=OPEN_UNIT,
 )
 def sharp_success_bound(chain: Chain, pi: Function, U: Term, b: Term) -> Statement:
-    """For any levels, Pr(V ≥ u) ≤ b for each b above π(V ≥ u) with d_KL(b ‖ π(V ≥ u)) ≥ I(S;F) + D_KL(𝒟‖𝒰).
+    """For any levels, Pr(V ≥ u) ≤ b if 0 < π(V ≥ u) < b < 1 and d_KL(b ‖ π(V ≥ u)) ≥ I(S;F) + D_KL(𝒟‖𝒰).
 
     This is the bridge for KL, solved for the probability. The least such b is the sharp bound.
     """
@@ -186,7 +192,7 @@ def sharp_success_bound(chain: Chain, pi: Function, U: Term, b: Term) -> Stateme
 def past_the_budget(chain: Chain, pi: Vector, U: Term, b: Term) -> list[Statement]:
     blind = blind_success(chain, pi, U)
     divergence = b * log(b / blind) + (1 - b) * log((1 - b) / (1 - blind))
-    return [blind < b, chain.budget <= named("d_KL", divergence, b, blind)]
+    return [blind > 0, blind < b, chain.budget <= named("d_KL", divergence, b, blind)]
 
 
 sharp_success_bound.example(lambda draw: with_its_shares(draw) | {"U": 2, "b": 1 - Fraction(1, draw.randint(9, 99))})
@@ -197,9 +203,8 @@ def _(proof: Proof, chain: Chain, pi: Function, U: Term, b: Term) -> None:
     proof.by_name()
     success, blind = chain.success(U), blind_success(chain, pi, U)
     raised, lowered = b / blind, (1 - b) / (1 - blind)
-    above, beyond = map(proof.have, past_the_budget(chain, pi, U, b))
-    # A hypothesis is assumed to have a value, and so π(V ≥ u) is positive.
-    signs = proof.calculate([blind > 0, blind < b, b < 1], above, proof.have([raised > 0, b > 0, b < 1]))
+    *between, beyond = map(proof.have, past_the_budget(chain, pi, U, b))
+    signs = proof.calculate([blind > 0, blind < b, b < 1], *between, proof.have(b < 1))
 
     def on_the_event(v: Term, inside: Term, outside: Term) -> Term:
         return indicator(v >= U) * inside + (1 - indicator(v >= U)) * outside
@@ -217,10 +222,13 @@ def _(proof: Proof, chain: Chain, pi: Function, U: Term, b: Term) -> None:
         signs,
         facts,
     )
+    proof.say("By change_of_measure, to the law that has the mass b from U up and is otherwise like π", mean)
     facts = mean, proof.scale(law_sums_to_one(proof, chain), log(lowered)), beyond
     odds = log(raised) - log(lowered)
     scaled = proof.add(success * odds <= b * odds, *facts)
+    proof.say("As d_KL(b ‖ π(V ≥ U)) is at least the budget")
     apart = proof.calculate(odds > 0, proof.calculate([log(raised) > 0, log(lowered) < 0], signs))
+    proof.say("As b is above π(V ≥ U)")
     proof.note(proof.calculate(success <= b, scaled, apart))
 
 
@@ -295,7 +303,7 @@ class Tilt:
         return named("Z", self.chain.levels.sum(lambda v: self.pi(v) * self.growth(v)), self.theta)
 
     def mass(self, v: Term) -> Term:
-        return self.pi(v) * self.growth(v) / self.total
+        return named("π_θ", self.pi(v) * self.growth(v) / self.total, v, latex=r"\pi_\theta")
 
     def cell(self, v: Term) -> Term:
         return weighted(self.mass(v), log(self.mass(v) / self.pi(v)))
@@ -329,18 +337,20 @@ def _(proof: Proof, chain: Chain, pi: Function, c: Term, theta: Term) -> None:
     positive = proof.add(Z > 0, proof.sum(), pi_sums_to_one(proof, chain, pi))
     normalised = proof.calculate(Z / Z == 1, positive)
 
-    # Donsker and Varadhan's inequality is the change of measure to the tilt.
     mean = _changed_measure(
         proof, chain, pi, lambda v: tilt.growth(v) / Z, lambda v: theta * c * v - log(Z), positive, [normalised]
     )
+    proof.say("By change_of_measure to the tilt, which is Donsker and Varadhan's inequality", mean)
     facts = mean, proof.scale(law_sums_to_one(proof, chain), log(Z))
     bounded = proof.add(theta * chain.mean(c) <= chain.budget + log(Z), *facts)
+    proof.say("That is")
 
     with proof.fix(levels) as v:
         proof.calculate(
             tilt.cell(v) == tilt.mass(v) * (theta * c * v - log(Z)), positive, proof.use(shares, v), cases=[pi(v) == 0]
         )
     divergence = proof.add(tilt.divergence == theta * tilt.mean - log(Z), proof.sum(), proof.scale(normalised, log(Z)))
+    proof.say("The same holds with equality for the tilt itself")
 
     proof.note(positive, has_a_value(proof, [levels], tilt.cell, lambda v: [positive, proof.use(shares, v)]))
     facts = bounded, divergence, positive, proof.have(theta > 0), *proof.context.integers

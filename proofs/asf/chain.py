@@ -1,7 +1,7 @@
 """The setting of Theorems 5.2 and 5.3, for sets of any size: the chain S → F → X, and V = S(X).
 
 τ is any finite set of vectors on Ω, whose entries s(t, x) are whole numbers of steps from 0 to M. Levels may be
-missing. P(t, f) is the joint law of S and F. The query has the law k(f, x), and so depends on S through F alone.
+missing. P(t, f) is the joint law of S and F. The query has the law query(f, x), and so depends on S through F alone.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from verify.proofs.asf.notation import (
 )
 
 from verify import (
+    INTEGERS,
     NONNEGATIVE,
     SETS,
     Function,
@@ -35,7 +36,6 @@ from verify import (
     Term,
     distributions,
     indices,
-    integers,
     log,
     named,
     number,
@@ -58,7 +58,7 @@ class Chain:
     M: Term
     s: Function
     P: Function
-    k: Function
+    query: Function
 
     @property
     def levels(self) -> Indices:
@@ -70,11 +70,11 @@ class Chain:
 
     def prior(self, t: Term) -> Term:
         """𝒟, the law of S."""
-        return self.F.sum(lambda f: self.P(t, f))
+        return named("𝒟", self.F.sum(lambda f: self.P(t, f)), t, latex=r"\mathcal{D}")
 
     def resource(self, f: Term) -> Term:
         """P_F."""
-        return self.tau.sum(lambda t: self.P(t, f))
+        return named("P_F", self.tau.sum(lambda t: self.P(t, f)), f)
 
     def reference(self, f: Term) -> Term:
         """The mass of a cell under 𝒰 ⊗ P_F."""
@@ -86,23 +86,23 @@ class Chain:
     def holding(self, x: Term, v: Term) -> Term:
         """How many vectors hold the level v at the element x."""
         count = self.tau.sum(lambda t: self.holds(t, x, v))
-        return named("#τ[element, level]", count, x, v, latex=r"\#\tau")
+        return named("count", count, x, v)
 
     def share(self, t: Term, f: Term, x: Term, v: Term) -> Term:
         """Pr(X = x, V = v | S = t, F = f)."""
-        return self.k(f, x) * self.holds(t, x, v)
+        return self.query(f, x) * self.holds(t, x, v)
 
     def outcome(self, x: Term, v: Term) -> Term:
         """Pr(X = x, V = v)."""
-        return named("Pr[X, V]", self.over_cells(lambda t, f: self.P(t, f) * self.share(t, f, x, v)), x, v)
+        return named("P_XV", self.over_cells(lambda t, f: self.P(t, f) * self.share(t, f, x, v)), x, v, latex="P_{XV}")
 
     def queried(self, x: Term) -> Term:
         """Pr(X = x)."""
-        return self.levels.sum(lambda v: self.outcome(x, v))
+        return named("P_X", self.levels.sum(lambda v: self.outcome(x, v)), x)
 
     def law(self, v: Term) -> Term:
         """Pr(V = v)."""
-        return named("Pr[V]", self.Omega.sum(lambda x: self.outcome(x, v)), v)
+        return named("P_V", self.Omega.sum(lambda x: self.outcome(x, v)), v)
 
     def success(self, U: Term) -> Term:
         chance = self.levels.sum(lambda v: indicator(v >= U) * self.law(v))
@@ -151,10 +151,10 @@ _PARTS: dict[str, Any] = {
     "tau": SETS,
     "Omega": SETS,
     "F": SETS,
-    "M": integers(0),
+    "M": INTEGERS,
     "s": vectors(over=("tau", "Omega")),
     "P": vectors(NONNEGATIVE, over=("tau", "F")),
-    "k": distributions(over="Omega", given="F"),
+    "query": distributions(over="Omega", given="F"),
 }
 
 
@@ -164,8 +164,8 @@ class Chains(Symbolic):
 
     def describe(self, name: str) -> str:
         return (
-            f"{name}: any finite set tau of vectors on Omega with entries in 0 … M, any joint law of such a vector S"
-            " and a resource F, and any law of the query X given F"
+            "any finite set tau of vectors s(t, ·) on Omega with entries in 0 … M, any joint law P of S in tau and a"
+            " resource F, and any law query(f, ·) of X given F; V = S(X), in steps"
         )
 
     def symbolic(self, name: str, earlier: Mapping[str, Any]) -> tuple[Chain, list[Statement]]:
@@ -209,7 +209,7 @@ def drawn_chain(draw: random.Random, space: Satisfactions) -> dict[str, Any]:
         "M": int(space.cap / space.step),
         "s": [[value / space.step for value in vector] for vector in space],
         "P": [masses[t :: space.count] for t in range(space.count)],
-        "k": [drawn_law(draw, space.size) for _ in range(resources)],
+        "query": [drawn_law(draw, space.size) for _ in range(resources)],
     }
 
 
@@ -251,9 +251,9 @@ def shared_out(proof: Proof, chain: Chain, amount: Cell) -> Theorem:
 
 def shares_sum_to_one(proof: Proof, chain: Chain, t: Term, f: Term) -> Theorem:
     with proof.fix(chain.Omega) as x:
-        proof.scale(picked_out(proof, chain.levels, chain.s(t, x), lambda _: 1), chain.k(f, x))
+        proof.scale(picked_out(proof, chain.levels, chain.s(t, x), lambda _: 1), chain.query(f, x))
     whole = summed([chain.Omega, chain.levels], lambda x, v: chain.share(t, f, x, v))
-    return proof.add(whole == 1, proof.sum(), proof.have(chain.Omega.sum(lambda x: chain.k(f, x)) == 1))
+    return proof.add(whole == 1, proof.sum(), proof.have(chain.Omega.sum(lambda x: chain.query(f, x)) == 1))
 
 
 def nonnegative_sum(proof: Proof, nonnegative: Theorem) -> Theorem:
@@ -310,13 +310,13 @@ def law_sums_to_one(proof: Proof, chain: Chain) -> Theorem:
 
 
 def queries_sum_to_one(proof: Proof, chain: Chain) -> Theorem:
-    """Σₓ Σ_f k(f, x)·P_F(f) = 1."""
+    """Σₓ Σ_f query(f, x)·P_F(f) = 1."""
 
     def mass(x: Term, f: Term) -> Term:
-        return chain.k(f, x) * chain.resource(f)
+        return chain.query(f, x) * chain.resource(f)
 
     with proof.fix(chain.F) as f:
-        proof.scale(proof.have(chain.Omega.sum(lambda x: chain.k(f, x)) == 1), chain.resource(f))
+        proof.scale(proof.have(chain.Omega.sum(lambda x: chain.query(f, x)) == 1), chain.resource(f))
     facts = proof.sum(), exchanged([chain.Omega], [chain.F], mass), proof.have(chain.over_cells(chain.P) == 1)
     return proof.add(summed([chain.Omega, chain.F], mass) == 1, *facts)
 

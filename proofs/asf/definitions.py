@@ -148,7 +148,11 @@ def _(
                 proof.have(P(r, i, x) >= 0, proof.have(steps.has(i)))
             proof.have(of_a_run(r, x) >= 0, proof.sum())
         proof.have(runs.sum(lambda r: of_a_run(r, x)) >= 0, proof.sum())
-    proof.know(proof.last, whole, decomposed(s), decomposed(lambda _: 1))
+    nonnegative, of_s, of_one = proof.last, decomposed(s), decomposed(lambda _: 1)
+    proof.say("Exchanging the sum over Ω with those over the steps and the runs", of_s)
+    proof.say("The same with 1 in place of s", of_one)
+    proof.say("Each step's law sums to 1, so the left side is 1", whole)
+    proof.know(nonnegative, whole, of_s, of_one)
 
 
 @per_query_satisfaction_decomposes.example
@@ -257,7 +261,6 @@ def _(
         return chance(r) * (s(X(r, i)) - dot(Omega, s, lambda x: P(i, h, x)))
 
     with proof.fix(steps) as i:
-        # Over the runs that share a history, the surprises cancel.
         with proof.fix(histories) as h:
 
             def cell(x: Term, r: Term) -> Term:
@@ -269,6 +272,7 @@ def _(
                 proof.scale(picked_out(proof, Omega, X(r, i), s), chance(r) * indicator(H(r, i) == h))
             cancelled = runs.sum(lambda r: indicator(H(r, i) == h) * surprise(r, i, h)) == 0
             proof.have(cancelled, by_query, exchanged, proof.sum(), only=True)
+            proof.say("Among the runs with this history, the query has the law P")
         by_history = proof.sum()
         exchanged = proof.law(
             "sums_commute", 1, histories.size, 1, runs.size, lambda h, r: indicator(H(r, i) == h) * surprise(r, i, h)
@@ -276,7 +280,9 @@ def _(
         with proof.fix(runs) as r:
             picked_out(proof, histories, H(r, i), lambda h: surprise(r, i, h))
         proof.have(runs.sum(lambda r: surprise(r, i, H(r, i))) == 0, by_history, exchanged, proof.sum(), only=True)
+        proof.say("Each run has one history, so summing over them")
     by_step = proof.sum()
+    proof.say("Summing over the steps")
     exchanged = proof.law("sums_commute", 1, steps.size, 1, runs.size, lambda i, r: surprise(r, i, H(r, i)))
     proof.know(by_step, exchanged)
 

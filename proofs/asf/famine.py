@@ -81,9 +81,9 @@ def famine_without_a_sign_condition(P: Weights, q_min: Term, d: Term) -> Stateme
 
 
 SIMPLEX = Described(
-    distributions(over="tau"),
-    "any distribution on tau. The uniform law on the simplex has the coordinate means and the proportion of a law on"
-    " two vectors, its means inside and outside the favourable set, and the kernel does not check that step",
+    vectors(NONNEGATIVE, over="tau"),
+    "any masses on tau, such as a law. The paper's law, uniform on the simplex, has the means and the proportion of a"
+    " law on two vectors, its means inside and outside the favourable set; that step is not checked by the kernel",
 )
 
 
@@ -103,10 +103,7 @@ SIMPLEX = Described(
 def famine_of_favourable_satisfactions(
     Omega: Indices, tau: Indices, s: Function, mu: Function, P: Function, k: Term, q_min: Term
 ) -> Statement:
-    """Theorem 5.1 holds if τ_k has only vectors s ≥ 0: the proportion is at most p/q_min, where p = k/|Ω|.
-
-    It is proved for any law μ on finitely many vectors s ≥ 0 under which each coordinate has the mean k/|Ω|.
-    """
+    """Theorem 5.1 holds for vectors s ≥ 0, under any finite law μ that gives each coordinate the mean p = k/|Ω|."""
     favourable = tau.sum(lambda i: mu(i) * indicator(dot(Omega, lambda x: s(i, x), P) >= q_min))
     return (
         named("μ(sᵀP ≥ q_min)", favourable, latex=r"\mu(s^\top P \ge q_{\min})") <= named("p", k / Omega.size) / q_min
@@ -127,8 +124,10 @@ def _(proof: Proof, Omega: Indices, tau: Indices, s: Function, mu: Function, P: 
     with proof.fix(tau) as i:
         proof.scale(proof.have(q_min * indicator(phi(i) >= q_min) <= phi(i), proof.have(phi(i) >= 0)), mu(i))
     markov = proof.sum()
+    proof.say("Markov's inequality")
     exchanged = proof.law("sums_commute", 1, Omega.size, 1, tau.size, lambda x, i: mu(i) * s(i, x) * P(x))
     means = proof.sum_each(Omega, lambda x: coordinate_mean(tau, s, mu, x) * P(x) == k / Omega.size * P(x))
+    proof.say("The right side is p, as each coordinate has that mean and P sums to 1")
     proof.know(markov, exchanged, means)
 
 

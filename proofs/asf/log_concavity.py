@@ -131,9 +131,13 @@ def _(proof: Proof, n: Term, K: Term, M: Term, N: Function, i: Term, j: Term) ->
         entries = [proof.use(at_zero, k) for k in (a - 1, a, b, b + 1)]
         proof.have(spreading_lowers(N, 0, a, b), *entries, proof.have(a <= b), only=True)
     proof.know(proof.last)
+    proof.say("Row 0 has one entry that is not 0")
 
     with proof.induction(lambda m: implies(m <= n, log_concave(m)), 0) as (m, hypothesis), proof.suppose(m + 1 <= n):
         inner_pair = _spread(proof, N, m, K, proof.use(hypothesis))
+        proof.say(
+            "By induction on the distance, of two pairs with one sum the inner has the larger product", inner_pair
+        )
         with proof.fix() as k, proof.suppose(is_integer(k), k <= K):
             with proof.suppose(k < 0):
                 with proof.fix(indices(0, M)) as t:
@@ -150,10 +154,12 @@ def _(proof: Proof, n: Term, K: Term, M: Term, N: Function, i: Term, j: Term) ->
                 pairs = proof.use(inner_pair, a - 1 - t, a, b - t), proof.use(inner_pair, a - M - 1, a - 1 - t, b - M)
                 left = N(m, named("", a - 1) - t) * (N(m, b + 1) - N(m, b - M))
                 proof.have(left <= N(m, b - t) * (N(m, a) - N(m, a - M - 1)), *pairs, only=True)
+                proof.say("By two such pairs")
             summed = proof.sum()
             rows = [proof.use(recurs, k) for k in (a - 1, a, b, b + 1)]
             differences = _telescoped(proof, N, M, m, a - 1, a), _telescoped(proof, N, M, m, b, b + 1)
             proof.have(spreading_lowers(N, m + 1, a, b), *rows, *differences, summed, only=True)
+            proof.say("Summing over the levels, as the differences of the new row telescope")
     proof.use(proof.last, n, i, j)
 
 

@@ -36,8 +36,8 @@ from verify.kernel.theorem import Theorem
 
 SHARES = Described(
     functions(),
-    "the share of the vectors that hold a level. That τ_k has the same shares at every element is a hypothesis: the"
-    " kernel does not check it, and tau_k_has_the_counts certifies it at small sizes",
+    "the share of tau that holds a level at an element. That τ_k has such shares is not checked by the kernel;"
+    " tau_k_has_the_counts certifies it at small sizes",
 )
 
 
@@ -67,6 +67,7 @@ def _(proof: Proof, chain: Chain) -> None:
     with proof.fix(F) as f, proof.fix(tau) as t:
         split = chain.information_cell(t, f) + P(t, f) * from_uniform(t)
         proof.calculate(chain.budget_cell(t, f) == split, proof.use(marginals, f, t), cases=[P(t, f) == 0])
+        proof.say("The logarithm splits")
     by_cell = proof.last
     by_vector = proof.calculate(
         tau.all(lambda t: weighted(chain.prior(t), from_uniform(t)) == chain.prior(t) * from_uniform(t))
@@ -75,6 +76,7 @@ def _(proof: Proof, chain: Chain) -> None:
     equal = proof.add(
         chain.budget == chain.over_cells(chain.budget_cell), proof.sum(by_cell), proof.sum(by_vector), swapped
     )
+    proof.say("Summing over the cells")
     for cell in (chain.information_cell, chain.budget_cell):
         proof.note(
             has_a_value(proof, [F, tau], lambda f, t, cell=cell: cell(t, f), lambda f, t: [proof.use(marginals, f, t)])
@@ -114,7 +116,7 @@ def mean_log(chain: Chain, g: Any) -> Term:
 def change_of_measure(chain: Chain, pi: Function, g: Function) -> Statement:
     """If g(x, V) has a mean of at most 1 for a blind search, then E log g(X, V) ≤ I(S;F) + D_KL(𝒟‖𝒰) for any search.
 
-    This is Gibbs's inequality between the law of (S, F, X) and P_F·𝒰·k·g, whose total is at most 1.
+    This is Gibbs's inequality between the law of (S, F, X) and P_F·𝒰·query·g, whose total is at most 1.
     """
     return mean_log(chain, g) <= chain.budget
 
@@ -128,14 +130,14 @@ def _(draw: random.Random) -> dict[str, Any]:
 @change_of_measure.proof
 def _(proof: Proof, chain: Chain, pi: Function, g: Function) -> None:
     proof.by_name()
-    Omega, F, P, k = chain.Omega, chain.F, chain.P, chain.k
+    Omega, F, P = chain.Omega, chain.F, chain.P
     *in_the_domain, budget = proof.parts(proof.cite(budget_is_a_divergence))
 
     def excess(t: Term, f: Term) -> Term:
         return chain.budget_cell(t, f) - P(t, f)
 
     def queried(x: Term) -> Term:
-        return F.sum(lambda f: k(f, x) * chain.resource(f))
+        return named("P_X", F.sum(lambda f: chain.query(f, x) * chain.resource(f)), x)
 
     with proof.fix(Omega) as x:
         with proof.fix(chain.levels) as v:
@@ -146,11 +148,13 @@ def _(proof: Proof, chain: Chain, pi: Function, g: Function) -> None:
             gained = chain.over_cells(lambda t, f: excess(t, f) * chain.share(t, f, x, v))
             bounded = weighted(chain.outcome(x, v), log(g(x, v))) <= gained + queried(x) * pi(v) * g(x, v)
             proof.add(bounded, by_cell, counted, at_zero)
+            proof.say("By log y ≤ y − 1 in each cell (t, f), and the shares")
         by_level = proof.sum()
         blind = proof.scale(proof.have(chain.levels.sum(lambda v: pi(v) * g(x, v)) <= 1), queried(x))
         gained = chain.levels.sum(lambda v: chain.over_cells(lambda t, f: excess(t, f) * chain.share(t, f, x, v)))
         logs = chain.levels.sum(lambda v: weighted(chain.outcome(x, v), log(g(x, v))))
         proof.add(logs <= gained + queried(x), by_level, blind)
+        proof.say("As g has a mean of at most 1")
     by_element = proof.sum()
     facts = (
         by_element,
@@ -160,6 +164,7 @@ def _(proof: Proof, chain: Chain, pi: Function, g: Function) -> None:
         budget,
     )
     bounded = proof.add(mean_log(chain, g) <= chain.budget, *facts)
+    proof.say("Summing over Ω, where the masses 1 cancel")
     proof.note(*in_the_domain, bounded)
 
 
@@ -172,7 +177,7 @@ def _gibbs_in_each_cell(proof: Proof, chain: Chain, x: Term, v: Term, g: Term, p
     with proof.fix(chain.F) as f, proof.fix(chain.tau) as t:
         p, share, r = chain.P(t, f), chain.share(t, f, x, v), chain.reference(f)
         facts = [
-            proof.have([p >= 0, chain.k(f, x) >= 0, chain.tau.size > 0, g >= 0]),
+            proof.have([p >= 0, chain.query(f, x) >= 0, chain.tau.size > 0, g >= 0]),
             within_the_resource(proof, chain, t, f),
             within_its_sum(proof, proof.use(masses, f), t),
             within_its_sum(proof, rows, f),
@@ -182,7 +187,7 @@ def _gibbs_in_each_cell(proof: Proof, chain: Chain, x: Term, v: Term, g: Term, p
         tangent = proof.law("exp_tangent", log(r * g / p))
         in_the_cell = proof.calculate(implies((p == 0) | (g > 0), gibbs), *facts[:2], tangent, cases=[p == 0, g > 0])
         weighed = p * share * log(g) <= share * (chain.budget_cell(t, f) - p + r * g)
-        proof.calculate(weighed, *facts, in_the_cell, cases=[chain.s(t, x) == v, chain.k(f, x) == 0, p == 0, g > 0])
+        proof.calculate(weighed, *facts, in_the_cell, cases=[chain.s(t, x) == v, chain.query(f, x) == 0, p == 0, g > 0])
     return proof.last
 
 
@@ -218,7 +223,8 @@ def _(proof: Proof, chain: Chain, pi: Function) -> None:
 
     def g(x: Term, v: Term) -> Term:
         """Pr(V = v | X = x)/π(v)."""
-        return cases((J(x, v) == 0, lambda: 0), otherwise=lambda: J(x, v) / (chain.queried(x) * pi(v)))
+        ratio = cases((J(x, v) == 0, lambda: 0), otherwise=lambda: J(x, v) / (chain.queried(x) * pi(v)))
+        return named("g", ratio, x, v)
 
     nonnegative, possible = outcomes_are_nonnegative(proof, chain), outcomes_are_possible(proof, chain, pi)
     with proof.fix(Omega) as x, proof.fix(levels) as v:
@@ -235,6 +241,7 @@ def _(proof: Proof, chain: Chain, pi: Function) -> None:
         ]
         proof.calculate(steps, *facts, cases=[J(x, v) == 0])
     signs, masses, logs, ratios = proof.parts(proof.last)
+    proof.say("Let g(x, v) be Pr(V = v | X = x)/π(v), or 0 where no query lands. Then", masses)
     with proof.fix(Omega) as x, proof.fix(levels) as v:
         as_a_hypothesis(
             proof, is_positive_if_found(chain, g, x, v), J(x, v), proof.use(ratios, x, v), proof.use(possible, x, v)
@@ -243,16 +250,18 @@ def _(proof: Proof, chain: Chain, pi: Function) -> None:
     with proof.fix(Omega) as x:
         mean = levels.sum(lambda v: pi(v) * g(x, v))
         whole = proof.add(mean == chain.queried(x) / chain.queried(x), proof.sum(proof.use(masses, x)))
-        as_a_hypothesis(
-            proof, mean <= 1, levels.sum(pi), proof.calculate(mean <= 1, whole, cases=[chain.queried(x) == 0])
-        )
+        at_most_one = proof.calculate(mean <= 1, whole, cases=[chain.queried(x) == 0])
+        proof.say("Summing over the levels")
+        as_a_hypothesis(proof, mean <= 1, levels.sum(pi), at_most_one)
     proof.note(proof.last)
     *in_the_domain, gibbs = proof.parts(proof.cite(change_of_measure, g=g))
+    proof.say("Gibbs's inequality")
 
     by_level = proof.calculate(levels.all(lambda v: surprise(chain, pi, v) == chain.law(v) * log(1 / pi(v))))
     swapped = exchanged([Omega], [levels], lambda x, v: J(x, v) * log(1 / pi(v)))
     mean = levels.sum(lambda v: surprise(chain, pi, v))
     bounded = proof.add(chain.numerator >= mean, gibbs, proof.sum(logs), swapped, proof.sum(by_level))
+    proof.say("The left side is E log 1/π(V) − H(V|X), and so")
 
     proof.note(
         *in_the_domain, has_a_value(proof, [Omega, levels], chain.entropy_cell, lambda x, v: [proof.use(ratios, x, v)])

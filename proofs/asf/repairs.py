@@ -36,8 +36,8 @@ REGULAR = {
     "K": INTEGERS,
     "N": Described(
         COUNTS,
-        "the counts, given by their recursion and 0 at a negative total. That τ_k has N(n−1, K−v) vectors with v at an"
-        " element is a hypothesis: the kernel does not check it, and tau_k_has_the_counts certifies it at small sizes",
+        "given by its recursion, and 0 at a negative total. That it counts the vectors of τ_k, as assumed, is not"
+        " checked by the kernel; tau_k_has_the_counts certifies it at small sizes",
     ),
 }
 
@@ -58,7 +58,7 @@ class Counted:
         return self.N(self.others, self.K if isinstance(v, int) and v == 0 else self.K - v)
 
     def pi(self, v: Term) -> Term:
-        return self.a(v) / self.chain.tau.size
+        return named("π", self.a(v) / self.chain.tau.size, v, latex=r"\pi")
 
     def denominator(self, U: Any) -> Term:
         """It is infinite if no vector holds U, and the bounds are then 0."""
@@ -110,15 +110,20 @@ def _(proof: Proof, chain: Chain, K: Term, N: Function, U: Term) -> None:
     space, M = Counted(chain, K, N), chain.M
     a, counts = space.a, _counts_lie_between_none_and_all(proof, space)
 
-    # Past U the counts fall. Were there a rise, log-concavity would make them rise all the way from 0 to U.
+    # Past U the counts fall.
     with proof.induction(lambda v: implies(v <= M, a(v) <= a(U)), U) as (v, so_far), proof.suppose(v + 1 <= M):
         with proof.suppose(a(v) < a(v + 1)):
             with proof.induction(lambda w: implies(w <= U, a(0) <= a(w)), 0) as (w, risen), proof.suppose(w + 1 <= U):
                 signs = proof.use(counts, v), proof.use(counts, w + 1), proof.have(a(v) < a(v + 1))
                 rises = proof.calculate(a(w) <= a(w + 1), _ratios_fall(proof, space, w, v), *signs)
                 proof.calculate(a(0) <= a(w + 1), proof.use(risen), rises)
-            proof.calculate(a(v + 1) <= a(v), proof.use(proof.last, U), proof.have(a(U) < a(0)))
+            risen = proof.use(proof.last, U)
+            proof.say(
+                "By counts_are_log_concave the counts rise at every earlier level too, which contradicts Δ(U) > 0"
+            )
+            proof.calculate(a(v + 1) <= a(v), risen, proof.have(a(U) < a(0)))
         proof.calculate(a(v + 1) <= a(U), proof.last, proof.use(so_far), cases=[a(v) < a(v + 1)])
+        proof.say("So the counts do not rise")
     falls = proof.last
 
     def reaches(v: Term) -> Term:
@@ -130,6 +135,7 @@ def _(proof: Proof, chain: Chain, K: Term, N: Function, U: Term) -> None:
         facts = proof.last, proof.use(counts, v), proof.use(counts, 0), proof.have(a(U) < a(0))
         tangents = [proof.law("exp_tangent", log(ratio)) for ratio in (a(v) / a(U), a(0) / chain.tau.size, space.pi(v))]
         proof.calculate(_pays_for(space, U, reaches, v), *facts, *tangents, cases=[v >= U, a(v) > 0])
+        proof.say("No count exceeds |τ|, so a level from U up costs at least Δ(U)")
     bounded = _by_the_master_inequality(proof, space, U, reaches, proof.last, counts)
     proof.note(proof.calculate(success_bound_repaired.function(chain, K, N, U), *bounded, cases=[a(U) == 0]))
 
@@ -167,15 +173,18 @@ def _(proof: Proof, chain: Chain, K: Term, N: Function, c: Term) -> None:
             positive = proof.calculate([a(v) > 0, a(1) > 0, a(0) > 0, a(v + 1) > 0], *facts, proof.have(a(v + 1) > 0))
             ratio = a(v + 1) * a(0) / (a(v) * a(1))
             shrinks = proof.calculate(ratio <= 1, positive, facts[-1])
+            proof.say("By counts_are_log_concave")
             lower = proof.add(log(ratio) <= 0, shrinks, logarithm_below_its_tangent(proof, ratio, positive))
             proof.calculate(decays(v + 1), positive, lower, at(proof, so_far), cases=[v == 0])
         proof.calculate(decays(v + 1), proof.last, cases=[a(v + 1) > 0])
+        proof.say("So the counts fall at least geometrically")
     decaying = proof.last
 
     with proof.fix(chain.levels) as v:
         facts = *grows, proof.use(counts, v), at(proof, decaying, v, premises=2)
         tangents = [proof.law("exp_tangent", log(space.pi(level))) for level in (number(0), v)]
         proof.calculate(_pays_for(space, 1, lambda v: v, v), *facts, *tangents, cases=[a(v) > 0, v == 0])
+        proof.say("No count exceeds |τ|, so each step of a level costs at least Δ(1)")
     bounded = _by_the_master_inequality(proof, space, 1, lambda v: v, proof.last, counts)
     goal = mean_bound_sharpened.function(chain, K, N, c)
     proof.note(proof.calculate(goal, *bounded, proof.have(c > 0), cases=[a(1) == 0]))
@@ -202,6 +211,7 @@ def _(proof: Proof, chain: Chain, K: Term, N: Function, c: Term) -> None:
     proof.by_name()
     space = Counted(chain, K, N)
     *in_the_domain, sharpened = proof.parts(proof.cite(mean_bound_sharpened))
+    proof.say("The step c is enough")
     nonnegative = law_is_nonnegative(proof, chain)
     with proof.fix(chain.levels) as v:
         proof.calculate(v * chain.law(v) >= 0, proof.use(nonnegative, v), proof.have(v >= 0))
@@ -210,6 +220,7 @@ def _(proof: Proof, chain: Chain, K: Term, N: Function, c: Term) -> None:
     signs = proof.have([c > 0, chain.M >= 1, space.a(1) >= 0, space.a(1) < space.a(0)])
     capped = proof.scale(sharpened, chain.M)
     spare = proof.scale(mean, c * (chain.M - 1))
+    proof.say("As M ≥ 1 and q ≥ 0, the factor M only adds")
     goal = mean_bound_repaired.function(chain, K, N, c)
     proof.note(*in_the_domain, proof.calculate(goal, capped, spare, signs, cases=[space.a(1) == 0]))
 
@@ -257,6 +268,7 @@ def _by_the_master_inequality(
         as_a_hypothesis(proof, chain.holding(x, v) == space.pi(v) * chain.tau.size, chain.holding(x, v), *facts)
     proof.note(proof.last)
     *in_the_domain, occurs, master = proof.parts(proof.cite(master_inequality, pi=space.pi))
+    proof.say("With π(v) = N(n−1, K−v)/|τ|")
     nonnegative = law_is_nonnegative(proof, chain)
     mean = chain.levels.sum(lambda v: worth(v) * chain.law(v))
 
@@ -269,11 +281,13 @@ def _by_the_master_inequality(
 
     with proof.suppose(a(U) == 0):
         proof.add(mean == 0, at_each_level(a(U) == 0, lambda v: worth(v) * chain.law(v) == 0))
+        proof.say("Δ is infinite, and no vector holds such a level")
     infinite = proof.last
     with proof.suppose(a(U) > 0):
         delta = log(a(0) / a(U))
         paying = at_each_level(a(U) > 0, lambda v: worth(v) * chain.law(v) * delta <= surprise(chain, space.pi, v))
         proof.add(mean * delta <= chain.numerator, paying, master)
+        proof.say("Weighting each level by its probability")
     finite = proof.last
     proof.know(proof.use(counts, U))
     proof.note(*in_the_domain)

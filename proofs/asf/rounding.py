@@ -33,6 +33,7 @@ from verify.lemmas import divergences
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
 LAWS = distributions(over="Omega")
 ON_THE_UNIT_INTERVAL = {"Omega": SETS, "s": vectors(UNIT, over="Omega"), "g": UNIT}
+AT_ANY_CUTOFF = ON_THE_UNIT_INTERVAL | {"g": REALS}
 AS_DEFINED = ON_THE_UNIT_INTERVAL | {"s": vectors(NONNEGATIVE, over="Omega")}
 
 
@@ -41,7 +42,7 @@ def target(s: Vector, g: Term) -> Vector:
 
 
 def radius(g: Term) -> Term:
-    return named("max(g, 1−g)", maximum(g, 1 - g), latex=r"\max(g, 1-g)")
+    return named("r", maximum(g, 1 - g))
 
 
 def target_size(Omega: Indices, s: Vector, g: Term) -> Term:
@@ -52,9 +53,9 @@ def gap(Omega: Indices, s: Vector, g: Term, P: Vector, Q: Vector) -> Term:
     return abs(named("q(s)", dot(Omega, s, P)) - named("q(t)", dot(Omega, target(s, g), Q)))
 
 
-def shift(Omega: Indices, s: Vector, g: Term, w: Vector) -> Term:
+def shift(Omega: Indices, s: Vector, g: Term, w: Function) -> Term:
     t = target(s, g)
-    return named("(s − t)ᵀw", dot(Omega, lambda x: s(x) - t(x), w), latex=r"(s - t)^\top w")
+    return named(f"(s − t)ᵀ{w.name}", dot(Omega, lambda x: s(x) - t(x), w), latex=rf"(s - t)^\top {w.name}")
 
 
 def moved(Omega: Indices, s: Vector, g: Term, P: Vector, Q: Vector) -> Term:
@@ -98,12 +99,9 @@ def rounding_lemma_norm_step_as_printed(Omega: Indices, s: Function, g: Term) ->
     return named("‖s − t‖", sqrt(Omega.sum(lambda x: (s(x) - t(x)) ** 2)), latex=r"\|s - t\|") <= radius(g)
 
 
-@claim("asf:5.4", expect="proved", examples=20, **ON_THE_UNIT_INTERVAL, w=LAWS)
+@claim("asf:5.4", expect="proved", examples=20, **AT_ANY_CUTOFF, w=LAWS)
 def rounding_lemma_repaired(Omega: Indices, s: Function, g: Term, w: Function) -> Statement:
-    """Lemma 5.4 holds for s and g in [0, 1]: no entry of s − t passes max(g, 1−g), and w sums to 1.
-
-    The cutoff's range is the lemma's setting, and the proof does not need it.
-    """
+    """Lemma 5.4 holds for satisfactions in [0, 1]: no entry of s − t passes max(g, 1−g), and w sums to 1."""
     return abs(shift(Omega, s, g, w)) <= radius(g)
 
 
@@ -114,8 +112,11 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, w: Function) -> None:
     sides = []
     for sign in (1, -1):
         with proof.fix(Omega) as x:
-            proof.scale(proof.have(sign * (s(x) - t(x)) <= r), w(x))
+            moves = proof.have(sign * (s(x) - t(x)) <= r)
+            proof.say(f"Rounding {'down' if sign > 0 else 'up'} moves an entry by little")
+            proof.scale(moves, w(x))
         sides.append(proof.sum())
+        proof.say("Weighting by w, which sums to 1")
     proof.know(*sides)
 
 
@@ -174,7 +175,7 @@ def rounding_theorem_supremum_step_as_printed(
 def rounding_theorem_supremum_step_repaired(
     Omega: Indices, s: Function, g: Term, P: Function, Q: Function, sup: Term
 ) -> Statement:
-    """|tᵀ(P − Q)| ≤ |T|·sup|P − Q|.
+    """|tᵀ(P − Q)| ≤ |T|·sup|P − Q|, with the absolute value.
 
     It is stated for every upper bound of |P − Q|, of which the supremum is the least.
     """
@@ -186,6 +187,7 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Functi
     t = target(s, g)
     for sign in (1, -1):
         proof.sum_each(Omega, lambda x, sign=sign: sign * t(x) * (P(x) - Q(x)) <= t(x) * sup)
+        proof.say("Term by term" if sign > 0 else "And with the other sign")
 
 
 @rounding_theorem_supremum_step_repaired.example
@@ -195,9 +197,9 @@ def _(draw: random.Random) -> dict[str, Any]:
     return {"Omega": size, "P": P, "Q": Q, "sup": max(abs(p - q) for p, q in zip(P, Q, strict=True))}
 
 
-@claim("asf:5.5", expect="proved", examples=20, **ON_THE_UNIT_INTERVAL, P=LAWS, Q=LAWS)
+@claim("asf:5.5", expect="proved", examples=20, **AT_ANY_CUTOFF, P=LAWS, Q=LAWS)
 def rounding_theorem_sharpened(Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> Statement:
-    """For s and g in [0, 1], |q(s) − q(t)| ≤ r + (1−r)·TV(P, Q), with r = max(g, 1−g) and no |T|."""
+    """For satisfactions in [0, 1], |q(s) − q(t)| ≤ r + (1−r)·TV(P, Q), with r = max(g, 1−g) and no |T|."""
     r = radius(g)
     return gap(Omega, s, g, P, Q) <= r + (1 - r) * variation(Omega, P, Q)
 
@@ -208,19 +210,20 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Functi
     t, r = target(s, g), radius(g)
     sides = []
     for sign in (1, -1):
-        # The mass that P and Q share costs at most r, and the rest at most 1.
         with proof.fix(Omega) as x:
             apart = abs(P(x) - Q(x))
             shared, rest = (P(x) + Q(x) - apart) / 2, (apart + sign * (P(x) - Q(x))) / 2
             proof.have(sign * (s(x) * P(x) - t(x) * Q(x)) <= r * shared + rest)
+            proof.say("The mass that P and Q share costs at most r, and the rest at most 1")
         difference = dot(Omega, s, P) - dot(Omega, t, Q)
         sides.append(proof.have(sign * difference <= r + (1 - r) * variation(Omega, P, Q), proof.sum()))
+        proof.say("Summing")
     proof.know(*sides)
 
 
-@claim("asf:5.5", expect="proved", examples=20, **ON_THE_UNIT_INTERVAL, P=LAWS, Q=LAWS)
+@claim("asf:5.5", expect="proved", examples=20, **AT_ANY_CUTOFF, P=LAWS, Q=LAWS)
 def rounding_theorem_on_the_unit_interval(Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> Statement:
-    """Theorem 5.5 holds for s and g in [0, 1], with the divergence in nats.
+    """Theorem 5.5 holds for satisfactions in [0, 1], with the divergence in nats.
 
     If the target is empty, then the first term of the bound is 0, even where the divergence is infinite.
     """
@@ -232,7 +235,6 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Functi
     proof.by_name()
     distance, size = variation(Omega, P, Q), target_size(Omega, s, g)
 
-    # What P gains over Q adds up to TV(P, Q), and so does what it loses. So no one element differs by more.
     def surplus(x: Term, sign: int) -> Term:
         return (abs(P(x) - Q(x)) + sign * (P(x) - Q(x))) / 2
 
@@ -245,16 +247,21 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Functi
                 proof.add(surplus(x, sign) <= distance, within_its_sum(proof, nonnegative, x), *proof.parts(wholes))
             )
         proof.calculate(abs(P(x) - Q(x)) <= distance, *sides)
+        proof.say("What P gains over Q adds up to TV(P, Q), and so does what it loses")
     proof.note(proof.last)
     by_the_supremum = proof.cite(rounding_theorem_supremum_step_repaired, sup=distance)
+    proof.say("The change of search")
     by_rounding = proof.cite(rounding_lemma_repaired, w=P)
+    proof.say("The rounding")
     split = proof.add(
         dot(Omega, s, P) - dot(Omega, target(s, g), Q) == shift(Omega, s, g, P) + moved(Omega, s, g, P, Q)
     )
     bounded = proof.calculate(
         gap(Omega, s, g, P, Q) <= size * distance + radius(g), by_the_supremum, by_rounding, split
     )
+    proof.say("Adding the two")
     by_pinsker = proof.cite(divergences.pinsker, S=Omega, p=P, q=Q)
+    proof.say("Pinsker's inequality")
     signs = proof.have([size >= 0, distance >= 0])
     goal = holds(tree(theorem_5_5(Omega, s, g, P, Q)))
     proof.note(proof.calculate(goal, bounded, by_pinsker, signs, *proof.context.integers, cases=[size == 0]))

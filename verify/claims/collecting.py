@@ -86,9 +86,15 @@ def names_a_place(selector: str) -> bool:
     return _as_covered(selector) != selector.lower().strip()
 
 
-def reading_order(claim: Claim, place: str) -> tuple[bool, bool, bool]:
-    """The statement itself before the steps of its proof, and what is printed before its repair."""
-    return not claim.summary.lower().startswith(place.lower()), claim.origin != "printed", claim.expected != "refuted"
+def reading_order(claim: Claim, place: str) -> tuple[bool, ...]:
+    """The statement itself before the steps of its proof, and what is printed before its repair.
+
+    Of the rest, proofs come before finite checks, and what spans two papers comes last.
+    """
+    is_the_statement = claim.summary.lower().startswith(place.lower())
+    papers = {covered.partition(":")[0] for covered in claim.covers}
+    first = is_the_statement, claim.origin == "printed", claim.expected == "refuted", len(papers) < 2
+    return tuple(not it for it in (*first, claim.expected == "proved"))
 
 
 def _as_covered(pattern: str) -> str:
