@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from verify.proofs.asf import near_misses
 from verify.proofs.asf.chain import (
     CHAINS,
     Chain,
@@ -58,11 +59,15 @@ def bridge(f: Convex, chain: Chain, pi: Function, U: Term) -> Statement:
     """For any generator and any levels, d_f(Pr(V ≥ u) ‖ π(V ≥ u)) ≤ D_f(P_SF ‖ 𝒰 ⊗ P_F). It needs no H(V|X).
 
     For KL the right side is I(S;F) + D_KL(𝒟‖𝒰).
+
+    The proof uses that the entries are levels to split each cell in two. It cites the pooling lemma, which asks for
+    f(1) = 0 and the bound f′(∞) on the slopes. Without any one of these we know no counterexample.
     """
     return f.binary(chain.success(U), blind_success(chain, pi, U)) <= budget(chain, f)
 
 
 bridge.example(lambda draw: with_its_shares(draw) | {"U": draw.randint(1, 2)})
+bridge.near_misses(near_misses.of_the_bridge)
 
 
 @bridge.proof
@@ -279,7 +284,7 @@ def sharp_mean_bound(chain: Chain, pi: Function, c: Term, theta: Term) -> list[S
     """For any levels, q is at most the mean of an exponential tilt of π whose divergence is B = I(S;F) + D_KL(𝒟‖𝒰).
 
     The tilt π_θ is proportional to π(v)·exp(θcv), with the total Z. For every θ > 0, q ≤ (B + log Z)/θ. That is at most
-    the tilt's mean if its divergence is B or more.
+    the tilt's mean if its divergence is B or more. The proof uses c > 0 only to see that Z ≥ 1.
     """
     tilt = Tilt(chain, pi, c, theta)
     return [
@@ -319,6 +324,7 @@ class Tilt:
 
 
 sharp_mean_bound.example(with_its_shares)
+sharp_mean_bound.near_misses(near_misses.of_the_sharp_mean)
 
 
 @sharp_mean_bound.proof

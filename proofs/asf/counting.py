@@ -40,8 +40,11 @@ def count_is_a_binomial_without_a_cap(n: int, k: int, m: int) -> Statement:
 
 @claim("asf:5.2", expect="certified", n=SIZES, m=CAPS)
 def count_is_a_coefficient(n: int, m: int) -> list[Statement]:
-    """|τ_k| is the coefficient of x^(k/c) in (1 + x + … + xᵐ)^|Ω|, by enumeration for |Ω| ≤ 6 and m ≤ 4."""
-    return [count(n, k, m) == ways for k, ways in Counter(map(sum, product(range(m + 1), repeat=n))).items()]
+    """For c = 1 and n = |Ω|, |τ_k| is the coefficient of xᵏ in (1 + x + … + xᵐ)ⁿ. Checked for n ≤ 6 and m ≤ 4."""
+    return [
+        count(n, k, m) == named("coefficient", ways)
+        for k, ways in Counter(map(sum, product(range(m + 1), repeat=n))).items()
+    ]
 
 
 @cache
@@ -59,7 +62,8 @@ def by_the_recursion(n: int, k: int, levels: Sequence[int]) -> int:
 def tau_k_has_the_counts(n: int, levels: Sequence[int]) -> list[Statement]:
     """The theorems' counting hypothesis, by enumeration for |Ω| ≤ 4: N(n−1, k−v) vectors of τ_k hold v at an element.
 
-    N is worked out by its recursion, and the vectors are listed one by one, for every total, element and level.
+    N is worked out by its recursion, and the vectors are listed one by one, for every total, element and level of six
+    sets of levels.
     """
     holding = Counter((sum(s), x, s[x]) for s in product(levels, repeat=n) for x in range(n))
     places = product(range(n * max(levels) + 1), range(n), levels)

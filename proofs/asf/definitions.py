@@ -5,6 +5,7 @@ import random
 from typing import Any
 
 from hypothesis import strategies as st
+from verify.proofs.asf import near_misses
 from verify.proofs.asf.inputs import ADAPTIVE, FIXED_LENGTH
 from verify.proofs.asf.notation import Described, dot, drawn_law, indicator, picked_out
 
@@ -94,7 +95,8 @@ def per_query_satisfaction_decomposes(
 ) -> list[Statement]:
     """Equation (1): q, the expected mean of sᵀPᵢ over a run of any length, is sᵀP̄_F, and P̄_F is a distribution.
 
-    The run r has the distribution P(r, i, ·) at its step i. The steps past its length play no part.
+    The run r has the distribution P(r, i, ·) at its step i. The steps past its length play no part. A mean
+    over its steps has a value only at a whole length.
     """
 
     def averaged(x: Term) -> Term:
@@ -107,6 +109,9 @@ def per_query_satisfaction_decomposes(
 def per_query(runs: Indices, chance: Function, length: Any, value: Any) -> Term:
     """The expectation over the runs of the mean of a value over a run's steps."""
     return runs.sum(lambda r: chance(r) * (indices(1, length(r)).sum(lambda i: value(r, i)) / length(r)))
+
+
+per_query_satisfaction_decomposes.near_misses(near_misses.of_the_decomposition)
 
 
 @per_query_satisfaction_decomposes.proof
@@ -239,6 +244,9 @@ def q_is_realised_at_a_fixed_length(
     q = per_query(runs, chance, lambda _: steps.size, lambda r, i: dot(Omega, s, lambda x: P(i, H(r, i), x)))
     realised = per_query(runs, chance, lambda _: steps.size, lambda r, i: s(X(r, i)))
     return named("q", q) == named("E[mean of s(Xᵢ)]", realised, latex=r"\mathbb{E}[\text{mean of } s(X_i)]")
+
+
+q_is_realised_at_a_fixed_length.near_misses(near_misses.of_the_realised_mean)
 
 
 @q_is_realised_at_a_fixed_length.proof

@@ -16,6 +16,7 @@ from verify.proofs.asf.inputs import (
     blind,
     grows,
     numerator,
+    relabelled,
     told,
 )
 
@@ -29,11 +30,11 @@ PAST_THE_MIDDLE = blind(Satisfactions(3, 2, cap=1))
 def denominator(experiment: Experiment, u: Fraction, symbol: str) -> Term:
     label = f"(H(𝒰_τ_k;|Ω|−1) − H(𝒰_τ_(k−{symbol});|Ω|−1))"
     latex = rf"H(\mathcal{{U}}_{{\tau_k; |\Omega|-1}}) - H(\mathcal{{U}}_{{\tau_{{k-{symbol}}}; |\Omega|-1}})"
-    return named(label, experiment.space.denominator(u), latex=latex)
+    return relabelled(label, experiment.space.denominator(u), latex)
 
 
 def theorem_5_2(experiment: Experiment, u: Fraction) -> Statement:
-    success = named("Pr(S(X) ≥ u)", experiment.success(u), latex=r"\Pr(S(X) \ge u)")
+    success = relabelled("Pr(S(X) ≥ u)", experiment.success(u), r"\Pr(S(X) \ge u)")
     return success <= numerator(experiment) / denominator(experiment, u, "u")
 
 

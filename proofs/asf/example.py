@@ -88,19 +88,20 @@ def _pointing_at(element: int, n: int) -> tuple[bool, ...]:
     return tuple(x == element for x in range(n))
 
 
-@claim("asf:table-2", origin="printed", expect="certified")
-def example_counts() -> list[Statement]:
+@claim("asf:table-2", origin="printed", expect="certified", cell=CELLS)
+def example_counts(cell: str) -> Statement:
     """The appendix's counts for the example: C(n, 2) binary vectors, and C(n, 3) + 2·C(n, 2) ternary ones."""
-    binary, ternary = cells()[NAMES[0]].space, cells()[NAMES[2]].space
-    n = binary.size
-    return [number(binary.count) == comb(n, 2), number(ternary.count) == comb(n, 3) + 2 * comb(n, 2)]
+    found = cells()[cell]
+    n = found.space.size
+    printed = comb(n, 2) if found.levels == 2 else comb(n, 3) + 2 * comb(n, 2)
+    return named("|τ_k|", found.space.count, latex=r"|\tau_k|") == named("printed", printed)
 
 
-@claim("asf:table-2", expect="certified")
-def ternary_cells_have_a_ceiling() -> Statement:
+@claim("asf:table-2", expect="certified", cell=each(NAMES[2:]))
+def ternary_cells_have_a_ceiling(cell: str) -> Statement:
     """In a ternary cell, the chance under the uniform prior that some element holds ⅔ is 6/(n+4).
 
-    No search can succeed more often than that.
+    Under that prior no search can succeed more often.
     """
-    cell = cells()[NAMES[2]]
-    return named("ceiling", number(cell.ceiling)) == 6 / (named("n", cell.space.size) + 4)
+    found = cells()[cell]
+    return named("ceiling", number(found.ceiling)) == 6 / (named("n", found.space.size) + 4)

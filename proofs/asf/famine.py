@@ -8,6 +8,7 @@ from math import comb, prod
 from typing import Any
 
 from hypothesis import strategies as st
+from verify.proofs.asf import near_misses
 from verify.proofs.asf.inputs import distribution, is_distribution
 from verify.proofs.asf.notation import Described, dot, drawn_law, indicator
 
@@ -112,6 +113,9 @@ def famine_of_favourable_satisfactions(
 
 def coordinate_mean(tau: Indices, s: Function, mu: Function, x: Term) -> Term:
     return named("E s", tau.sum(lambda i: mu(i) * s(i, x)), x, latex=r"\mathbb{E}\,s")
+
+
+famine_of_favourable_satisfactions.near_misses(near_misses.of_the_famine)
 
 
 @famine_of_favourable_satisfactions.proof

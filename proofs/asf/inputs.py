@@ -87,9 +87,13 @@ def blind(space: Satisfactions, keep: Callable[[Any], bool] = lambda _: True) ->
 
 def numerator(experiment: Experiment) -> Term:
     """I(S;F) + D_KL(𝒟‖𝒰) + H(S(X)|X)."""
-    return (
-        experiment.information + experiment.divergence + named("H(S(X)|X)", experiment.entropy, latex=r"H(S(X) \mid X)")
-    )
+    entropy = relabelled("H(S(X)|X)", experiment.entropy, r"H(S(X) \mid X)")
+    return experiment.information + experiment.divergence + entropy
+
+
+def relabelled(label: str, term: Term, latex: str) -> Term:
+    """Under the paper's name, in place of its own."""
+    return named(label, term.args[0] if term.op == "named" else term, latex=latex)
 
 
 @cache

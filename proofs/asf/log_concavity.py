@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from verify.proofs.asf.notation import from_zero, indicator
+from verify.proofs.asf import near_misses
+from verify.proofs.asf.notation import counted, from_zero, indicator
 
 from verify import (
     INTEGERS,
@@ -22,7 +23,6 @@ from verify import (
     is_integer,
     named,
 )
-from verify.asf.counts import count_vectors
 from verify.claims.symbols import Symbolic
 from verify.exact.binders import function_tree
 from verify.kernel.syntax import Node
@@ -50,11 +50,6 @@ class Counts(Symbolic):
 
 
 COUNTS = Counts()
-
-
-def counted(n: int, K: int, M: int) -> list[list[int]]:
-    """The table of N up to n and K, by the code that the commands count with."""
-    return [[count_vectors(m, k, range(M + 1)) for k in range(K + 1)] for m in range(n + 1)]
 
 
 def no_negative_totals(N: Function) -> Statement:
@@ -96,7 +91,8 @@ def spreading_lowers(N: Function, m: Term, i: Term, j: Term, d: Any = 1) -> Stat
 def counts_are_log_concave(n: Term, K: Term, M: Term, N: Function, i: Term, j: Term) -> Statement:
     """N(n, i−1)·N(n, j+1) ≤ N(n, i)·N(n, j) for all i ≤ j, with any n and any cap M. At i = j this is log-concavity.
 
-    This form allows zeros. K only says how far the recursion is assumed, and may be as large as one likes.
+    This form allows zeros. K only says how far the recursion is assumed, and may be as large as one likes. The
+    sums over the levels telescope by induction on M, which needs M ≥ 0.
     """
     return spreading_lowers(N, n, i, j)
 
@@ -105,6 +101,9 @@ def counts_are_log_concave(n: Term, K: Term, M: Term, N: Function, i: Term, j: T
 def _(draw: random.Random) -> dict[str, Any]:
     i, j = sorted(draw.randint(0, 4) for _ in range(2))
     return {"n": draw.randint(1, 4), "K": j + 1, "M": draw.randint(1, 3), "i": i, "j": j}
+
+
+counts_are_log_concave.near_misses(near_misses.of_log_concavity)
 
 
 @counts_are_log_concave.proof

@@ -6,6 +6,7 @@
 import random
 from typing import Any
 
+from verify.proofs.asf import near_misses
 from verify.proofs.asf.chain import (
     CHAINS,
     Chain,
@@ -208,12 +209,15 @@ def master_inequality(chain: Chain, pi: Function) -> Statement:
     """For any levels, prior, channel and search, I(S;F) + D_KL(𝒟‖𝒰) + H(V|X) ≥ Σᵥ Pr(V = v)·log 1/π(v).
 
     π(v) is the share of the vectors that hold the level v at an element. On τ_k it is N(n−1, K−v)/N(n, K).
+
+    That P sums to 1 makes it a law, as the cited change_of_measure asks; both sides scale with P.
     """
     mean = named("E log 1/π(V)", chain.levels.sum(lambda v: surprise(chain, pi, v)), latex=r"\mathbb{E} \log 1/\pi(V)")
     return chain.numerator >= mean
 
 
 master_inequality.example(with_its_shares)
+master_inequality.near_misses(near_misses.of_the_master_inequality)
 
 
 @master_inequality.proof

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from verify import Indices, Proof, Statement, Term, cases, distributions, implies, vectors
+from verify.asf.counts import count_vectors
 from verify.claims.symbols import Symbolic
 from verify.claims.writing import in_reals
 from verify.exact.binders import built
@@ -42,6 +43,11 @@ def summed(sets: Sequence[Indices], cell: Callable[..., Term]) -> Term:
 def drawn_law(draw: random.Random, size: int) -> list[Fraction]:
     """An example of a distribution, often with zeros."""
     return distributions(over="set").drawn(draw, {"set": size})  # type: ignore[union-attr]
+
+
+def counted(n: int, K: int, M: int) -> list[list[int]]:
+    """The table of N up to n and K, by the code that the commands count with."""
+    return [[count_vectors(m, k, range(M + 1)) for k in range(K + 1)] for m in range(n + 1)]
 
 
 def from_zero(table: Sequence[Any], arity: int = 1) -> Callable[..., Term]:

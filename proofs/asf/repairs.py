@@ -8,10 +8,11 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
+from verify.proofs.asf import near_misses
 from verify.proofs.asf.chain import CHAINS, Chain, drawn_chain, law_is_nonnegative, nonnegative_sum
-from verify.proofs.asf.log_concavity import COUNTS, counted, counts_are_log_concave, recursion
+from verify.proofs.asf.log_concavity import COUNTS, counts_are_log_concave, recursion
 from verify.proofs.asf.master import master_inequality, surprise
-from verify.proofs.asf.notation import Described, Vector, as_a_hypothesis, assumed, at, indicator
+from verify.proofs.asf.notation import Described, Vector, as_a_hypothesis, assumed, at, counted, indicator
 
 from verify import (
     INTEGERS,
@@ -97,11 +98,15 @@ def success_bound_repaired(chain: Chain, K: Term, N: Function, U: Term) -> State
 
     Here k = Kc and u = Uc. The denominator is Δ(U) = log N(n−1, K) − log N(n−1, K−U). It may be infinite, and then no
     query reaches u.
+
+    The proof uses U ≤ M to read N(n−1, K−U) as a count. That the entries are levels, and that P sums to 1, is asked by
+    master_inequality. Without any one of these we know no counterexample.
     """
     return chain.success(U) <= chain.numerator / Counted(chain, K, N).denominator(U)
 
 
 success_bound_repaired.example(lambda draw: on_tau_k(draw) | {"U": draw.randint(1, 2)})
+success_bound_repaired.near_misses(near_misses.of_theorem_5_2)
 
 
 @success_bound_repaired.proof
@@ -149,11 +154,16 @@ def with_a_positive_denominator(chain: Chain, K: Term, N: Function) -> list[Stat
 
 @claim("asf:5.3", expect="proved", examples=4, where=with_a_positive_denominator, **REGULAR, c=POSITIVE)
 def mean_bound_sharpened(chain: Chain, K: Term, N: Function, c: Term) -> Statement:
-    """In the repaired Theorem 5.3 the step c can replace the cap Mc, which is M times sharper."""
+    """In the repaired Theorem 5.3 the step c can replace the cap Mc, which is M times sharper.
+
+    The proof uses M ≥ 1 to read N(n−1, K−1) as a count. That the entries are levels, and that P sums to 1, is asked by
+    master_inequality. Without any one of these we know no counterexample.
+    """
     return chain.mean(c) <= c * chain.numerator / Counted(chain, K, N).denominator(1)
 
 
 mean_bound_sharpened.example(on_tau_k)
+mean_bound_sharpened.near_misses(near_misses.of_theorem_5_3)
 
 
 @mean_bound_sharpened.proof
@@ -199,11 +209,15 @@ def mean_bound_repaired(chain: Chain, K: Term, N: Function, c: Term) -> Statemen
     """Theorem 5.3 holds if the levels are exactly 0, c, …, Mc and its denominator is positive.
 
     Here k = Kc. The denominator is Δ(1)/(Mc), with Δ(1) = log N(n−1, K) − log N(n−1, K−1). It may be infinite.
+
+    It has a value only for M ≥ 1. That the entries are levels, and that P sums to 1, is asked by master_inequality;
+    without either we know no counterexample.
     """
     return chain.mean(c) <= chain.numerator / (Counted(chain, K, N).denominator(1) / (chain.M * c))
 
 
 mean_bound_repaired.example(on_tau_k)
+mean_bound_repaired.near_misses(near_misses.of_theorem_5_3)
 
 
 @mean_bound_repaired.proof

@@ -1,12 +1,13 @@
 """Lemma 5.4 and Theorem 5.5: rounding a satisfaction s at the cutoff g to a binary target t.
 
-P and Q are the search's averaged distributions under s and under t, so that q(s) = sᵀP and q(t) = tᵀQ.
+P and Q are the search's averaged distributions P̄ₛ and P̄ₜ, under s and under t, so that q(s) = sᵀP and q(t) = tᵀQ.
 """
 
 import random
 from fractions import Fraction
 from typing import Any
 
+from verify.proofs.asf import near_misses
 from verify.proofs.asf.notation import Vector, dot, drawn_law, indicator, weighted, within_its_sum
 
 from verify import (
@@ -59,15 +60,15 @@ def shift(Omega: Indices, s: Vector, g: Term, w: Function) -> Term:
 
 
 def moved(Omega: Indices, s: Vector, g: Term, P: Vector, Q: Vector) -> Term:
-    return named("tᵀ(P − Q)", dot(Omega, target(s, g), lambda x: P(x) - Q(x)), latex=r"t^\top (P - Q)")
+    return named("tᵀ(P̄ₛ − P̄ₜ)", dot(Omega, target(s, g), lambda x: P(x) - Q(x)), latex=r"t^\top (\bar P_s - \bar P_t)")
 
 
 def variation(Omega: Indices, P: Vector, Q: Vector) -> Term:
-    return named("TV(P, Q)", divergences.total_variation(Omega, P, Q))
+    return named("TV(P̄ₛ, P̄ₜ)", divergences.total_variation(Omega, P, Q), latex=r"\mathrm{TV}(\bar P_s, \bar P_t)")
 
 
 def divergence(Omega: Indices, P: Vector, Q: Vector) -> Term:
-    return named("D(P‖Q)", divergences.divergence(Omega, P, Q), latex=r"D(P \| Q)")
+    return named("D(P̄ₛ‖P̄ₜ)", divergences.divergence(Omega, P, Q), latex=r"D(\bar P_s \| \bar P_t)")
 
 
 # Lemma 5.4
@@ -156,7 +157,7 @@ def rounding_theorem_as_printed(Omega: Indices, s: Function, g: Term, P: Functio
 def rounding_theorem_supremum_step_as_printed(
     Omega: Indices, s: Function, g: Term, P: Function, Q: Function, sup: Term
 ) -> Statement:
-    """In the proof of Theorem 5.5: |tᵀ(P − Q)| ≤ |T|·sup(P − Q), with no absolute value in the supremum."""
+    """In the proof of Theorem 5.5: |tᵀ(P̄ₛ − P̄ₜ)| ≤ |T|·sup(P̄ₛ − P̄ₜ), with no absolute value in the supremum."""
     return abs(moved(Omega, s, g, P, Q)) <= target_size(Omega, s, g) * sup
 
 
@@ -175,9 +176,9 @@ def rounding_theorem_supremum_step_as_printed(
 def rounding_theorem_supremum_step_repaired(
     Omega: Indices, s: Function, g: Term, P: Function, Q: Function, sup: Term
 ) -> Statement:
-    """|tᵀ(P − Q)| ≤ |T|·sup|P − Q|, with the absolute value.
+    """|tᵀ(P̄ₛ − P̄ₜ)| ≤ |T|·sup|P̄ₛ − P̄ₜ|, with the absolute value.
 
-    It is stated for every upper bound of |P − Q|, of which the supremum is the least.
+    P and Q are P̄ₛ and P̄ₜ. It is stated for every upper bound of |P − Q|, of which the supremum is the least.
     """
     return abs(moved(Omega, s, g, P, Q)) <= target_size(Omega, s, g) * sup
 
@@ -199,7 +200,7 @@ def _(draw: random.Random) -> dict[str, Any]:
 
 @claim("asf:5.5", expect="proved", examples=20, **AT_ANY_CUTOFF, P=LAWS, Q=LAWS)
 def rounding_theorem_sharpened(Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> Statement:
-    """For satisfactions in [0, 1], |q(s) − q(t)| ≤ r + (1−r)·TV(P, Q), with r = max(g, 1−g) and no |T|."""
+    """For satisfactions in [0, 1], |q(s) − q(t)| ≤ r + (1−r)·TV(P̄ₛ, P̄ₜ), with r = max(g, 1−g) and no |T|."""
     r = radius(g)
     return gap(Omega, s, g, P, Q) <= r + (1 - r) * variation(Omega, P, Q)
 
@@ -225,9 +226,12 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Functi
 def rounding_theorem_on_the_unit_interval(Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> Statement:
     """Theorem 5.5 holds for satisfactions in [0, 1], with the divergence in nats.
 
-    If the target is empty, then the first term of the bound is 0, even where the divergence is infinite.
+    P and Q are P̄ₛ and P̄ₜ. If the target is empty, the bound's first term is 0, even where the divergence is infinite.
     """
     return theorem_5_5(Omega, s, g, P, Q)
+
+
+rounding_theorem_on_the_unit_interval.near_misses(near_misses.of_theorem_5_5)
 
 
 @rounding_theorem_on_the_unit_interval.proof
@@ -247,7 +251,7 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Functi
                 proof.add(surplus(x, sign) <= distance, within_its_sum(proof, nonnegative, x), *proof.parts(wholes))
             )
         proof.calculate(abs(P(x) - Q(x)) <= distance, *sides)
-        proof.say("What P gains over Q adds up to TV(P, Q), and so does what it loses")
+        proof.say("What P gains over Q adds up to their total variation, and so does what it loses")
     proof.note(proof.last)
     by_the_supremum = proof.cite(rounding_theorem_supremum_step_repaired, sup=distance)
     proof.say("The change of search")

@@ -3,6 +3,7 @@ import importlib
 import itertools
 import pkgutil
 import random
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -13,6 +14,7 @@ from verify.proofs.asf import dependence, famine, inputs
 import verify
 from verify.asf import Satisfactions, regression, table_2
 from verify.claims.collecting import claims_in
+from verify.report.formats import plain
 from verify.report.sheets.asf import ERRATA, tables
 
 MODULES = [
@@ -38,7 +40,15 @@ def test_the_errata_table_has_every_printed_refutation():
     assert {printed for printed, _ in ERRATA} == {claim for claim in REFUTED if claim.origin == "printed"}
     assert all(repair is None or repair.expected != "refuted" for _, repair in ERRATA)
     errata, _ = tables()
-    assert {"1/2 = 1", "1 ≤ 0", "1 ≤ 0.7737", "2/3 ≤ -0.9183", "1/19 ≤ 0.03557"} <= {row[2] for row in errata.rows}
+    assert {"1/2 = 1", "1 ≤ 0", "1 ≤ 0.7737", "2/3 ≤ −0.9183", "1/19 ≤ 0.03557"} <= {row[2] for row in errata.rows}
+    words = [plain(cell) for row in errata.rows for cell in (row[0][0], *row[1:])]
+    assert [it for it in words if re.search(r"_|\['|Omega|\^", it)] == []  # nothing reads like a program
+
+
+def test_only_what_needs_a_volume_stays_tested_and_says_so():
+    tested = {claim.id: claim.only_tested for claim in CLAIMS if claim.expected == "tested"}
+    assert sorted(tested) == ["conjecture_flat_searches_are_worst", "famine_above_one_half", "famine_is_exponential"]
+    assert all(tested.values())
 
 
 def test_the_conjecture_survives_a_longer_search_and_stays_tested():

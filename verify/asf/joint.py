@@ -159,4 +159,5 @@ def _summed(pairs: Iterable[tuple[Key, Fraction]]) -> dict[Key, Fraction]:
 
 def _mean_log(pairs: Iterable[tuple[Fraction, Fraction]]) -> Term:
     """Σ p·log(ratio), with one logarithm for each distinct ratio."""
-    return total(p * log(ratio) for ratio, p in _summed((ratio, p) for p, ratio in pairs).items())
+    masses = _summed((ratio, p) for p, ratio in pairs if ratio != 1)
+    return total(log(ratio) if p == 1 else p * log(ratio) for ratio, p in masses.items())

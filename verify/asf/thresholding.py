@@ -60,7 +60,7 @@ def rounding(
     q = _dot(values, before)
     shift, gap = (enclose(abs(q - _dot(target, masses)), digits) for masses in (before, after))
     if not all(0 <= value <= 1 for value in [*values, g]):
-        note = "Lemma 5.4 and Theorem 5.5 do not apply: they need the satisfactions and the cutoff in [0, 1]."
+        note = "Lemma 5.4 and Theorem 5.5 do not apply: they are for satisfactions and a cutoff in [0, 1]."
         return Rounding(target, shift, None, gap, None, None, (note,))
     r, variation = max(g, 1 - g), sum(abs(p - other) for p, other in zip(before, after, strict=True)) / 2
     printed = number(r)

@@ -1,5 +1,6 @@
 """The search paper: its errata, taken from the claims, and its Table 2 in each reading."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from flint import fmpq
@@ -8,6 +9,7 @@ from verify.asf.table import COLUMNS, table_2
 from verify.claims.checking import check
 from verify.claims.formal import on_symbols, symbol_values
 from verify.claims.model import Claim, Point
+from verify.claims.outcomes import witness_text
 from verify.claims.writing import in_reals
 from verify.errors import Undecided
 from verify.exact.functions import computed, number
@@ -17,7 +19,7 @@ from verify.exact.terms import Term
 from verify.kernel.evaluation import Evaluator
 from verify.kernel.syntax import Node
 from verify.proofs.asf import counting, definitions, dependence, example, famine, repairs, rounding
-from verify.report.table import Cell, Table
+from verify.report.table import Cell, Math, Table
 
 # Each statement that fails as printed, with the claim that takes its place.
 ERRATA: list[tuple[Claim, Claim | None]] = [
@@ -40,10 +42,17 @@ ERRATA: list[tuple[Claim, Claim | None]] = [
     (dependence.finer_quantisation_lowers_the_bound, None),
 ]
 
+_READINGS = (
+    "Bounds on Pr(S(X) ≥ u), with the printed I read as bits. The printed bounds are true but loose: they appear if the"
+    " denominator's entropies are divided. “As the formula reads” takes H(S(X)|X) from a blind search, and is no bound;"
+    " the last three columns are bounds. The rerun I enters none of them."
+)
 _DIGITS = 4
 
 # How the paper writes a claim's variables.
-_NAMES = {"Omega": "|Ω|", "n": "|Ω|", "s1": "s₁", "s2": "s₂", "success": "Pr(S(X) ≥ u)", "sup": "sup(P − Q)"}
+_NAMES = {"Omega": "|Ω|", "n": "|Ω|", "s1": "s₁", "s2": "s₂", "success": "Pr(S(X) ≥ u)"}
+_IN_THEOREM = {"asf:5.1": {"P": "P̄"}, "asf:5.5": {"P": "P̄ₛ", "Q": "P̄ₜ", "sup": "sup(P̄ₛ − P̄ₜ)"}}
+_SYMBOLS = {"τ_k": "τₖ", "q_min": "qₘᵢₙ", "Mc": "mc"}
 
 
 def tables() -> list[Table]:
@@ -51,12 +60,13 @@ def tables() -> list[Table]:
         "search-errata",
         "Errata to the search paper",
         "Knell et al., From Targets to Rewards, ICAART 2024. Each statement fails at its witness, where it would read"
-        " as shown. The notation is the paper's. The ledger gives the verdict and scope of each repair.",
+        " as shown. P̄ₛ and P̄ₜ are the averaged distributions under s and under t. The repairs of the numbered results"
+        " have machine-checked proofs for search spaces of any size, but for two steps: that the uniform law on the"
+        " simplex reduces to a finite one, and that |τₖ| obeys the recursion from deleting an element.",
         ["statement", "witness", "it would read", "repair"],
         [_erratum(printed, repair) for printed, repair in ERRATA],
     )
-    found = table_2()
-    readings = Table("search-table-2", "Table 2 of the search paper", " ".join(found.notes), COLUMNS, found.rows())
+    readings = Table("search-table-2", "Table 2 of the search paper", _READINGS, COLUMNS, table_2().rows())
     return [errata, readings]
 
 
@@ -64,18 +74,26 @@ def _erratum(printed: Claim, repair: Claim | None) -> list[Cell]:
     outcome = check(printed)
     if outcome.witness is None or printed.witness is None:
         raise Undecided(f"{printed.id} is listed as an erratum, but it is {outcome.verdict}")
+    names = _NAMES | _IN_THEOREM.get(printed.covers[0], {})
+    witness = (line for name, value in outcome.witness.items() for line in _witness_lines(name, value, names))
     return [
-        " ".join(printed.description.replace("`", "").split()),
-        tuple(part for name, value in outcome.witness.items() for part in _witness_lines(name, value)),
-        _reading(printed, printed.witness),
-        "It does not hold in general." if repair is None else repair.summary,
+        (_in_print(" ".join([printed.summary, *printed.notes])), Math(outcome.statement, outcome.latex)),
+        tuple(map(_in_print, witness)),
+        _reading(printed, printed.witness).replace("-", "−"),
+        "It does not hold in general." if repair is None else _in_print(repair.summary),
     ]
 
 
-def _witness_lines(name: str, value: str) -> list[str]:
+def _in_print(words: str) -> str:
+    for typed, symbol in _SYMBOLS.items():
+        words = words.replace(typed, symbol)
+    return words
+
+
+def _witness_lines(name: str, value: Any, names: Mapping[str, str]) -> list[str]:
     if name == "experiment":
         return value[1:-1].split("; ")
-    return [value if name == "cell" else f"{_NAMES.get(name, name)} = {value}"]
+    return [value if name == "cell" else witness_text({names.get(name, name): value})]
 
 
 def _reading(printed: Claim, witness: Point) -> str:
