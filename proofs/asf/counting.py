@@ -8,7 +8,7 @@ from math import comb
 
 from verify.proofs.asf.inputs import SMALL
 
-from verify import Statement, Term, claim, each, named, number
+from verify import Statement, Term, claim, each, named
 from verify.asf import Satisfactions
 
 SIZES, TOTALS, CAPS = each(range(1, 7)), each(range(9)), each(range(1, 5))
@@ -34,7 +34,7 @@ def count_is_a_binomial_as_printed(n: int, k: int, m: int) -> Statement:
 
 @claim("asf:5.2", expect="certified", where=lambda k, m: m >= k, n=SIZES, k=TOTALS, m=CAPS)
 def count_is_a_binomial_without_a_cap(n: int, k: int, m: int) -> Statement:
-    """|τ_k| is that binomial if the top level is at least the total, by enumeration for |Ω| ≤ 6 and m ≤ 4."""
+    """|τ_k| = C(|Ω| + k − 1, k) if c = 1 and the top level m is at least k, by enumeration for |Ω| ≤ 6 and m ≤ 4."""
     return named("|τ_k|", sum(1 for _ in Satisfactions(n, k, cap=m)), latex=r"|\tau_k|") == binomial(n, k)
 
 
@@ -42,7 +42,7 @@ def count_is_a_binomial_without_a_cap(n: int, k: int, m: int) -> Statement:
 def count_is_a_coefficient(n: int, m: int) -> list[Statement]:
     """For c = 1 and n = |Ω|, |τ_k| is the coefficient of xᵏ in (1 + x + … + xᵐ)ⁿ. Checked for n ≤ 6 and m ≤ 4."""
     return [
-        count(n, k, m) == named("coefficient", ways)
+        count(n, k, m, str(k)) == named("coefficient", ways, k)
         for k, ways in Counter(map(sum, product(range(m + 1), repeat=n))).items()
     ]
 
@@ -67,7 +67,11 @@ def tau_k_has_the_counts(n: int, levels: Sequence[int]) -> list[Statement]:
     """
     holding = Counter((sum(s), x, s[x]) for s in product(levels, repeat=n) for x in range(n))
     places = product(range(n * max(levels) + 1), range(n), levels)
-    return [number(holding[k, x, v]) == by_the_recursion(n - 1, k - v, levels) for k, x, v in places]
+
+    def N(k: int) -> Term:
+        return named("N", by_the_recursion(n - 1, k, levels), n - 1, k)
+
+    return [named("count", holding[k, x, v], k, x + 1, v) == N(k - v) for k, x, v in places]
 
 
 @claim(

@@ -135,17 +135,18 @@ def _blind_bound(n: int, step: Fraction) -> Term:
     "asf:5.2", "asf:5.3", expect="certified", where=lambda n, k: 2 * k < n, n=each(range(3, 13)), k=each(range(1, 6))
 )
 def binary_targets_are_the_levels_0_and_1(n: int, k: int) -> list[Statement]:
-    """With k targets among n ≤ 12 elements, both theorems divide their numerator by log((1−p)/p), where p = k/n.
+    """With k ≤ 5 targets among n ≤ 12 elements and p = k/n < ½, Theorems 5.2 and 5.3 divide by log((1−p)/p).
 
     That is Fano's inequality for a binary target. The sharp bounds on the probability and the mean then agree. The
     bounds are those that the commands print, for an information of 1/10 and an entropy of ½.
     """
     space, p = Satisfactions(n, k, cap=1), Fraction(k, n)
     found: Any = bound(space, 1, info="1/10", entropy="1/2", unit="nats")
+    bounds = {"Theorem 5.2": found.theorem_5_2, "Theorem 5.3": found.theorem_5_3, "sharpened": found.sharpened_5_3}
     fano = number("3/5") / log((1 - p) / p)
     return [
-        number(space.count) == comb(n, k),
+        named("|τ_k|", space.count, latex=r"|\tau_k|") == comb(n, k),
         space.tail(1) == p,
-        *(number(value) == fano for value in (found.theorem_5_2, found.theorem_5_3, found.sharpened_5_3)),
-        number(found.sharp) == number(found.sharp_mean),
+        *(named(label, number(value)) == fano for label, value in bounds.items()),
+        named("sharp", number(found.sharp)) == named("sharp mean", number(found.sharp_mean)),
     ]

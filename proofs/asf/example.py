@@ -26,7 +26,7 @@ def rounds_to(value: Term, printed: str) -> Statement:
 
 @claim("asf:table-2", origin="printed", expect="certified", cell=CELLS)
 def table_bounds_are_true(cell: str) -> Statement:
-    """Each printed bound of Table 2 is true: it is above the sharp bound at the printed information."""
+    """Each printed bound of Table 2 is true: it is above the best success that the printed information allows."""
     return named("sharp", number(cells()[cell].sharp)) <= named("printed", cells()[cell].printed)
 
 
@@ -69,9 +69,9 @@ def _binary_information(success: Term) -> Term:
 
 @claim("asf:table-2", expect="certified", n=each(range(3, 7)), success=each([Fraction(1, 19), Fraction(9, 10)]))
 def being_told_a_target_costs_the_binary_divergence(n: int, success: Fraction) -> list[Statement]:
-    """For 3 ≤ n ≤ 6, a search that is told an element has I(S;F) = d(success ‖ 2/n), if that is a target so often.
+    """For 3 ≤ n ≤ 6, being told an element that is a target with chance P = 1/19 or 9/10 costs I(S;F) = d_KL(P ‖ 2/n).
 
-    The prior is uniform on the binary vectors with two targets. So the search attains the sharp bound.
+    The prior is uniform on the binary vectors with two targets. Where P > 2/n, the search attains the sharp bound.
     """
     space = Satisfactions(n, 1, "1/2", "1/2")
     joint = [

@@ -7,9 +7,8 @@ import random
 from typing import Any
 
 from verify.proofs.asf import near_misses
-from verify.proofs.asf.chain import (
-    CHAINS,
-    Chain,
+from verify.proofs.asf.chain import CHAINS, Chain, with_its_shares
+from verify.proofs.asf.chain_steps import (
     masses_are_nonnegative,
     nonnegative_sum,
     outcomes_are_nonnegative,
@@ -17,7 +16,6 @@ from verify.proofs.asf.chain import (
     queries_sum_to_one,
     share_of_the_vectors,
     shared_out,
-    with_its_shares,
     within_the_resource,
 )
 from verify.proofs.asf.notation import (

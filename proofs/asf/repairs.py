@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from verify.proofs.asf import near_misses
-from verify.proofs.asf.chain import CHAINS, Chain, drawn_chain, law_is_nonnegative, nonnegative_sum
+from verify.proofs.asf.chain import CHAINS, Chain, drawn_chain
+from verify.proofs.asf.chain_steps import law_is_nonnegative, nonnegative_sum
 from verify.proofs.asf.log_concavity import COUNTS, counts_are_log_concave, recursion
 from verify.proofs.asf.master import master_inequality, surprise
 from verify.proofs.asf.notation import Described, Vector, as_a_hypothesis, assumed, at, counted, indicator

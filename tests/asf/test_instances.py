@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 from scipy.optimize import brentq
-from verify.proofs.asf import bridge, famine, log_concavity, master, repairs, rounding
+from verify.proofs.asf import bridge, famine, log_concavity, master, repairs, rounding, sharp
 from verify.proofs.asf.chain import drawn_chain, shares
 from verify.proofs.asf.notation import counted
 
@@ -97,15 +97,15 @@ def with_gaps(cli):
 def test_the_printed_sharp_bound_is_the_least_that_its_theorem_allows(with_gaps):
     point, printed = with_gaps
     above, below = (printed["sharp"] + Fraction(sign, 10**9) for sign in (1, -1))
-    assert Instance(bridge.sharp_success_bound, **point, U=4, b=above).meets_the_hypotheses
-    assert not Instance(bridge.sharp_success_bound, **point, U=4, b=below).meets_the_hypotheses
+    assert Instance(sharp.sharp_success_bound, **point, U=4, b=above).meets_the_hypotheses
+    assert not Instance(sharp.sharp_success_bound, **point, U=4, b=below).meets_the_hypotheses
 
 
 def test_the_printed_sharp_mean_is_that_of_the_tilt_that_spends_the_budget(with_gaps):
     point, printed = with_gaps
 
     def tilted(theta):
-        return Instance(bridge.sharp_mean_bound, **point, c=1, theta=Fraction(theta))
+        return Instance(sharp.sharp_mean_bound, **point, c=1, theta=Fraction(theta))
 
     spending = tilted(brentq(lambda theta: tilted(theta)["D(π_θ‖π)"] - printed["budget"], 1e-3, 2, xtol=1e-13))
     assert spending.meets_the_hypotheses and spending["mean of π_θ"] == close_to(printed["sharp_mean"])

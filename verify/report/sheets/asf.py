@@ -76,8 +76,10 @@ def _erratum(printed: Claim, repair: Claim | None) -> list[Cell]:
         raise Undecided(f"{printed.id} is listed as an erratum, but it is {outcome.verdict}")
     names = _NAMES | _IN_THEOREM.get(printed.covers[0], {})
     witness = (line for name, value in outcome.witness.items() for line in _witness_lines(name, value, names))
+    # The other summaries give their formulas themselves.
+    formula = [Math(outcome.statement, outcome.latex)] * ("experiment" in printed.domains)
     return [
-        (_in_print(" ".join([printed.summary, *printed.notes])), Math(outcome.statement, outcome.latex)),
+        (_in_print(" ".join([printed.summary, *printed.notes])), *formula),
         tuple(map(_in_print, witness)),
         _reading(printed, printed.witness).replace("-", "−"),
         "It does not hold in general." if repair is None else _in_print(repair.summary),
