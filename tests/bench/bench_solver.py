@@ -3,6 +3,7 @@
 The peers are one pass of `exp` over the loss, R's mixsqp (Debian's r-cran-mixsqp), and release 0.1.0, which is taken
 from git. Times are CPU seconds on one thread, and ours include building the `Problem`. Every gap is recomputed here,
 from the channel and λ alone. Name some of the groups below to run only those.
+Install OpenBLAS for R (libopenblas0-serial): with the reference BLAS, mixsqp takes half as long again.
 """
 
 import json
