@@ -85,8 +85,8 @@ def outcomes_are_possible(proof: Proof, chain: Chain, pi: Vector) -> Theorem:
                 facts = within_its_sum(proof, vectors, t), counted, proof.have(pi(v) == 0)
                 proof.calculate(chain.P(t, f) * chain.share(t, f, x, v) == 0, *facts, cases=[chain.s(t, x) == v])
             proof.add(chain.outcome(x, v) == 0, proof.sum())
-        facts = proof.last, share_is_nonnegative(proof, chain, pi, v)
-        proof.calculate((chain.outcome(x, v) == 0) | (pi(v) > 0), *facts, cases=[pi(v) == 0])
+        signs = proof.last, share_is_nonnegative(proof, chain, pi, v)
+        proof.calculate((chain.outcome(x, v) == 0) | (pi(v) > 0), *signs, cases=[pi(v) == 0])
     return proof.last
 
 

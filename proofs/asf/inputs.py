@@ -57,7 +57,7 @@ FIXED_LENGTH = [UniformSampling(1), UniformSampling(2), GreedySearch(2), GreedyS
 ADAPTIVE = [StopOnSuccess(UniformSampling(2), 1), StopOnSuccess(GreedySearch(3), 1)]
 
 
-QUERIES = {
+QUERIES: dict[Any, str] = {
     query_first: "X is the first element",
     query_best_told: "X is the first best element of F",
     query_worst_told: "X is the first worst element of F",
@@ -71,7 +71,7 @@ class Setting(Experiment):
         levels = str(self.space).partition("levels ")[2]
         space = f"|Ω| = {self.space.size}, k = {self.space.total}, Q = {levels}"
         joint = self._joint_text().replace("S uniform;", "S uniform on τ_k;")
-        return f"({space}; {joint}; {QUERIES.get(self.search, self.search)})"  # type: ignore[call-overload]
+        return f"({space}; {joint}; {QUERIES.get(self.search, self.search)})"
 
 
 def told(space: Satisfactions) -> Experiment:

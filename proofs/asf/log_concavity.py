@@ -71,7 +71,7 @@ def recursion(N: Function, n: Term, K: Term, M: Term) -> list[Statement]:
     ]
 
 
-def spreading_lowers(N: Function, m: Term, i: Term, j: Term, d: Any = 1) -> Statement:
+def spreading_lowers(N: Function, m: Term | int, i: Term, j: Term, d: Any = 1) -> Statement:
     return N(m, i - d) * N(m, j + d) <= N(m, i) * N(m, j)
 
 

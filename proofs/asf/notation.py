@@ -84,10 +84,11 @@ def at(proof: Proof, fact: Theorem, *values: Term, premises: int = 1) -> Theorem
 
 def within_its_sum(proof: Proof, nonnegative: Theorem, member: Term) -> Theorem:
     """From a theorem that no term of a sum is negative: that the term at one index is at most the sum."""
-    low, high = range_of(nonnegative.conclusion) or ()
+    ends = range_of(nonnegative.conclusion)
+    assert ends is not None
     index = fresh(nonnegative.conclusion)
     entry = function(index, applied(nonnegative.conclusion, index).args[1].args[1])
-    law = logic.law("sum_exceeds_a_term", low, high, entry, in_reals(tree(member)))
+    law = logic.law("sum_exceeds_a_term", *ends, entry, in_reals(tree(member)))
     return proof.use(logic.apply(law, nonnegative))
 
 

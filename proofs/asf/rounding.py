@@ -5,6 +5,7 @@ P and Q are the search's averaged distributions P̄ₛ and P̄ₜ, under s and u
 
 import random
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from verify.proofs.asf import near_misses
@@ -33,9 +34,9 @@ from verify.lemmas import divergences
 
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
 LAWS = distributions(over="Omega")
-ON_THE_UNIT_INTERVAL = {"Omega": SETS, "s": vectors(UNIT, over="Omega"), "g": UNIT}
-AT_ANY_CUTOFF = ON_THE_UNIT_INTERVAL | {"g": REALS}
-AS_DEFINED = ON_THE_UNIT_INTERVAL | {"s": vectors(NONNEGATIVE, over="Omega")}
+ON_THE_UNIT_INTERVAL: dict[str, Any] = {"Omega": SETS, "s": vectors(UNIT, over="Omega"), "g": UNIT}
+AT_ANY_CUTOFF: dict[str, Any] = ON_THE_UNIT_INTERVAL | {"g": REALS}
+AS_DEFINED: dict[str, Any] = ON_THE_UNIT_INTERVAL | {"s": vectors(NONNEGATIVE, over="Omega")}
 
 
 def target(s: Vector, g: Term) -> Vector:
@@ -242,11 +243,14 @@ def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Functi
     def surplus(x: Term, sign: int) -> Term:
         return (abs(P(x) - Q(x)) + sign * (P(x) - Q(x))) / 2
 
+    def is_nonnegative(x: Term, sign: int) -> Statement:
+        return surplus(x, sign) >= 0
+
     wholes = proof.have([Omega.sum(P) == 1, Omega.sum(Q) == 1])
     with proof.fix(Omega) as x:
         sides = []
         for sign in (1, -1):
-            nonnegative = proof.calculate(Omega.all(lambda x, sign=sign: surplus(x, sign) >= 0))
+            nonnegative = proof.calculate(Omega.all(partial(is_nonnegative, sign=sign)))
             sides.append(
                 proof.add(surplus(x, sign) <= distance, within_its_sum(proof, nonnegative, x), *proof.parts(wholes))
             )

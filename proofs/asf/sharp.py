@@ -69,9 +69,9 @@ def _(proof: Proof, chain: Chain, pi: Function, U: Term, b: Term) -> None:
         facts,
     )
     proof.say("By change_of_measure, to the law that has the mass b from U up and is otherwise like π", mean)
-    facts = mean, proof.scale(law_sums_to_one(proof, chain), log(lowered)), beyond
+    whole = proof.scale(law_sums_to_one(proof, chain), log(lowered))
     odds = log(raised) - log(lowered)
-    scaled = proof.add(success * odds <= b * odds, *facts)
+    scaled = proof.add(success * odds <= b * odds, mean, whole, beyond)
     proof.say("As d_KL(b ‖ π(V ≥ U)) is at least the budget")
     apart = proof.calculate(odds > 0, proof.calculate([log(raised) > 0, log(lowered) < 0], signs))
     proof.say("As b is above π(V ≥ U)")
@@ -200,6 +200,6 @@ def _(proof: Proof, chain: Chain, pi: Function, c: Term, theta: Term) -> None:
     proof.say("The same holds with equality for the tilt itself")
 
     proof.note(positive, has_a_value(proof, [levels], tilt.cell, lambda v: [positive, proof.use(shares, v)]))
-    facts = bounded, divergence, positive, proof.have(theta > 0), *proof.context.integers
+    found = bounded, divergence, positive, proof.have(theta > 0), *proof.context.integers
     for statement in sharp_mean_bound.function(chain, pi, c, theta):
-        proof.note(proof.calculate(holds(tree(statement)).args[-1], *facts))
+        proof.note(proof.calculate(holds(tree(statement)).args[-1], *found))
