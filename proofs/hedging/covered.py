@@ -6,11 +6,11 @@ simpler readings bound the penalty Φ(C) = E⊗ f*(βC), by 0 or by Φ(C*); beyo
 
 import random
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from verify.proofs.hedging.duality import are_slopes, conjugate_in_a_cell, fenchel_young_in_the_mean
 from verify.proofs.hedging.examples import pearson_example
-from verify.proofs.hedging.inputs import GENERATORS, POSITIVE_CHANNELS
 from verify.proofs.hedging.notation import (
     CHANNEL,
     MATRIX,
@@ -23,7 +23,9 @@ from verify.proofs.hedging.notation import (
 )
 
 from verify import (
+    OPEN_UNIT,
     POSITIVE,
+    REALS,
     Channel,
     Generator,
     Statement,
@@ -39,9 +41,10 @@ from verify import (
     number,
     sqrt,
 )
+from verify.claims.model import as_a_tree
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, implies
-from verify.lemmas.any_generator import Vector
+from verify.lemmas.any_generator import Vector, said_as
 from verify.lemmas.conjugates import (
     WITH_CONJUGATE,
     Conjugated,
@@ -50,7 +53,6 @@ from verify.lemmas.conjugates import (
 PEARSON = generator("pearson")
 NOISY_BIT = Channel(["1/2", "1/2"], [["3/4", "1/4"], ["1/4", "3/4"]])
 COSTS = interval(-3, 2)
-CURVED = interval(-2, ends="()")
 
 
 def penalty(generator: Generator, channel: Channel, scaled_cost: Any, label: str = "Φ(C)") -> Term:
@@ -77,9 +79,10 @@ def covers_action(f: Conjugated, channel: Joint, y: Vector, shift: Term) -> list
     return [finite, shift + channel.prior_mean(lambda s: f.conjugate(y(s))) <= 0]
 
 
-def is_covered(f: Conjugated, channel: Joint, C: Matrix, beta: Term, shift: Vector) -> Statement:
+def is_covered(f: Conjugated, channel: Joint, C: Matrix, beta: Term, shift: Vector, name: str = "C") -> Statement:
     """That C is in the class, as these μ(a) show."""
-    return channel.A.all(lambda a: covers_action(f, channel, lambda s: beta * C(s, a) - shift(a), shift(a)))
+    each_action = channel.A.all(lambda a: covers_action(f, channel, lambda s: beta * C(s, a) - shift(a), shift(a)))
+    return said_as(f"{name} is covered", each_action)
 
 
 def correction_at(f: Conjugated, channel: Joint, y: Matrix, a: Term) -> Term:
@@ -167,7 +170,10 @@ def _(
     with proof.fix(A, name="a") as a:
         proof.scale(proof.have(mu(a) + channel.prior_mean(lambda s: f.conjugate(y(s, a))) <= 0), channel.m(a))
     paid, gained = proof.sum(), fenchel_young_in_the_mean(proof, f, channel, y)
+    proof.say("Averaging the condition over the actions", paid)
+    proof.say("By Fenchel–Young in each cell", gained)
     scaled = proof.have(beta * channel.mean(C) <= channel.information(f.real), paid, gained, only=True)
+    proof.say("Adding the two, where the μ cancel")
     proof.have(
         channel.mean(C) <= channel.information(f.real) / beta,
         proof.scale(scaled, 1 / beta),
@@ -208,16 +214,10 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function) -> None:
     proof.know(positive, proof.sum(cells), channel.ratios_average_one(proof))
 
 
-@claim(
-    "hedging:12",
-    expect="refuted",
-    witness={"generator": PEARSON, "channel": NOISY_BIT},
-    generator=GENERATORS,
-    channel=POSITIVE_CHANNELS,
-)
-def zero_penalty_reading_holds_the_hedge(generator: Generator, channel: Channel) -> Statement:
-    """A rejected reading of (12): the class Φ(C) ≤ 0 holds the hedge."""
-    return penalty_of_the_hedge(generator, channel) <= 0
+@claim("hedging:12", expect="refuted", witness={"flip": Fraction(1, 4)}, flip=OPEN_UNIT)
+def zero_penalty_reading_holds_the_hedge(flip: Term) -> Statement:
+    """A rejected reading of (12): the class Φ(C) ≤ 0 holds the hedge. Pearson, for a fair bit that may be flipped."""
+    return penalty_of_the_hedge(PEARSON, Channel(["1/2", "1/2"], symmetric(1 - flip, flip))) <= 0
 
 
 @claim(
@@ -240,23 +240,45 @@ def _rejected_readings() -> list[tuple[Term, Term]]:
     return [(number(0), sqrt(5) - 2), (penalty_of_the_hedge(PEARSON, NOISY_BIT), 5 * sqrt(13) / 8 - 2)]
 
 
-@claim("hedging:12", expect="proved", a=CURVED, b=CURVED, c=CURVED, d=CURVED, examples=30)
+@as_a_tree
+@claim("hedging:12", expect="proved", a=REALS, b=REALS, c=REALS, d=REALS, examples=30)
 def suprema_of_the_rejected_readings(a: Term, b: Term, c: Term, d: Term) -> list[Statement]:
-    """On that bit, the two readings keep β⟨C⟩ within √5 − 2 and 5√13/8 − 2, where βC has the entries a, b, c, d.
-
-    Below −2 the conjugate is flat, so a lower entry costs the same and gains less.
-    """
+    """On that bit, the two readings keep β⟨C⟩ within √5 − 2 and 5√13/8 − 2, where βC has the entries a, b, c, d."""
     cost = [[a, b], [c, d]]
     return [
-        (penalty(PEARSON, NOISY_BIT, cost) > level) | (mean_cost(cost) <= supremum)
+        implies(penalty(PEARSON, NOISY_BIT, cost) <= level, mean_cost(cost) <= supremum)
         for level, supremum in _rejected_readings()
     ]
+
+
+def _best_cost(supremum: Term, r: Term) -> Term:
+    return 4 * (supremum + 2) / 5 * r - 2
+
+
+@suprema_of_the_rejected_readings.proof
+def _(proof: Proof, a: Term, b: Term, c: Term, d: Term) -> None:
+    proof.by_name()
+    cost, bounds = [[a, b], [c, d]], []
+    with proof.fix(name="y") as y, proof.fix(name="z") as z, proof.suppose(z >= -2):
+        proof.have(PEARSON.conjugate(y) >= z + z**2 / 4 + (1 + z / 2) * (y - z), cases=[y <= -2])
+    tangent = proof.last
+    for level, supremum in _rejected_readings():
+        cells = zip(chain(*cost), chain(*NOISY_BIT.ratios), strict=True)
+        tangents = [proof.use(tangent, y, _best_cost(supremum, r)) for y, r in cells]
+        spent, gain = penalty(PEARSON, NOISY_BIT, cost), 2 * (supremum + 2) / 5 * (mean_cost(cost) - supremum)
+        excess = proof.have(gain <= spent - level, *tangents, only=True)
+        proof.say("Averaging the tangents of f* at the best perturbation")
+        with proof.suppose(spent <= level):
+            none = proof.add(gain <= 0, excess, proof.have(spent <= level))
+            proof.have(mean_cost(cost) <= supremum, proof.scale(none, supremum + 2), only=True)
+        bounds.append(proof.last)
+    proof.both(*bounds)
 
 
 @claim("hedging:12", expect="certified", reading=each([0, 1], "Φ(C) ≤ 0 and Φ(C) ≤ Φ(C*)"))
 def rejected_readings_reach_their_suprema(reading: int) -> list[Statement]:
     """Both suprema are reached. Neither is I = ¼, and Φ(C*) is 1/64, not 0."""
     level, supremum = _rejected_readings()[reading]
-    best = NOISY_BIT.cells(lambda r: 4 * (supremum + 2) / 5 * r - 2)
+    best = NOISY_BIT.cells(lambda r: _best_cost(supremum, r))
     reached = [penalty(PEARSON, NOISY_BIT, best) == level, mean_cost(best) == supremum]
     return [*reached, NOISY_BIT.information(PEARSON) == "1/4", penalty_of_the_hedge(PEARSON, NOISY_BIT) == "1/64"]

@@ -2,25 +2,13 @@
 
 from verify.proofs.hedging.inputs import GENERATORS, SMOOTH, WITH_FINITE_F0
 
-from verify import NONNEGATIVE, OPEN_UNIT, POSITIVE, REALS, Generator, Statement, Term, claim, derivative, named, number
+from verify import NONNEGATIVE, OPEN_UNIT, POSITIVE, Generator, Statement, Term, claim, derivative, named, number
 
 
 @claim("hedging:6", expect="proved", generator=SMOOTH, r=POSITIVE)
 def derived_curvature_is_the_second_derivative(generator: Generator, r: Term) -> Statement:
     """The derived f″ is the derivative of f′."""
     return generator.curvature(r) == derivative(generator.derivative, r)
-
-
-@claim(
-    "hedging:6",
-    expect="proved",
-    where=lambda generator, y: y < generator.slope_at_infinity,
-    generator=GENERATORS,
-    y=REALS,
-)
-def derived_ratio_attains_the_conjugate(generator: Generator, y: Term) -> Statement:
-    """The supremum that defines f*(y) is reached, at the derived ratio r*(y)."""
-    return generator.ratio(y) * y - generator.f(generator.ratio(y)) == generator.conjugate(y)
 
 
 @claim("hedging:10", "hedging:table-1", expect="proved", generator=SMOOTH, p=OPEN_UNIT, w=OPEN_UNIT)

@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from verify.proofs.hedging.inputs import GENERATORS
+from verify.proofs.hedging import near_misses
+from verify.proofs.hedging.inputs import GENERATORS, SMOOTH
 from verify.proofs.hedging.notation import CHANNEL, SETS, Joint, called
 
 from verify import (
@@ -21,20 +22,33 @@ from verify import (
     number,
     sqrt,
 )
+from verify.claims.model import as_a_tree
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, implies
 from verify.kernel.theorem import Theorem
-from verify.lemmas.any_generator import ANY_GENERATOR, Convex, bracketed, convex, either, on_symbols
+from verify.lemmas.any_generator import ANY_GENERATOR, Convex, bracketed, convex, either
 from verify.lemmas.convexity import chord_from_zero, cite_finite, pooling_shares
 
 KL = convex("kl")
 
 
-@on_symbols
+@as_a_tree
 @claim("hedging:4", "hedging:6", expect="proved", generator=GENERATORS)
 def named_generators_meet_the_hypotheses(generator: Generator) -> list[Statement]:
     """Each named generator has f(1) = 0 and lies above its tangents, so it inherits every theorem for any convex f."""
     return convex(generator).conditions()
+
+
+@named_generators_meet_the_hypotheses.proof
+def _(proof: Proof, generator: Generator) -> None:
+    proof.have(convex(generator).tangents)
+
+
+@as_a_tree
+@claim("hedging:4", "hedging:9", expect="proved", generator=SMOOTH)
+def smooth_generators_are_differentiable(generator: Generator) -> Statement:
+    """Each named generator with no kink is differentiable at every r > 0, so it inherits the gradient and (11) too."""
+    return convex(generator).differentiable
 
 
 @claim("hedging:4", origin="reconstructed", expect="proved", generator=GENERATORS, r=NONNEGATIVE)
@@ -77,6 +91,9 @@ def information_is_the_mean_divergence(f: Convex, S: Indices, A: Indices, p: Fun
     return [channel.information(f) == divergence for divergence in _divergences(f, channel)]
 
 
+information_is_the_mean_divergence.near_misses(near_misses.of_the_information)
+
+
 def _divergences(f: Convex, channel: Joint) -> tuple[Term, Term]:
     p, W, m = channel.p, channel.W, channel.m
     from_the_product = channel.total(lambda s, a: f.perspective(p(s) * W(s, a), p(s) * m(a)))
@@ -93,6 +110,7 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function)
         with channel.cell(proof) as (s, a):
             in_a_row = p(s) * g.perspective(W(s, a), m(a)) == p(s) * m(a) * f(r(s, a))
             proof.have([implies(p(s) > 0, f.is_finite(W(s, a), m(a))), in_a_row], cases=channel.zeros(s, a))
+            proof.say("Every term of a row is finite, and is the cell of I")
         rows_finite, rows = proof.parts(proof.last)
         by_rows, by_cells = _divergences(f, channel)
         proof.know(proof.have(by_rows < "inf", rows_finite), proof.have(by_cells < "inf", *cells_finite))
@@ -102,11 +120,14 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function)
             channel.by_stimulus(proof, lambda s, a: p(s) * g.perspective(W(s, a), m(a))),
         )
         equal = [proof.have(channel.information(g) == it, *sums, only=True) for it in _divergences(g, channel)]
+        proof.say("Summing by rows", equal[0])
+        proof.say("As φ is homogeneous, summing by cells", equal[1])
         proof.have([channel.information(f) == it for it in _divergences(f, channel)], *equal)
     equalities = [proof.last]
     for divergence in _divergences(f, channel):
         with proof.suppose(divergence < "inf"), channel.cell(proof) as (s, a):
             proof.have(channel.cell_is_finite(f, s, a), cases=channel.zeros(s, a))
+            proof.say("Then I needs no infinite f(0) either")
         equalities.append(proof.last)
     proof.have([channel.information(f) == it for it in _divergences(f, channel)], *equalities, cases=[finite])
 
@@ -179,6 +200,9 @@ def data_processing(f: Convex, S: Indices, A: Indices, p: Function, W: Function,
     return _garbled(channel, B, K).information(f) <= channel.information(f)
 
 
+data_processing.near_misses(near_misses.of_data_processing)
+
+
 def _garbled(channel: Joint, B: Indices, K: Function) -> Joint:
     return Joint(channel.S, B, channel.p, lambda s, b: channel.A.sum(lambda a: K(a, b) * channel.W(s, a)), "_K")
 
@@ -197,6 +221,7 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
                 proof.have(K(a, b) <= 1, proof.last)
             shares = proof.last
             marginal = proof.have(A.sum(lambda a: K(a, b) * m(a)) == garbled.m(b), only=True)
+            proof.say("K takes the marginal to the new marginal")
             with proof.fix(S, name="s") as s:
                 with proof.given(shares, *finite):
                     masses = {"p": lambda a: p(s) * W(s, a), "q": lambda a: p(s) * m(a)}
@@ -213,14 +238,17 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
                 parts = A.sum(lambda a: K(a, b) * g.perspective(p(s) * W(s, a), p(s) * m(a)))
                 lower = [garbled.cell_is_finite(f, s, b), p(s) * garbled.m(b) * f(garbled.r(s, b)) <= parts]
                 proof.have(lower, proof.rewrite(pooled, joint, product), *signs, only=True, cases=garbled.zeros(s, b))
+                proof.say("Split each cell by K, and pool the parts that reach b", proof.parts(proof.last)[-1])
         finite_too, lowered = proof.parts(proof.last)
         whole = channel.total(lambda s, a: g.perspective(p(s) * W(s, a), p(s) * m(a)))
         regrouped = proof.have(
             garbled.total(lambda s, b: A.sum(lambda a: K(a, b) * g.perspective(p(s) * W(s, a), p(s) * m(a)))) == whole
         )
+        proof.say("The parts of a cell add up to the cell")
         less = proof.have(
             garbled.information(g) <= channel.information(g), proof.sum(lowered), regrouped, proof.sum(cells), only=True
         )
+        proof.say("Summing")
         proof.have([garbled.is_finite(f), garbled.information(g) <= channel.information(g)], finite_too, less)
 
 
@@ -247,10 +275,12 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function)
         proof.know(proof.have(r >= 0))
         slope = proof.have(f.slope(r + 1) <= f.limit, proof.use(f.tangents, r + 1))
         chord = proof.have(f(r) <= f(0) + r * f.limit, proof.cite(chord_from_zero, r=r, x=r + 1), proof.scale(slope, r))
+        proof.say("No chord from 0 is steeper than f′(∞)")
         proof.scale(chord, weight)
     chords, whole = proof.sum(), proof.have(channel.mean(lambda s, a: 1) == 1)
     means = channel.change_of_law(proof, lambda s, a: 1), channel.ratios_average_one(proof)
     ratio = proof.have(channel.product_mean(channel.r) == 1, whole, *means, only=True)
+    proof.say("The ratios average 1")
     weight = proof.have(channel.product_mean(lambda s, a: 1) == 1, whole, *means, only=True)
     proof.have(
         channel.information(f.real) <= f(0) + f.limit,
@@ -259,6 +289,7 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function)
         proof.scale(weight, f(0)),
         only=True,
     )
+    proof.say("Averaging the chords")
 
 
 def _copy_of_fair_bits(n: int) -> Channel:

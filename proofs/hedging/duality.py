@@ -18,7 +18,6 @@ from verify.proofs.hedging.notation import (
 
 from verify import (
     POSITIVE,
-    REALS,
     Generator,
     Statement,
     Term,
@@ -28,6 +27,7 @@ from verify import (
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, implies
 from verify.kernel.theorem import Theorem
+from verify.lemmas.any_generator import said_as
 from verify.lemmas.conjugates import (
     WITH_CONJUGATE,
     Conjugated,
@@ -46,12 +46,6 @@ from verify.lemmas.conjugates import (
 def derived_slope_is_the_derivative(generator: Generator, r: Term) -> Statement:
     """Away from kinks, the f′ that sympy derives is the derivative of f, taken by another route."""
     return generator.derivative(r) == derivative(generator.f, r)
-
-
-@claim("hedging:6", origin="reconstructed", expect="proved", generator=GENERATORS, r=POSITIVE, y=REALS)
-def fenchel_young(generator: Generator, r: Term, y: Term) -> Statement:
-    """Fenchel–Young: no r·y − f(r) exceeds f*(y)."""
-    return r * y - generator.f(r) <= generator.conjugate(y)
 
 
 @claim("hedging:6", origin="reconstructed", expect="proved", generator=GENERATORS, r=POSITIVE)
@@ -88,9 +82,10 @@ def fenchel_young_in_the_mean(proof: Proof, f: Conjugated, channel: Joint, y: Ma
 
 def are_slopes(f: Conjugated, channel: Joint, y: Matrix) -> Statement:
     """That y is f′(r) in each cell that counts: any slope at a kink, and anything up to f′(0) where r = 0."""
-    return channel.everywhere(
+    each_cell = channel.everywhere(
         lambda s, a: implies([channel.p(s) > 0, channel.m(a) > 0], f.is_slope(y(s, a), channel.r(s, a)))
     )
+    return said_as("y is a slope of f at r", each_cell)
 
 
 def conjugate_in_a_cell(proof: Proof, f: Conjugated, channel: Joint, y: Matrix, s: Term, a: Term) -> Theorem:
@@ -161,6 +156,7 @@ def _(
             positive,
             only=True,
         )
+        proof.say("By Fenchel–Young in each cell")
     at_most = proof.last
     with proof.suppose(are_slopes(f, channel, y)):
         with channel.cell(proof) as (s, a):
@@ -170,6 +166,7 @@ def _(
             finite = implies([p(s) > 0, channel.m(a) > 0], f.conjugate_is_finite(y(s, a)))
             reached = weight * f.conjugate(y(s, a)) == p(s) * W(s, a) * y(s, a) - weight * f(channel.r(s, a))
             proof.have([finite, reached], proof.last, cases=channel.zeros(s, a)[:2])
-        finite, reached = proof.parts(proof.last)
-        proof.both(finite, proof.have(gain == free_energy, proof.sum(reached), positive, only=True))
+        all_finite, attained = proof.parts(proof.last)
+        proof.both(all_finite, proof.have(gain == free_energy, proof.sum(attained), positive, only=True))
+        proof.say("Fenchel–Young is then an equality in each cell, so", proof.parts(proof.last)[-1])
     proof.both(at_most, proof.last)

@@ -69,7 +69,7 @@ FORMS = {
         lambda y: _until(y < log(2) / 2, lambda: -log(2 - exp(2 * y)) / 2),
         lambda r: log(2 / (1 + r)) / 2,
         lambda q: (log(4) + q * log(q) - (1 + q) * log(1 + q)) / 2,
-        at_the_edge=lambda c: 2 * exp(2 * c),
+        at_the_edge=lambda c: 2 * exp(2 * abs(c) + 1) - 1,
     ),
     "triangular": Forms(
         lambda y: cases((y <= -3, lambda: -1), (y <= 1, lambda: 4 - y - 4 * sqrt(1 - y)), otherwise=lambda: INF),

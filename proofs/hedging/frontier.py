@@ -20,6 +20,7 @@ from verify import (
     REALS,
     Generator,
     Problem,
+    Proof,
     Statement,
     Term,
     claim,
@@ -82,6 +83,17 @@ def optimum_moves_one_way(b1: Term, b2: Term, L1: Term, L2: Term, I1: Term, I2: 
     All that is used is that each optimum is as good as the other at its own β, so this holds for every generator.
     """
     return [I1 <= I2, L2 <= L1, L2 + I2 / b2 <= L1 + I1 / b1]
+
+
+@optimum_moves_one_way.proof
+def _(proof: Proof, b1: Term, b2: Term, L1: Term, L2: Term, I1: Term, I2: Term) -> None:
+    saving = proof.have(1 / b1 - 1 / b2 > 0)
+    added = proof.have((I2 - I1) * (1 / b1 - 1 / b2) >= 0)
+    proof.say("Adding the two hypotheses")
+    more = proof.have(I1 <= I2, added, saving, proof.have([b1 > 0, b2 > 0]), only=True)
+    proof.say("So")
+    proof.scale(more, 1 / b2)
+    proof.scale(proof.have(I1 >= 0), 1 / b1 - 1 / b2)
 
 
 @claim("hedging:section-5", "hedging:18", origin="reconstructed", expect="certified", generator=GENERATORS)

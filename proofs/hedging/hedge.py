@@ -4,6 +4,7 @@ import random
 from fractions import Fraction
 from typing import Any
 
+from verify.proofs.hedging import near_misses
 from verify.proofs.hedging.inputs import GENERATORS
 from verify.proofs.hedging.notation import CHANNEL, MATRIX, SMOOTH_GENERATOR, Joint, Matrix, called, of_channel
 
@@ -11,7 +12,7 @@ from verify import POSITIVE, REALS, Generator, Statement, Term, claim, generator
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, implies, wrapped
 from verify.kernel.theorem import Theorem
-from verify.lemmas.any_generator import ANY_GENERATOR, Convex, convex, derivative_at, either
+from verify.lemmas.any_generator import ANY_GENERATOR, Convex, Vector, convex, derivative_at, either
 
 
 @claim("hedging:10", origin="reconstructed", expect="proved", generator=GENERATORS, r=POSITIVE)
@@ -58,13 +59,16 @@ def first_variation(proof: Proof, f: Convex, channel: Joint, D: Matrix) -> Theor
         varied = wrapped(proof.parts(proof.last)[1].conclusion.args[1])
         through_the_marginal = p(s) * channel.prior_mean(lambda u: D(u, a)) * f.psi(r(s, a))
         cell = proof.have(varied == through_the_channel(s, a) + through_the_marginal, cases=channel.zeros(s, a))
+        proof.say("A cell varies by f′(r) through the channel, and by ψ(r) through the marginal")
         proof.both(smooth, cell)
     smooth, cells = proof.parts(proof.last)
     with proof.given(smooth):
         slope = proof.derivative(lambda t: smooth_information(f, channel, D, t), 0)
     differentiable, formula = proof.parts(proof.last)
     value = channel.total(lambda s, a: through_the_channel(s, a) + p(s) * channel.correction(f, a) * D(s, a))
-    return proof.both(smooth, differentiable, formula, proof.have(slope == value, formula, proof.sum(cells), only=True))
+    collected = proof.have(slope == value, formula, proof.sum(cells), only=True)
+    proof.say("The marginal's part adds up to G(a)")
+    return proof.both(smooth, differentiable, formula, collected)
 
 
 def _keeps_the_zeros(channel: Joint, D: Matrix) -> Statement:
@@ -108,6 +112,9 @@ def hedge_is_the_gradient_of_the_information_cost(
         implies(_keeps_the_support(channel, D, t), is_smooth),
         rate / beta == channel.total(lambda s, a: p(s) * hedge(s, a) * D(s, a)),
     ]
+
+
+hedge_is_the_gradient_of_the_information_cost.near_misses(near_misses.of_the_gradient)
 
 
 @hedge_is_the_gradient_of_the_information_cost.example
@@ -167,6 +174,7 @@ def _(
                 path.information(f) == smooth_information(f, channel, D, t), finite, proof.sum(cells), only=True
             ),
         )
+        proof.say("No cell gains or loses its joint mass, so", proof.parts(proof.last)[-1])
     is_smooth = proof.last
     variation = first_variation(proof, f, channel, D)
     zeros = channel.sum_cells(
@@ -201,7 +209,10 @@ def average_hedge_with_zero_masses(
     In learning from samples of size n, β is βn, and the certificate is the learning objective itself: (32) and (33).
     """
     channel = Joint(S, A, p, W)
-    return called("⟨C*⟩", channel.mean(channel.hedge(f, beta))) == channel.information(f) / beta
+    return called("⟨C*⟩", channel.mean(channel.hedge(f, beta))) == channel.information(f.real) / beta
+
+
+average_hedge_with_zero_masses.near_misses(near_misses.of_the_average_hedge)
 
 
 @average_hedge_with_zero_masses.proof
@@ -209,10 +220,15 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
     proof.by_name()
     channel = Joint(S, A, p, W)
     slopes = channel.change_of_law(proof, lambda s, a: f.slope(channel.r(s, a)))
-    proof.have(channel.mean(channel.hedge(f, beta)) == channel.information(f.real) / beta, slopes)
+    proof.say("In each cell p·W = p·m·r, also where a mass is zero, so")
+    corrections = channel.product_mean(lambda s, a: f.psi(channel.r(s, a)))
+    spread = proof.have(channel.mean(lambda s, a: channel.correction(f, a)) == corrections, only=True)
+    proof.say("G depends on the action alone, whose probability is m(a), so")
+    proof.have(channel.mean(channel.hedge(f, beta)) == channel.information(f.real) / beta, slopes, spread)
+    proof.say("Adding the two, as r·f′(r) + ψ(r) = f(r)")
 
 
-_MAIN_CORRECTIONS = {"kl": lambda r: r, "pearson": lambda r: r**2, "hellinger": sqrt}
+_MAIN_CORRECTIONS: dict[str, Vector] = {"kl": lambda r: r, "pearson": lambda r: r**2, "hellinger": sqrt}
 
 
 @claim("hedging:14", origin="reconstructed", expect="proved", **CHANNEL, examples=3)

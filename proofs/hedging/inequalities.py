@@ -8,6 +8,7 @@ from verify import (
     NONNEGATIVE,
     POSITIVE,
     Generator,
+    Proof,
     Statement,
     Term,
     claim,
@@ -47,6 +48,7 @@ BEST_CONSTANTS: list[tuple[str, str, Term, str | Fraction]] = [
 ]
 _CONSTANT = {(f, g): (constant, ratio) for f, g, constant, ratio in BEST_CONSTANTS}
 _NAMES = list(dict.fromkeys(name for pair in _CONSTANT for name in pair))
+_MIRRORS, _OWN_MIRRORS = {"reverse-kl": "kl", "neyman": "pearson"}, ("jensen-shannon", "triangular")
 COMPARABLE = each(_CONSTANT)
 INCOMPARABLE = each((f, g) for f in _NAMES for g in _NAMES if f != g and (f, g) not in _CONSTANT)
 
@@ -70,6 +72,19 @@ def best_constants_bound_the_ratio(pair: tuple[str, str], r: Term) -> Statement:
     return f.f(r) <= _CONSTANT[pair][0] * g.f(r)
 
 
+@best_constants_bound_the_ratio.proof
+def _(proof: Proof, pair: tuple[str, str], r: Term) -> None:
+    (f, g), constant = map(generator, pair), _CONSTANT[pair][0]
+    if (mirrored := (pair[0], _MIRRORS.get(pair[1], ""))) in _CONSTANT and pair[0] in _OWN_MIRRORS:
+        bound = proof.parts(proof.cite(best_constants_bound_the_ratio, pair=mirrored, r=1 / r))[-1]
+        proof.scale(bound, r)
+        proof.say("Exchanging the two laws turns f(r) into r·f(1/r), and")
+    elif pair == ("jensen-shannon", "pearson"):
+        proof.cite(best_constants_bound_the_ratio, pair=("jensen-shannon", "triangular"))
+        proof.scale(proof.have(generator("triangular").f(r) <= g.f(r)), constant)
+    proof.have(f.f(r) <= constant * g.f(r))
+
+
 @claim("hedging:19", "hedging:table-1", expect="certified", pair=COMPARABLE)
 def best_constants_are_sharp(pair: tuple[str, str]) -> Statement:
     """None of those constants can be lowered by 1e-11."""
@@ -81,5 +96,22 @@ def best_constants_are_sharp(pair: tuple[str, str]) -> Statement:
 def other_pairs_have_no_constant(pair: tuple[str, str], x: Term) -> Statement:
     """For each other pair, f/g exceeds ln(x)/2 at r = x or at r = 1/x, so no constant bounds it."""
     f, g = map(generator, pair)
-    r = 1 / x if f.at_zero.infinite else x
-    return f.f(r) >= log(x) / 2 * g.f(r)
+    return f.f(_far(f, x)) >= log(x) / 2 * g.f(_far(f, x))
+
+
+def _far(f: Generator, x: Term) -> Term:
+    return 1 / x if f.at_zero.infinite else x
+
+
+@other_pairs_have_no_constant.proof
+def _(proof: Proof, pair: tuple[str, str], x: Term) -> None:
+    f, g = map(generator, pair)
+    r = _far(f, x)
+    if g.name != "jensen-shannon":
+        proof.have(f.f(r) >= log(x) / 2 * g.f(r))
+        return
+    proof.by_name()
+    above = proof.parts(proof.cite(other_pairs_have_no_constant, pair=(f.name, "hellinger")))[-1]
+    below = proof.parts(proof.cite(best_constants_bound_the_ratio, pair=(g.name, "hellinger"), r=r))[-1]
+    spare = proof.scale(proof.have(HELLINGER.f(r) >= 0), log(x))
+    proof.have(f.f(r) >= log(x) / 2 * g.f(r), above, proof.scale(below, log(x) / 2), spare)

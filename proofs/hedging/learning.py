@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from verify.proofs.hedging import near_misses
 from verify.proofs.hedging.examples import pearson_example
 from verify.proofs.hedging.hedge import average_hedge_with_zero_masses
 from verify.proofs.hedging.notation import (
@@ -104,6 +105,9 @@ def distortion_of_independent_draws_is_centred(
     return S.sum(lambda s: p(s) * (true - empirical(s))) == 0
 
 
+distortion_of_independent_draws_is_centred.near_misses(near_misses.of_the_centred_distortion)
+
+
 @distortion_of_independent_draws_is_centred.example
 def _(draw: random.Random) -> dict[str, Any]:
     bias, size = Fraction(draw.randint(0, 7), 7), draw.randint(1, 3)
@@ -129,7 +133,12 @@ def _(
             "sums_commute", 1, S.size, 1, X.size, lambda s, x: p(s) * indicator(x, draw(s, i)) * loss(x)
         )
         proof.have(S.sum(lambda s: p(s) * loss(draw(s, i))) == true, by_sample, by_outcome, exchanged, only=True)
-    proof.know(proof.sum(), proof.law("sums_commute", 1, S.size, 1, n.size, lambda s, i: p(s) * loss(draw(s, i))))
+        proof.say("Grouping the samples by the outcome of this draw")
+    over_the_draws = proof.sum()
+    proof.say("Summing over the draws")
+    exchanged = proof.law("sums_commute", 1, S.size, 1, n.size, lambda s, i: p(s) * loss(draw(s, i)))
+    proof.say("Exchanging the sums")
+    proof.know(over_the_draws, exchanged)
 
 
 @claim("hedging:27", expect="certified", generator=each(["kl", "pearson", "hellinger"]))
@@ -263,12 +272,15 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
         finite, cells = proof.parts(proof.last)
         with proof.given(finite):
             no_worse = channel.is_no_worse(proof, f, loss, beta, blind.W)
+            proof.say("The learner W′ that draws from m and ignores its sample is a rival")
     steps = (
         no_worse,
         proof.sum(cells),
         proof.cite(average_hedge_with_zero_masses),
         proof.have([beta > 0, channel.is_finite(f)]),
     )
+    proof.say("It has no information", steps[1])
+    proof.say("By (13)", proof.parts(steps[2])[-1])
     proof.have(margin(channel, loss, channel.hedge(f, beta), population_loss(channel, loss)) <= 0, *steps, only=True)
 
 

@@ -23,13 +23,16 @@ from verify.lemmas.any_generator import (
     PEARSON,
     STEEP_AT_BOTH_ENDS,
     Convex,
+    Formula,
     Generators,
     Vector,
     bracketed,
     either,
+    said_as,
 )
 
-Matrix = Callable[[Term, Term], Operand]
+Matrix = Callable[[Term, Term], Term]
+Entries = Callable[[Term, Term], Operand]
 
 
 class _SmallSets(Sets):
@@ -88,7 +91,7 @@ def indicator(index: Term, chosen: Operand) -> Term:
     return either(index == chosen, 1, 0)
 
 
-def pick(proof: Proof, over: Indices, chosen: Term, values: Vector) -> Theorem:
+def pick(proof: Proof, over: Indices, chosen: Term, values: Formula) -> Theorem:
     """Σ [k = chosen]·x(k) = x(chosen)."""
 
     def entry(index: Term) -> Term:
@@ -133,11 +136,11 @@ class Joint:
         """Eₛ."""
         return self.S.sum(lambda s: self.p(s) * values(s))
 
-    def mean(self, values: Matrix) -> Term:
+    def mean(self, values: Entries) -> Term:
         """⟨·⟩, under the joint law p·W."""
         return self.total(lambda s, a: self.p(s) * self.W(s, a) * values(s, a))
 
-    def product_mean(self, values: Matrix) -> Term:
+    def product_mean(self, values: Entries) -> Term:
         """E⊗, under the product law p·m."""
         return self.total(lambda s, a: self.p(s) * self.m(a) * values(s, a))
 
@@ -153,8 +156,7 @@ class Joint:
         return (self.W(s, a) > 0) | (self.p(s) == 0) | (self.m(a) == 0) | f.finite_at_zero
 
     def is_finite(self, f: Convex) -> Statement:
-        """I < ∞."""
-        return self.information(replace(f, extended=True)) < "inf"
+        return said_as(f"I{self.mark} is finite", self.everywhere(lambda s, a: self.cell_is_finite(f, s, a)))
 
     def information(self, f: Convex) -> Term:
         """I = E⊗ f(r), equation (5). It is infinite if a cell of positive weight needs an infinite f(0)."""
@@ -193,17 +195,18 @@ class Joint:
         return called(f"F{self.mark}", self.loss(loss) + self.information(f.real) / beta)
 
     def is_channel(self) -> Statement:
-        return self.S.all(lambda s: [self.A.all(lambda a: self.W(s, a) >= 0), self.A.sum(lambda a: self.W(s, a)) == 1])
+        rows = self.S.all(lambda s: [self.A.all(lambda a: self.W(s, a) >= 0), self.A.sum(lambda a: self.W(s, a)) == 1])
+        return said_as(f"W{self.mark} is a channel", rows)
 
     def is_optimal(self, f: Convex, loss: Matrix, beta: Operand) -> list[Statement]:
         """I is finite, and no channel of finite information has less free energy."""
 
         def is_no_better(rows: Matrix) -> Statement:
-            rival = self.rival(rows)
+            rival = self.rival(lambda s, a: called("W′", rows(s, a), s, a))
             least = self.free_energy(f, loss, beta) <= rival.free_energy(f, loss, beta)
             return implies([rival.is_channel(), rival.is_finite(f)], least)
 
-        return [self.is_finite(f), for_all(is_no_better, arity=2)]
+        return [self.is_finite(f), said_as("W is optimal", for_all(is_no_better, arity=2))]
 
     def is_no_worse(self, proof: Proof, f: Convex, loss: Matrix, beta: Operand, rows: Matrix) -> Theorem:
         """Use the hypothesis that it is optimal, at a rival."""
@@ -232,7 +235,7 @@ class Joint:
             proof.have(comparison(s, a), *by, cases=self.zeros(s, a)[:2])
         return proof.sum()
 
-    def change_of_law(self, proof: Proof, values: Matrix) -> Theorem:
+    def change_of_law(self, proof: Proof, values: Entries) -> Theorem:
         """⟨x⟩ = E⊗ r·x."""
         p, W, m, r = self.p, self.W, self.m, self.r
         return self.sum_cells(proof, lambda s, a: p(s) * W(s, a) * values(s, a) == p(s) * m(a) * r(s, a) * values(s, a))

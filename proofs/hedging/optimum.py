@@ -6,7 +6,6 @@ from fractions import Fraction
 from hypothesis import strategies as st
 from verify.proofs.hedging.inputs import GENERATORS, KINKED, weights
 from verify.proofs.hedging.problems import (
-    BY_SOLVER,
     PROBLEMS,
     RATES,
     Decision,
@@ -46,7 +45,7 @@ REFERENCES = sampled(
 @claim(
     *(f"hedging:{equation}" for equation in (1, 2, 3, 17, 20, 22)),
     origin="reconstructed",
-    only_tested=BY_SOLVER,
+    only_tested="it is about the solver, which takes numbers and not symbols; each answer has a certificate of its own",
     examples=8,
     generator=GENERATORS,
     problem=PROBLEMS,
@@ -56,7 +55,7 @@ REFERENCES = sampled(
 def optimum_has_the_least_free_energy(
     generator: Generator, problem: Decision, beta: Fraction, rival: list[list[Fraction]]
 ) -> Iterator[Statement]:
-    """F is L + I/β at the optimal channel, with I taken against its own marginal, and no channel has less."""
+    """The solver's F is L + I/β at its channel, with I taken against its own marginal, and no channel has less."""
     best, other = optimal_channel(problem, generator, beta), Channel(problem.prior, rival)
     least = free_energy(problem, generator, beta)
     yield least == best.joint_mean(problem.loss) + best.information(generator) / beta
@@ -67,7 +66,7 @@ def optimum_has_the_least_free_energy(
     "hedging:11",
     "hedging:25",
     origin="reconstructed",
-    only_tested=BY_SOLVER,
+    only_tested="choosing the slopes of all cells at once needs a separating hyperplane, which the kernel lacks",
     examples=20,
     generator=KINKED,
     problem=PROBLEMS,
@@ -77,6 +76,7 @@ def effective_loss_is_level_at_kinks(generator: Generator, problem: Decision, be
     """At a kink f′ is an interval. Some choice in it makes ℓ + C* equal to λ(s) wherever W > 0.
 
     For each used action, one G must put every β(λ − ℓ) − G in the interval of f′(r), and be Eₛ ψ(r) for that choice.
+    It is tried on the solver's optima. The converse is proved for any generator, in level_effective_loss_is_enough.
     """
     channel, levels = optimal_channel(problem, generator, beta), optimum(problem, generator, beta).multipliers
     for ratios, losses in zip(zip(*channel.ratios, strict=True), zip(*problem.loss, strict=True), strict=True):

@@ -11,7 +11,6 @@ from verify import Channel, Generator, Problem, Term, named, number, sampled, so
 # The claims are judged to 50 digits, and a hedge loses a few to cancellation.
 DIGITS = 60
 FIFTY_DIGITS = Fraction(1, 10**50)
-BY_SOLVER = "it runs the solver, which takes numbers and not symbols"
 
 
 class Decision(NamedTuple):

@@ -28,6 +28,7 @@ from verify import (
     Statement,
     Term,
     claim,
+    each,
     functions,
     generator,
     indices,
@@ -111,6 +112,7 @@ def _(proof: Proof, n: Term, t: Function, L: Function, cost: Function) -> None:
     with proof.fix(steps) as k:
         growth, width = least(k) - least(k - 1), t(k) - t(k - 1)
         bounds = proof.have([width * L(k) <= growth, growth <= width * L(k - 1)])
+        proof.say("Each channel is no worse than its neighbour at its own scale, so")
         proof.both(
             *proof.parts(bounds),
             proof.have(L(k) <= L(k - 1), proof.have(width * (L(k - 1) - L(k)) >= 0), proof.have(width > 0), only=True),
@@ -123,6 +125,7 @@ def _(proof: Proof, n: Term, t: Function, L: Function, cost: Function) -> None:
     with proof.induction(telescopes) as (j, hypothesis):
         proof.have(telescopes(j + 1), hypothesis)
     whole = proof.use(proof.last, n)
+    proof.say("These growths telescope")
     proof.know(whole, proof.sum(right), proof.sum(left), falls)
 
 
@@ -161,13 +164,13 @@ def slope_of_the_certificate_gives_loss_and_beta(generator: Generator) -> Iterat
     yield abs(-change / gap / named("d ln β", log((1 + STEP) / (1 - STEP))) - 1) < FIFTY_DIGITS
 
 
-@claim("hedging:23", "hedging:A.3", "hedging:finding-f", expect="certified")
-def integral_holds_across_a_jump() -> Iterator[Statement]:
+@claim("hedging:23", "hedging:A.3", "hedging:finding-f", expect="certified", beta=each([Fraction(2)]))
+def integral_holds_across_a_jump(beta: Fraction) -> Iterator[Statement]:
     """For total variation on a fair bit at β = 2, L(t) falls from ½ to 0 at t = ½, and its integral ¼ is L_adv.
 
     L(t) never rises, so its values 1e-30 inside the ends of each half fix it between them.
     """
-    problem, beta = uniform_hamming(2), Fraction(2)
+    problem = uniform_hamming(2)
     halves = []
     for start, end in pairwise(Fraction(k, 2) for k in range(3)):
         first, last = (loss_at_scale(problem, TOTAL_VARIATION, beta, t) for t in (start + STEP, end - STEP))
@@ -230,4 +233,5 @@ def _(proof: Proof, L: Function, info: Function, beta: Term, dL: Term, dI: Term)
             proof.rewrite(differentiable, *[beta == moved(beta)] * (moved is not bracketed))
         proof.derivative(rival, beta)
         proof.law("fermat", beta, 2 * beta, rival)
+        proof.say("Moving β one way, by Fermat's rule")
     proof.derivative(lambda b: L(b) + info(b) / b, beta)

@@ -3,6 +3,7 @@
 import random
 from typing import Any
 
+from verify.proofs.hedging import near_misses
 from verify.proofs.hedging.divergences import KL
 from verify.proofs.hedging.notation import (
     CHANNEL,
@@ -31,6 +32,9 @@ def kl_reference_may_be_free(S: Indices, A: Indices, p: Function, W: Function, q
     return channel.information(KL) <= channel.mean_divergence(KL, q, "q")
 
 
+kl_reference_may_be_free.near_misses(near_misses.of_the_free_reference)
+
+
 @kl_reference_may_be_free.example
 def _(draw: random.Random) -> dict[str, Any]:
     return {"S": 2, "A": 2, "W": [["1/3", "2/3"], draw.choice([[1, 0], ["3/4", "1/4"]])]}
@@ -50,9 +54,10 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, q: Functio
                 split = excess == p(s) * (W(s, a) * gain + q(a) - m(a))
                 unreached = implies(q(a) == 0, p(s) * W(s, a) == 0)
                 proof.have([split, unreached], cases=[*channel.zeros(s, a), q(a) == 0])
-            split, unreached = proof.parts(proof.last)
+                proof.say("A cell costs this much more against q than against m", proof.parts(proof.last)[0])
+            splits, none_reached = proof.parts(proof.last)
             with proof.suppose(q(a) == 0):
-                proof.sum_each(S, lambda s: p(s) * W(s, a) == 0, unreached)
+                proof.sum_each(S, lambda s: p(s) * W(s, a) == 0, none_reached)
             gibbs = proof.have(
                 m(a) * gain + q(a) - m(a) >= 0,
                 proof.last,
@@ -60,12 +65,14 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, q: Functio
                 only=True,
                 cases=[q(a) == 0, m(a) == 0],
             )
+            proof.say("Over the stimuli that adds up to a term of KL(m‖q), and")
             column = S.sum(lambda s: p(s) * m(a) * KL(channel.r(s, a))) <= S.sum(
                 lambda s: p(s) * g.perspective(W(s, a), q(a))
             )
-            proof.have(column, proof.sum(split), gibbs, proof.have(S.sum(p) == 1), only=True)
+            proof.have(column, proof.sum(splits), gibbs, proof.have(S.sum(p) == 1), only=True)
         columns, exchanged = proof.sum(), channel.by_stimulus(proof, lambda s, a: p(s) * g.perspective(W(s, a), q(a)))
         proof.have(channel.information(g) <= channel.mean_divergence(g, q, "q"), columns, exchanged, only=True)
+        proof.say("Summing over the actions")
 
 
 def _normaliser(channel: Joint, loss: Matrix, beta: Term, s: Term) -> Term:
@@ -93,6 +100,9 @@ def kl_optimum_tilts_its_marginal(
     channel = Joint(S, A, p, W)
     tilted = _tilted(channel, loss, beta)
     return S.all(lambda s: implies(p(s) > 0, A.all(lambda a: W(s, a) == tilted.W(s, a))))
+
+
+kl_optimum_tilts_its_marginal.near_misses(near_misses.of_the_tilt)
 
 
 @kl_optimum_tilts_its_marginal.example
@@ -135,7 +145,9 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
         proof.have(tilted.row_is_finite(KL, m, s), proof.last, only=True)
     with proof.given(*law, is_channel, proof.last):
         no_better = channel.is_no_worse(proof, KL, loss, beta, V)
+        proof.say("The tilt W′ is a channel, so")
         helped = cite_finite(proof, kl_reference_may_be_free, W=V, q=m)
+        proof.say("Its own marginal serves W′ at least as well as m")
 
     def distance(s: Term, a: Term) -> Term:
         return p(s) * g.perspective(W(s, a), V(s, a))
@@ -149,8 +161,8 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
         Z = _normaliser(channel, loss, beta, s)
         with proof.fix(A, name="a") as a:
             signs = channel.below_the_marginal(proof, s, a), proof.have([p(s) >= 0, W(s, a) >= 0, Z > 0], normalisers)
-            split = distance(s, a) == difference(s, a) + p(s) * (W(s, a) - V(s, a)) * log(Z)
-            split = proof.have(split, *signs, only=True, cases=channel.zeros(s, a))
+            identity = distance(s, a) == difference(s, a) + p(s) * (W(s, a) - V(s, a)) * log(Z)
+            split = proof.have(identity, *signs, only=True, cases=channel.zeros(s, a))
             with proof.given(*signs):
                 matched = implies(p(s) > 0, KL.is_finite(W(s, a), V(s, a)))
                 proof.know(proof.have([V(s, a) >= 0, matched], *signs, only=True, cases=channel.zeros(s, a)))
@@ -158,8 +170,8 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
         split, gibbs = proof.parts(proof.last)
         rows = proof.have([A.sum(lambda a: W(s, a)) == 1, A.sum(lambda a: V(s, a)) == 1], is_channel)
         cancelled = proof.scale(proof.have(A.sum(lambda a: W(s, a) - V(s, a)) == 0, rows, only=True), p(s) * log(Z))
-        row = A.sum(lambda a: distance(s, a)) == A.sum(lambda a: difference(s, a))
-        proof.both(proof.have(row, proof.sum(split), cancelled, only=True), gibbs)
+        same = A.sum(lambda a: distance(s, a)) == A.sum(lambda a: difference(s, a))
+        proof.both(proof.have(same, proof.sum(split), cancelled, only=True), gibbs)
     rows, gibbs = proof.parts(proof.last)
     exchanges = (
         channel.by_stimulus(proof, difference),
@@ -169,6 +181,7 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
     none = proof.have(
         whole <= 0, proof.sum(rows), *exchanges, helped, proof.scale(no_better, beta), positive, only=True
     )
+    proof.say("With the reference m, W costs Eₛ KL(W‖W′) more than W′, so")
     *_, nonnegative, equality = proof.parts(gibbs)
     with proof.fix(S, name="s") as s, proof.given(nonnegative):
         proof.law("sum_is_nonnegative", 1, A.size, lambda a: distance(s, a))
@@ -180,4 +193,5 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
             cell = proof.law("sum_exceeds_a_term", 1, A.size, lambda b: distance(s, b), a)
         with proof.given(proof.have(distance(s, a) <= 0, none, row, cell, only=True)):
             proof.use(equality, s, a)
+            proof.say("No term of that sum is negative, and one is zero only at equal masses")
     proof.know(proof.last, normalisers)

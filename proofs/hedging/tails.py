@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from verify.proofs.hedging import near_misses
 from verify.proofs.hedging.divergences import cells_are_perspectives
 from verify.proofs.hedging.duality import penalty, penalty_is_finite
 from verify.proofs.hedging.forms import FORMS
@@ -32,6 +33,7 @@ from verify import (
     minimum,
     named,
     number,
+    sqrt,
     vectors,
 )
 from verify.claims.writing import Proof
@@ -49,6 +51,7 @@ from verify.lemmas.convexity import (
     pooling,
     pooling_shares,
 )
+from verify.prover.core import logic
 
 WITH_CLOSED_TAIL = each(it for it in GENERATORS.values if FORMS[it.name].upper_tail)
 PROBABILITIES = each(map(Fraction, ["1e-300", "1/1000", "1/3", "1/2", "99/100"]))
@@ -85,6 +88,9 @@ def tail_transfer(
     channel = Joint(S, A, p, W)
     P, _ = _probabilities(channel, event)
     return (bound >= P) | (f.binary(P, bound) <= channel.information(f))
+
+
+tail_transfer.near_misses(near_misses.of_the_tail_transfer)
 
 
 def _pooled(proof: Proof, f: Convex, channel: Joint, share: Matrix, P: Term, q: Term) -> Theorem:
@@ -128,7 +134,10 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
             inside = _pooled(proof, f, channel, event, P, q)
             outside = _pooled(proof, f, channel, lambda s, a: 1 - event(s, a), 1 - P, 1 - q)
         parts = proof.parts(inside)[-1], proof.parts(outside)[-1]
+        proof.say("Pooling the cells inside the event", parts[0])
+        proof.say("Pooling those outside it", parts[1])
         processed = proof.have(g.binary(P, q) <= channel.information(g), *parts, proof.sum(cells), only=True)
+        proof.say("Adding the two")
         at_most_one = proof.sum_each((A, S), lambda a, s: p(s) * W(s, a) * event(s, a) <= p(s) * W(s, a))
         with proof.given(
             proof.have(P <= 1, at_most_one, whole[0], only=True),
@@ -139,6 +148,7 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
             *still_finite, falls = proof.parts(
                 cite_finite(proof, binary_divergence_falls_towards_its_first_argument, q=q, P=P)
             )
+        proof.say("Moving q towards P only lowers the divergence", falls)
         proof.both(*still_finite, proof.have(g.binary(P, bound) <= channel.information(g), falls, processed, only=True))
     proof.have(
         (bound >= P) | (f.binary(P, bound) <= channel.information(f)), proof.last, only=True, cases=[bound >= P, finite]
@@ -173,6 +183,25 @@ def tail_transfer_without_its_side_condition(generator: Generator, p: Term, q: T
 def closed_tails_invert_the_binary_divergence(generator: Generator, q: Term, p: Term) -> Statement:
     """Each tabulated upper branch returns the P > q that it is given the divergence of."""
     return tabulated_tail(generator, q, generator.binary(p, q)) == p
+
+
+@closed_tails_invert_the_binary_divergence.proof
+def _(proof: Proof, generator: Generator, q: Term, p: Term) -> None:
+    """Only Hellinger's needs help. With √p = sin α and √q = sin γ, 1 − I/2 is cos(α − γ)."""
+    if generator.name != "hellinger":
+        return
+    proof.by_name()
+    info, sine = bracketed(generator.binary(p, q)), sqrt(p) * sqrt(1 - q) - sqrt(q) * sqrt(1 - p)
+    root, radicand = sine * sqrt(1 - q), (info - info**2 / 4) * (1 - q)
+    positive = proof.scale(proof.have(sine >= 0), sqrt(1 - q))
+    square = proof.have(radicand == root**2)
+    with proof.fix(name="u") as u, proof.fix(name="v") as v, proof.suppose(v >= 0, u == v**2):
+        proof.have([u >= 0, sqrt(u) == v])
+    with proof.given(positive, square):
+        nonnegative, is_the_root = proof.parts(proof.use(proof.last, radicand, root))
+    proof.say("The root in the branch is √(1 − q) times the sine of the angle between the coins", is_the_root)
+    plain = proof.have(((1 - info / 2) * sqrt(q) + bracketed(root)) ** 2 == p)
+    proof.note(nonnegative, proof.rewrite(plain, logic.symmetric(is_the_root)))
 
 
 @claim(
@@ -260,6 +289,9 @@ def product_law_step(
     return [implies(finite, markov), implies(~finite, probability == 0)]
 
 
+product_law_step.near_misses(near_misses.of_the_product_law_step)
+
+
 @product_law_step.proof
 def _(proof: Proof, f: Conjugated, S: Indices, A: Indices, p: Function, W: Function, y: Function, level: Term) -> None:
     """Markov's inequality for f* + f(0), which is never negative and never falls."""
@@ -272,15 +304,19 @@ def _(proof: Proof, f: Conjugated, S: Indices, A: Indices, p: Function, W: Funct
         with proof.suppose(p(s) > 0, channel.m(a) > 0):
             proof.know(proof.have(f.conjugate_is_finite(y(s, a))))
             nonnegative = proof.scale(proof.use(f.fenchel_young, y(s, a), 0), weight)
+            proof.say("By Fenchel–Young at r = 0")
             with proof.suppose(y(s, a) >= level):
                 finite_too, rises = proof.parts(proof.cite(conjugate_never_falls, u=level, y=y(s, a)))
+                proof.say("f* never falls", rises)
                 proof.both(finite_too, proof.scale(rises, weight))
             proof.have(cell, proof.last, nonnegative, cases=[y(s, a) >= level])
         proof.have(cell, proof.last, cases=channel.zeros(s, a)[:2])
     weights, unreached = proof.parts(proof.last)
     with proof.suppose(~finite):
         proof.sum_each((A, S), lambda a, s: p(s) * channel.m(a) * either(y(s, a) >= level, 1, 0) == 0, unreached)
-    proof.know(proof.last, proof.sum(weights), proof.have(channel.product_mean(lambda s, a: 1) == 1))
+    never, markov_sum = proof.last, proof.sum(weights)
+    proof.say("Summing gives Markov's inequality for f* + f(0)")
+    proof.know(never, markov_sum, proof.have(channel.product_mean(lambda s, a: 1) == 1))
 
 
 @claim("hedging:A.5", origin="reconstructed", expect="proved", Phi=NONNEGATIVE, level=POSITIVE, examples=60)

@@ -1,11 +1,8 @@
 """Each hypothesis of the main theorems is shown to be needed by a counterexample, or else a note accounts for it."""
 
 import pytest
+from claims.theorems import check_each_hypothesis
 
-from verify.claims.clauses import clauses
-from verify.claims.collecting import select
-from verify.claims.mutants import mutants_of
-from verify.claims.mutation import near_miss
 from verify.claims.settings import Settings
 
 # A clause is known by its relation and its symbols, sets apart. Each maps to words of the note on it.
@@ -30,16 +27,6 @@ ACCOUNTED_FOR = {
 }
 
 
-def key_of(hypothesis):
-    ((_, clause),) = clauses(hypothesis)
-    return " ".join([clause.op, *sorted({name for name, _ in hypothesis.free} - SETS)])
-
-
 @pytest.mark.parametrize("name", ACCOUNTED_FOR)
 def test_without_a_hypothesis_it_is_refuted_or_a_note_says_why(name):
-    (claim,) = (address.load() for address in select([name]))
-    accounted_for, drops = ACCOUNTED_FOR[name], [mutant for mutant in mutants_of(claim) if mutant.dropped]
-    assert drops and {key_of(mutant.dropped) for mutant in drops} >= set(accounted_for)
-    assert [words for words in accounted_for.values() if words not in " ".join(claim.notes)] == []
-    needed = [mutant for mutant in drops if key_of(mutant.dropped) not in accounted_for]
-    assert [mutant.change for mutant in needed if not near_miss(mutant, Settings())] == []
+    check_each_hypothesis(name, ACCOUNTED_FOR[name], SETS, Settings())

@@ -4,49 +4,17 @@ import random
 from fractions import Fraction
 
 import pytest
+from claims.theorems import Instance, value_of
 from scipy.optimize import brentq
 from verify.proofs.asf import bridge, famine, log_concavity, master, repairs, rounding, sharp
 from verify.proofs.asf.chain import drawn_chain, shares
 from verify.proofs.asf.notation import counted
 
 from verify import asf, enclose, generator
-from verify.claims.formal import on_symbols, symbol_values
-from verify.claims.writing import in_reals
-from verify.kernel.evaluation import Evaluator
-from verify.kernel.syntax import subtrees
-from verify.notation.definitions import label_of
-from verify.prover import strategy
-from verify.prover.budget import DEFAULT_EFFORT
-from verify.prover.core.search import Search
-from verify.prover.witnesses.trial import Trial
 
 STEP = Fraction(1, 3)
 REGULAR = [(4, 2, 2), (4, 3, 3), (5, 1, 1)]  # n, K and M
 GAPPED = asf.Satisfactions(3, 6, levels=[0, 1, 4, 5])
-
-
-class Instance:
-    def __init__(self, theorem, **point):
-        self.statement = on_symbols(theorem, {}).statement.at(symbol_values(theorem, point))
-
-    @property
-    def meets_the_hypotheses(self):
-        trial = Trial(self.statement, Search(strategy.METHODS, limit=DEFAULT_EFFORT))
-        return trial.confirmed(self.statement.assumption()) is not None
-
-    @property
-    def sides(self):
-        assert self.meets_the_hypotheses
-        return [value_of(side) for side in self.statement.goal.args]
-
-    def __getitem__(self, label):
-        named = (it for it in subtrees(self.statement.goal, *self.statement.hypotheses) if it.op == "named")
-        return value_of(next(it for it in named if label_of(it)[0] == label))
-
-
-def value_of(term):
-    found = Evaluator({}).value(in_reals(term))
-    return float(getattr(found, "low", found))
 
 
 def close_to(value):

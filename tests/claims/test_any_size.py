@@ -1,7 +1,7 @@
 """Proofs over means of any size accept what holds at every size, and nothing that holds only at small ones."""
 
 import pytest
-from verify.proofs.hedging.inputs import MATRICES, POSITIVE_CHANNELS
+from claims.cellwise import MATRICES, POSITIVE_CHANNELS
 
 from verify import check, claim, generator, number, total
 from verify.claims.evenness import treats_cells_alike

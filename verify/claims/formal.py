@@ -32,6 +32,8 @@ from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.search import Lemma, Search
 
+_written_proofs: WeakKeyDictionary[Claim, dict[object, Theorem]] = WeakKeyDictionary()
+
 
 @dataclass(frozen=True)
 class Formal:
@@ -63,12 +65,17 @@ class Formal:
         return statement if self.claim.fault is None else self.claim.fault(statement)
 
     def prepared(self, context: Context) -> Context:
-        """The context of the hypotheses, with the steps of the written proof."""
+        """The context of the hypotheses, with what the written proof shows. That is run once in each process."""
         if (written := self.claim.attached.get("proof")) is None:
             return context
-        proof = Proof(context, _cited)
-        call_by_name(partial(written, proof), self.point)
-        return proof.concluded(holds(self.statement.goal))
+        shown, key = _written_proofs.setdefault(self.claim, {}), (written, self.statement.claim())
+        if key not in shown:
+            # A search of its own, so that the proof is the same whether it is first checked or first cited.
+            search = Search(strategy.METHODS, context.search.lemmas, deadline=context.search.deadline)
+            proof = Proof(Context(search).assuming(self.statement.assumption()), _cited)
+            call_by_name(partial(written, proof), self.point)
+            shown[key] = proof.concluded(holds(self.statement.goal))
+        return context.noting(shown[key])
 
     def examples(self, seed: int) -> Iterator[dict[str, Node]]:
         """Exact values for the symbols, without end: the author's, with the others drawn from their domains."""

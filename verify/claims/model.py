@@ -4,7 +4,7 @@ import inspect
 import itertools
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 from verify.claims.domains import Domain, Each, Interval
@@ -147,6 +147,11 @@ def claim(
         )
 
     return decorate
+
+
+def as_a_tree(stated: Claim) -> Claim:
+    """For a claim that holds what only a tree can, such as "for all", and whose variables alone do not show it."""
+    return replace(stated, beyond_terms=True)
 
 
 def flattened(nested: object) -> Iterator[object]:

@@ -14,6 +14,7 @@ from verify.exact.trees import tree
 from verify.kernel.syntax import Node, mapped, var
 from verify.notation import latex, text
 from verify.notation.definitions import is_genuine, label_of, named
+from verify.notation.definitions.registry import strict_in
 from verify.notation.labels import labels_in
 from verify.notation.pieces import symbol_latex
 from verify.notation.prose import Formula
@@ -139,7 +140,10 @@ def _meaning(label: Node) -> Node:
 
 
 def _definition(label: Node) -> Formula:
-    sides = label, label.args[0]
+    expansion = label.args[0]
+    if expansion.op == "provided" and expansion is strict_in(expansion.args[0], *label.args[1:]):
+        expansion = expansion.args[0]  # that its arguments are defined goes without saying
+    sides = label, expansion
     plain, typeset = (" = ", " = ") if label.sort == "t" else (" means ", r" \iff ")
     return Formula(
         plain.join(text(side, terse=True, limit=_LONGEST_STATEMENT) for side in sides), typeset.join(map(latex, sides))

@@ -219,12 +219,11 @@ class Proof:
         rule = Theorem("derivative", _value(function, 1), _value(at, 0))
         return wrapped(self.know(self.use(rule)).conclusion.args[1].args[0])
 
-    def concluded(self, goal: Node) -> Context:
-        """All that is known, once the goal has been shown from the steps."""
+    def concluded(self, goal: Node) -> Theorem:
+        """The goal, shown from the steps."""
         last = [*filter(None, [self._last])]
         at_hand = self.context.noting(*conjuncts(last))
-        shown = assembled(at_hand, goal) or self._shown(self.context.given(*last), goal, "after the last step")
-        return self.context.noting(shown)
+        return assembled(at_hand, goal) or self._shown(self.context.given(*last), goal, "after the last step")
 
     @contextmanager
     def given(self, *theorems: Theorem) -> Iterator[None]:

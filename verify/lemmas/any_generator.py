@@ -8,24 +8,19 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from verify.claims.model import Claim
 from verify.claims.symbols import Symbolic
 from verify.claims.writing import in_reals
-from verify.exact.binders import Function, Indices, built, for_all, function_tree, implies
+from verify.exact.binders import Function, Indices, built, conjunction, for_all, function_tree, implies
 from verify.exact.functions import cases, named, number, variable
-from verify.exact.terms import Operand, Statement, Term, as_term
+from verify.exact.terms import Compound, Operand, Statement, Term, as_term
 from verify.exact.trees import tree
 from verify.generators.model import Generator
 from verify.generators.reading import generator
 from verify.kernel.syntax import Node, applied, lt, make, var
-from verify.notation import text
+from verify.notation import definitions, text
 
-Vector = Callable[[Term], Operand]
-
-
-def on_symbols(stated: Claim) -> Claim:
-    """For a claim that says "for all" or holds a sum, and whose variables alone do not show it."""
-    return replace(stated, beyond_terms=True)
+Vector = Callable[[Term], Term]
+Formula = Callable[[Term], Operand]
 
 
 def either(condition: Statement, then: Operand, otherwise: Operand) -> Term:
@@ -42,7 +37,12 @@ def in_the_reals(value: Operand) -> Term:
     return built(in_reals, value)
 
 
-def derivative_at(function: Vector, at: Operand) -> Term:
+def said_as(words: str, statement: Statement | list[Statement]) -> Statement:
+    """The same statement, printed as these words. They are explained below a claim, as every label is."""
+    return Compound(partial(definitions.named, words, latex=rf"\text{{{words}}}"), (conjunction(statement),))
+
+
+def derivative_at(function: Formula, at: Operand) -> Term:
     return built(partial(make, "derivative", function_tree(function, 1)), at)
 
 
@@ -54,8 +54,8 @@ class Convex:
     a proof.
     """
 
-    formula: Callable[[Term], Operand]
-    subgradient: Callable[[Term], Operand]
+    formula: Formula
+    subgradient: Formula
     zero_flag: Term  # 1 if f(0) is finite
     limit: Term
     limit_flag: Term  # 1 if f′(∞) is finite
@@ -125,7 +125,9 @@ class Convex:
     @property
     def differentiable(self) -> Statement:
         """That f′ is the derivative of f at every r > 0."""
-        return for_all(lambda r: implies(r > 0, derivative_at(self, r) == self.slope(r)))
+        return said_as(
+            "f is differentiable", for_all(lambda r: implies(r > 0, derivative_at(self, r) == self.slope(r)))
+        )
 
     @property
     def tangents(self) -> Statement:
@@ -133,7 +135,7 @@ class Convex:
         return self.conditions()[1]
 
 
-def _concrete(formula: Vector, slope: Vector, at_zero: Operand, slope_at_zero: Operand, limit: Operand) -> Convex:
+def _concrete(formula: Formula, slope: Formula, at_zero: Operand, slope_at_zero: Operand, limit: Operand) -> Convex:
     """A symbol has a value everywhere, so 0 stands in for one that does not count."""
     ends = [as_term(end) for end in (at_zero, slope_at_zero, limit)]
     at_zero, slope_at_zero, limit = (number(0) if end.infinite else end for end in ends)

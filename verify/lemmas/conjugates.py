@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from verify.claims.intervals import NONNEGATIVE, REALS
+from verify.claims.intervals import NONNEGATIVE, POSITIVE, REALS
 from verify.claims.model import claim
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, for_all, function_tree, implies
@@ -18,8 +18,8 @@ from verify.lemmas.any_generator import (
     PEARSON,
     TOTAL_VARIATION,
     Convex,
+    Formula,
     Generators,
-    Vector,
     bracketed,
     either,
 )
@@ -32,13 +32,13 @@ class Conjugated(Convex):
     It is the least bound on r·y − f(r), in that each c below it is beaten, at the ratio `beating(y, c)`.
     """
 
-    supremum: Vector
-    conjugate_flag: Vector
+    supremum: Formula
+    conjugate_flag: Formula
     beating: Callable[[Term, Term], Operand]
 
     def conjugate(self, y: Operand) -> Term:
         """f*(y), where it is finite."""
-        return named("f*", bracketed(self.supremum(bracketed(y))), y, latex="f^{*}")
+        return bracketed(self.supremum(bracketed(y)))
 
     def conjugate_is_finite(self, y: Operand) -> Statement:
         return named("[f* < ∞]", self.conjugate_flag(bracketed(y)), y, latex=r"[f^{*} < \infty]") == 1
@@ -52,10 +52,14 @@ class Conjugated(Convex):
         """r·y − f(r) ≤ f*(y), where both are finite."""
         return implies([self.conjugate_is_finite(y), r >= 0, self.finite_at(r)], r * y - self(r) <= self.conjugate(y))
 
+    def exceeds(self, y: Term, c: Term) -> Statement:
+        """c < f*(y), which may be infinite."""
+        return ~self.conjugate_is_finite(y) | (c < self.conjugate(y))
+
     def is_beaten(self, y: Term, c: Term) -> Statement:
         """If c < f*(y), then c < r·y − f(r) at some r."""
-        r, below = bracketed(self.beating(y, c)), ~self.conjugate_is_finite(y) | (c < self.conjugate(y))
-        return implies(below, [r >= 0, self.finite_at(r), c < r * y - self(r)])
+        r = bracketed(self.beating(y, c))
+        return implies(self.exceeds(y, c), [r >= 0, self.finite_at(r), c < r * y - self(r)])
 
     @property
     def fenchel_young(self) -> Statement:
@@ -71,7 +75,7 @@ class Conjugated(Convex):
         return [*super().conditions(), self.fenchel_young, self.is_least]
 
 
-def conjugated(f: Convex, supremum: Vector, flag: Vector, beating: Callable[[Term, Term], Operand]) -> Conjugated:
+def conjugated(f: Convex, supremum: Formula, flag: Formula, beating: Callable[[Term, Term], Operand]) -> Conjugated:
     return Conjugated(**vars(f), supremum=supremum, conjugate_flag=flag, beating=beating)
 
 
@@ -125,8 +129,7 @@ def _(draw: Any) -> dict[str, Any]:
 def _(proof: Proof, f: Conjugated, r: Term, y: Term) -> None:
     proof.by_name()
     value = r * y - f(r)
-    below = ~f.conjugate_is_finite(y) | (value < f.conjugate(y))
-    with proof.suppose(below):
+    with proof.suppose(f.exceeds(y, value)):
         proof.know(proof.use(f.is_least, y, value))
         proof.have(value < value, proof.use(proof.parts(proof.have(f.is_slope(y, r)))[-1], f.beating(y, value)))
     proof.know(proof.have([f.conjugate_is_finite(y), value >= f.conjugate(y)], proof.last))
@@ -150,7 +153,7 @@ def conjugate_never_falls(f: Conjugated, u: Term, y: Term) -> list[Statement]:
 def _(proof: Proof, f: Conjugated, u: Term, y: Term) -> None:
     proof.by_name()
     r = f.beating(u, f.conjugate(y))
-    with proof.suppose(~f.conjugate_is_finite(u) | (f.conjugate(y) < f.conjugate(u))):
+    with proof.suppose(f.exceeds(u, f.conjugate(y))):
         proof.know(proof.use(f.is_least, u, f.conjugate(y)))
         proof.know(proof.use(f.fenchel_young, y, r))
         proof.scale(proof.have(u <= y), r)
@@ -181,3 +184,30 @@ def _(proof: Proof, f: Convex, y: Term, c: Term) -> None:
     proof.use(proof.parts(proof.use(f.tangents, r))[0], 1)
     proof.scale(proof.have(f.slope(r) <= f.limit), r - 1)
     proof.have(r * y - f(r) >= y + abs(c - y) + 1)
+
+
+@claim(
+    expect="proved",
+    where=lambda f, x, y: f.slope(x) == y,
+    f=ANY_GENERATOR,
+    x=POSITIVE,
+    y=REALS,
+    r=NONNEGATIVE,
+    examples=4,
+)
+def tangent_bounds_the_conjugate(f: Convex, x: Term, y: Term, r: Term) -> Statement:
+    """If f has the slope y at x, then r·y − f(r) is largest at r = x."""
+    return implies(f.finite_at(r), r * y - f(r) <= x * y - f(x))
+
+
+@tangent_bounds_the_conjugate.example
+def _(draw: Any) -> dict[str, Any]:
+    x = draw.randint(1, 5)
+    return {"f": PEARSON, "x": x, "y": 2 * (x - 1)}
+
+
+@tangent_bounds_the_conjugate.proof
+def _(proof: Proof, f: Convex, x: Term, y: Term, r: Term) -> None:
+    at_x = proof.use(f.tangents, x)
+    with proof.suppose(r > 0):
+        proof.use(proof.parts(at_x)[0], r)

@@ -63,6 +63,7 @@ def _(proof: Proof, f: Convex, S: Indices, p: Function, q: Function) -> None:
                 proof.have(empty(i) == 0, proof.law("sum_exceeds_a_term", 1, S.size, empty, i))
             proof.know(proof.last)
             linear = proof.sum_each(S, lambda i: g.perspective(p(i), q(i)) == constant * other(i))
+            proof.say("Every cell is then on that edge, where φ is linear")
             with proof.suppose(~finite):
                 proof.sum_each(S, lambda i: other(i) == 0)
             proof.have(pooled, linear, proof.last, cases=[finite])
@@ -72,7 +73,9 @@ def _(proof: Proof, f: Convex, S: Indices, p: Function, q: Function) -> None:
         with proof.suppose(P > 0, Q > 0):
             with proof.fix(S) as i:
                 cite_finite(proof, perspective_lies_above_its_tangents, p=p(i), q=q(i), x=P / Q)
+                proof.say("By the tangent at the pooled ratio")
             proof.have(pooled, proof.sum())
+            proof.say("Summing", proof.parts(proof.last)[-1])
         inside = proof.last
         edges = on_an_edge(p, q, f(0), f.finite_at_zero), on_an_edge(q, p, f.limit, f.bounded)
         proof.have(pooled, inside, *edges, cases=[P > 0, Q > 0])
@@ -194,8 +197,10 @@ def _(proof: Proof, f: Convex, q: Term, bound: Term, P: Term) -> None:
             for mass, old, new in ((P, q, bound), (1 - P, 1 - q, 1 - bound)):
                 lowered = cite_finite(proof, mixing_the_masses, p=mass, q=old, share=share)
                 mixed.append(proof.rewrite(lowered, share * old + (1 - share) * mass == new))
+                proof.say("Mixing this outcome's masses", proof.parts(mixed[-1])[-1])
                 tangents.append(cite_finite(proof, perspective_lies_above_its_tangents, p=mass, q=old, x=1))
             nonnegative = proof.have(g.binary(P, q) >= 0, *tangents)
+            proof.say("By the tangent at 1")
             proof.have(falls, *mixed, proof.scale(nonnegative, 1 - share))
         apart = proof.last
         with proof.suppose(q >= P):

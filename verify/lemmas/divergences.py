@@ -1,7 +1,7 @@
 """Relative entropy on a set of any size, zero masses included. A divergence may be infinite."""
 
 from verify.claims.intervals import NONNEGATIVE, POSITIVE, REALS
-from verify.claims.model import claim
+from verify.claims.model import as_a_tree, claim
 from verify.claims.symbols import SETS
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, notation
@@ -39,6 +39,7 @@ def relative_entropy_exceeds_a_quadratic(r: Term) -> Statement:
     return r * log(r) - r + 1 >= 3 * (r - 1) ** 2 / (2 * r + 4)
 
 
+@as_a_tree
 @claim(expect="proved", p=NONNEGATIVE, q=NONNEGATIVE, v=REALS, examples=20)
 def pinsker_in_one_cell(p: Term, q: Term, v: Term) -> Statement:
     """p·log(p/q) − p + q ≥ 2v·|p − q| − 2v²·(p + 2q)/3 for every v, also where a mass is zero."""

@@ -3,19 +3,19 @@
 from fractions import Fraction
 
 from verify.claims.intervals import NONNEGATIVE, UNIT, interval
-from verify.claims.model import claim
+from verify.claims.model import as_a_tree, claim
 from verify.claims.writing import Proof
 from verify.exact.binders import implies
 from verify.exact.functions import log, number, sqrt
 from verify.exact.terms import Statement, Term
 from verify.generators.reading import generator
-from verify.lemmas.any_generator import convex, on_symbols
+from verify.lemmas.any_generator import convex
 
 ABOVE_MINUS_ONE = interval(-1, "inf", "()")
 KL = convex("kl")
 
 
-@on_symbols
+@as_a_tree
 @claim(
     expect="proved",
     where=lambda weight, w, v: implies(weight > 0, KL.is_finite(w, v)),

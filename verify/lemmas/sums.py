@@ -2,7 +2,7 @@
 
 from verify.claims.domains import distributions
 from verify.claims.intervals import NONNEGATIVE, POSITIVE, REALS
-from verify.claims.model import claim
+from verify.claims.model import as_a_tree, claim
 from verify.claims.symbols import SETS, vectors
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, built
@@ -25,6 +25,7 @@ def finite(term: Term) -> Term:
     return built(lambda node: value(node).real, term)
 
 
+@as_a_tree
 @claim(expect="proved", p=NONNEGATIVE, q=NONNEGATIVE, ratio=POSITIVE, examples=20)
 def relative_entropy_lies_above_its_tangents(p: Term, q: Term, ratio: Term) -> Statement:
     """p·log(p/q) ≥ p·log(ratio) + p − ratio·q, also where a mass is zero."""
@@ -34,8 +35,10 @@ def relative_entropy_lies_above_its_tangents(p: Term, q: Term, ratio: Term) -> S
 @relative_entropy_lies_above_its_tangents.proof
 def _(proof: Proof, p: Term, q: Term, ratio: Term) -> None:
     with proof.suppose(p > 0, q > 0):
-        proof.have(log(ratio * q / p) <= ratio * q / p - 1)
+        proof.scale(proof.have(log(ratio * q / p) <= ratio * q / p - 1), p)
+        proof.say("The logarithm lies below its tangent at 1")
         proof.have(p * log(p / q) >= p * log(ratio) + p - ratio * q)
+    proof.have(relative_entropy(p, q) >= p * log(ratio) + p - ratio * q, cases=[p == 0, q == 0])
 
 
 def above_tangent(proof: Proof, p: Term, q: Term, ratio: Operand) -> None:

@@ -50,6 +50,7 @@ _HIDDEN = {
     "law": Piece("Pr", r"\Pr"),
     "outcomes": Piece("#Ω", r"\#\Omega"),
     "slope": Piece("′", "'"),
+    "conjugate": Piece("*", "^{*}"),
     "limit": Piece("′(∞)", r"'(\infty)"),
 }
 _INDICES, _ENTRIES, _REALS, _FUNCTIONS = "kjlmi", "ijkl", "tuvw", "gφψ"

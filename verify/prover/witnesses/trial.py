@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from verify.kernel.evaluation import decided
 from verify.kernel.guards import Rejected
-from verify.kernel.meaning import reading
+from verify.kernel.meaning import reading, value
 from verify.kernel.syntax import ONE, Node
 from verify.kernel.theorem import Theorem
 from verify.kernel.verdict import Point, Statement, Verdict
@@ -55,6 +55,8 @@ class Trial:
         return self.refutation is not None
 
     def _examine(self, point: Point, instance: Statement) -> None:
+        if any(it.sort == "t" and self._truth(value(it).defined) is False for _, it in point):
+            return  # it is no point
         assumption, goal = instance.assumption(), reading(instance.goal)
         self.search.spend(5 + min(assumption.size + goal.true.size, 5000) / 3)
         if self._truth(assumption) is False:
