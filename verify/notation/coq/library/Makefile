@@ -11,7 +11,7 @@ check: assumptions.txt
 	@head -n 1 assumptions.txt | grep -q -x -e 'Axioms:' -e 'Closed under the global context'
 	@if sed -e 1d -e '/^ /d' -e 's/ :.*//' assumptions.txt | grep -v -x -F -f axioms.txt; then \
 	    echo 'The theorems rest on the assumptions above, which are not in axioms.txt.'; exit 1; fi
-	@echo 'Coq has confirmed every theorem in Theorems/, from no axioms but those in axioms.txt.'
+	@echo 'Coq has confirmed every exported theorem, from no axioms but those in axioms.txt.'
 
 assumptions.txt: Assumptions.v theorems.mk
 	@echo 'coqc $<'; $(COMPILE) $< > $@
