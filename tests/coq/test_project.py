@@ -8,7 +8,7 @@ from kernel.examples import exp_exceeds, on_trust, refuted
 
 from verify.errors import InputError
 from verify.kernel.laws import LAWS
-from verify.kernel.syntax import le, substituted, total, var
+from verify.kernel.syntax import eq, forall, function, implies, le, lt, make, substituted, total, var
 from verify.kernel.verdict import Statement
 from verify.notation.coq import check_folder, instances, project, write_project
 from verify.notation.coq.abbreviations import Abbreviations
@@ -16,6 +16,8 @@ from verify.notation.coq.statements import Statements, comment
 from verify.notation.definitions import named
 from verify.notation.reading import read_statement
 from verify.prover.settling import settle
+
+t = var("t")
 
 
 def contents(folder):
@@ -64,7 +66,8 @@ def test_a_name_under_a_sum_becomes_a_function_of_the_index():
 def test_a_theorem_file_repeats_what_the_scope_leaves_unchecked(cli, tmp_path):
     (claim,) = cli("check", "famine_of_favourable_satisfactions", "--coq", tmp_path, "--json").json["claims"]
     heading = " ".join(Path(claim["coq"]).read_text().split("*)")[0].split())
-    assert "The uniform law on the simplex" in heading
+    assert "simplex" in heading
+    assert claim["scope"].partition("; also tested")[0] in heading
     assert "Coq does not check either" in heading
 
 
@@ -72,6 +75,21 @@ def test_a_refutation_denies_the_statement_and_gives_the_witness():
     text = " ".join(project({"guess": [refuted()]}).files["Theorems/guess.v"].split())
     assert "Theorem theorem : ~ ( forall (x : R), 0 < x -> exp x <= 2)." in text
     assert "Theorem witness : let x := 1 in 0 < x /\\ True /\\ ~ (exp x <= 2)." in text
+
+
+@pytest.mark.parametrize(
+    ("curve", "slope"),
+    [((t - 1) ** 2, 2 * (t - 1)), (make("if", lt(0, t), 1 / t, 0), -1 / t**2)],
+    ids=["smooth", "piecewise"],
+)
+def test_an_example_is_restated_where_a_hypothesis_has_a_derivative(curve, slope):
+    has_slope = eq(make("derivative", function(t, var("f", t)), t), var("g", t))
+    statement = Statement((forall(t, implies(lt(0, t), has_slope)),), le(0, var("g", 1) ** 2))
+    verdict = settle(statement, points=[(("f", function(t, curve)), ("g", function(t, slope)))]).verdict
+    restated = instances.at_the_point(verdict)
+    assert restated.conclusion is substituted(statement.assumption(), instances.values_at(verdict))
+    assert restated.conclusion is not verdict.at_point.conclusion
+    assert not restated.hypotheses
 
 
 def test_a_proof_on_trust_is_left_out():

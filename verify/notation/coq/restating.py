@@ -5,6 +5,7 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator
 
+from verify.kernel.algebra import comparison
 from verify.kernel.connectives import all_of, always, any_of, chosen, when
 from verify.kernel.evaluation import decided, exact_value
 from verify.kernel.guards import Rejected, limited
@@ -139,12 +140,47 @@ class _Known:
                 facts[formula] = fact
                 if formula.op == "and":
                     pending += [Theorem("part", fact, index) for index in range(len(formula.args))]
-                elif equation := self._simplifier.step(formula):
+                elif equation := self._step(formula):
                     pending.append(Theorem("rewrite", _template(formula, equation), equation, fact))
         return _Known(self._simplifier, facts)
 
+    def _step(self, formula: Node) -> Theorem | None:
+        """An equation that simplifies a term of the formula, or works out a derivative in it."""
+        closed = (node for node in subtrees(formula) if not node.loose)
+        return self._simplifier.step(formula) or next(filter(None, map(self._worked_out, closed)), None)
+
+    def _worked_out(self, term: Node) -> Theorem | None:
+        """The kernel reads a slope as "this formula if the function is smooth there, and otherwise the slope"."""
+        if term.op == "slope" and (found := self._derivative(*term.args)):
+            return Theorem("part", found, 1)
+        if term.op == "if" and term.args[2].op == "slope" and (smooth := self.proof(term.args[0], 0)):
+            return Theorem("branch", term, smooth)
+        return None
+
+    def _derivative(self, curve: Node, at: Node) -> Theorem | None:
+        """That the function is differentiable there, and its slope, if it is plainly smooth."""
+        rule = Theorem("derivative", curve, at)
+        smooth = rule.conclusion.args[0]
+        if make("differentiable", curve, at) in subtrees(smooth):  # nothing is known of a function symbol
+            return None
+        shown = self.proof(smooth, 0)
+        return shown and Theorem("apply", rule, shown)
+
+    def _by_signs(self, goal: Node) -> Theorem | None:
+        """Such as x ≠ 0 from 0 < x."""
+        with contextlib.suppress(Rejected):
+            left, right, _ = comparison(goal)
+            facts = tuple(fact for formula, fact in self._facts.items() if formula.op in ("le", "lt"))
+            return Theorem("algebra", goal, right - left, facts, (), ())
+        return None
+
     def _assuming(self, formula: Node) -> "_Known":
-        return self.learning(Theorem("assume", formula))
+        """With the conclusion of each known implication that has this very premise."""
+        if formula in self._facts:
+            return self
+        premise = Theorem("assume", formula)
+        rules = [fact for rule, fact in self._facts.items() if rule.op == "implies" and rule.args[0] is formula]
+        return self.learning(premise).learning(*(Theorem("apply", rule, premise) for rule in rules))
 
     def proof(self, goal: Node, detours: int = _DETOURS) -> Theorem | None:
         if goal in self._facts:
@@ -156,7 +192,7 @@ class _Known:
 
     def _in_simplest_terms(self, goal: Node, detours: int) -> Theorem | None:
         rewrites = []
-        while equation := self._simplifier.step(goal):
+        while equation := self._step(goal):
             rewrites.append((template := _template(goal, equation), _reversed(equation)))
             goal = applied(template, equation.conclusion.args[1])
         found = self._facts.get(goal) or self._simplifier.evaluated(goal) or self._by_shape(goal, detours)
@@ -164,6 +200,11 @@ class _Known:
         return found and functools.reduce(lambda proof, it: Theorem("rewrite", *it, proof), reversed(rewrites), found)
 
     def _by_shape(self, goal: Node, detours: int) -> Theorem | None:
+        if goal.op == "differentiable":
+            found = self._derivative(*goal.args)
+            return found and Theorem("part", found, 0)
+        if found := self._by_signs(goal):
+            return found
         if goal.op == "implies":
             found = self._assuming(goal.args[0]).proof(goal.args[1], detours)
             return found and Theorem("discharge", goal.args[0], found)
