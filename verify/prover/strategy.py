@@ -16,13 +16,14 @@ from verify.prover.methods.analysis import (
     monotone,
     pade,
     pieces,
+    separating,
     substitution,
     univariate,
     unwrapping,
 )
 from verify.prover.methods.entropies import shannon
 from verify.prover.methods.integers import binomials, floors, induction, listing, telescoping
-from verify.prover.methods.polynomials import cones, constraints, quadratics, radicals
+from verify.prover.methods.polynomials import cones, constraints, means, quadratics, radicals
 from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
 from verify.prover.witnesses import integers, laws, lines, sampled, vectors
@@ -50,6 +51,8 @@ METHODS = (
     Method(binomials.by_binomial_term, 0.5),
     Method(induction.by_induction, 0.6, scalar=False),
     # Reductions that seldom lose anything.
+    Method(separating.by_tangent_lines, 0.6),
+    Method(comparing.by_lone_atom, 0.6),
     Method(unwrapping.by_dropping_slack, 0.8),
     Method(substitution.by_repeated_term, 0.8),
     Method(monotone.by_hard_bound),
@@ -64,9 +67,12 @@ METHODS = (
     Method(univariate.by_bernstein),
     Method(_unless_calculus, 0.3),
     Method(quadratics.by_completing_the_square, 0.3),
-    Method(cones.by_cones, 0.5),
-    Method(constraints.by_homogenising, 0.5),
-    Method(radicals.by_bounding_roots, 0.5),
+    Method(cones.by_few_cones),
+    Method(means.by_means),
+    Method(constraints.by_homogenising, 0.6),
+    Method(constraints.by_solving, 0.7),
+    Method(cones.by_cones, 0.7),
+    Method(radicals.by_bounding_roots, 0.7),
     # Real analysis.
     Method(products.by_tangents),
     Method(pade.by_tangents_as_written, 0.3),
@@ -86,6 +92,7 @@ METHODS = (
     Method(monotone.by_any_derivative),
     Method(comparing.by_comparing_atoms, 0.3),
     Method(pade.by_approximants),
+    Method(unwrapping.by_undoing_a_logarithm),
     Method(substitution.by_reciprocal),
     Method(substitution.by_any_root),
     Method(contraposition.by_contraposition, 0.7),

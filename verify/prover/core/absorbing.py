@@ -194,6 +194,10 @@ def _stripped(context: Context, polynomial: Polynomial, evidence: Evidence) -> t
         power = Evidence.of(nonzero) ** parts[0][1] * polynomial.factors[0]
         vanishes = logic.by_contradiction(nonzero.conclusion.args[0], context.conclude(FALSE, power + -evidence))
         return parts[0][0], Evidence.of(vanishes)
+    if len(parts) == 1 and parts[0][1] > 1 and parts[0][1] % 2 and evidence.strict:
+        base, power = parts[0]
+        signs.learn_factors_are_nonzero(context, polynomial, evidence)
+        return base, evidence * (1 / polynomial.factors[0]) / context.sign_of(base) ** (power - 1)
     for factor, power in parts if len(parts) > 1 else ():
         plain = context.sign_of(factor) ** power
         if _can_be_stripped(plain, evidence.signs) and len(polynomial.factors[1]) > 1:

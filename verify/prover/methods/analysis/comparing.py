@@ -8,7 +8,7 @@ from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, scanning
 from verify.prover.core.atoms import angles
 from verify.prover.core.context import Context
-from verify.prover.core.evidence import Evidence
+from verify.prover.core.evidence import NONNEGATIVE, Evidence, signing
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import rank
 from verify.prover.core.samples import Sample, is_leaf
@@ -18,6 +18,31 @@ from verify.prover.methods.analysis import order
 from verify.prover.methods.analysis.forms import is_root
 
 _MAX_ATOMS = 10
+
+
+def by_lone_atom(goal: Goal) -> Theorem | None:
+    """A function whose variables occur nowhere else gives way to its bound, if the goal is monotone in it."""
+    context, polynomial = goal.context, goal.polynomial
+    for atom in polynomial.atoms if goal.is_inequality and len(polynomial.atoms) > 1 else ():
+        if atom.op not in ("exp", "log") or polynomial.degree(atom) != 1 or not _is_lone(goal, atom):
+            continue
+        rest, weight = polynomial.coefficients(atom)
+        evidence = context.sign_of(weight)
+        if not evidence.direction or (bound := next(_bounds_on_side(context, atom, -evidence.direction), None)) is None:
+            continue
+        image = bound.conclusion.args[evidence.direction < 0]
+        spare = Evidence.of(bound) * evidence * evidence.direction
+        wanted = NONNEGATIVE if spare.strict else goal.signs
+        if found := goal.prove(signing(context.normal(rest.node + weight.node * image).node, wanted)):
+            return goal.by(Evidence.of(found) + spare)
+    return None
+
+
+def _is_lone(goal: Goal, atom: Node) -> bool:
+    if not atom.free or any(it.free & atom.free for it in goal.polynomial.atoms if it is not atom):
+        return False
+    facts = (it.theorem.conclusion.free for it in goal.context.facts)
+    return all(free <= atom.free or free.isdisjoint(atom.free) for free in facts)
 
 
 def by_comparing_atoms(goal: Goal) -> Theorem | None:
@@ -51,19 +76,23 @@ def _bounds(context: Context, atom: Node) -> Iterator[Theorem]:
         yield from angles.bounds(atom)
     if not atom.free or not (atom.op in ("exp", "log") or is_root(context, atom)):
         return
-    argument = context.normal(atom.args[0]).top
     for side in (-1, 1):
-        candidates = [ZERO if atom.op == "exp" else ONE]
-        if len(argument.atoms) == 1 and (bound := context.bound(argument.atoms[0], side)):
-            candidates.insert(0, context.normal(replaced(atom.args[0], argument.atoms[0], number(bound.value))).node)
-        for value in candidates:
-            image = Node(atom.op, (value, *atom.args[1:]))
-            if Sample({}).at(image).is_finite() and (
-                found := _compared(context, *((atom, image) if side > 0 else (image, atom)))
-            ):
-                yield found
-                yield from _rounded(found, image, side)
-                break
+        yield from _bounds_on_side(context, atom, side)
+
+
+def _bounds_on_side(context: Context, atom: Node, side: int) -> Iterator[Theorem]:
+    """The value of a rising function at a bound of its argument, and then a plain number beyond that."""
+    argument = context.normal(atom.args[0]).top
+    candidates = [ZERO if atom.op == "exp" else ONE]
+    if len(argument.atoms) == 1 and (bound := context.bound(argument.atoms[0], side)):
+        candidates.insert(0, context.normal(replaced(atom.args[0], argument.atoms[0], number(bound.value))).node)
+    for value in candidates:
+        image = Node(atom.op, (value, *atom.args[1:]))
+        pair = (atom, image) if side > 0 else (image, atom)
+        if Sample({}).at(image).is_finite() and (found := _compared(context, *pair)):
+            yield found
+            yield from _rounded(found, image, side)
+            return
 
 
 def _rounded(bound: Theorem, image: Node, side: int) -> Iterator[Theorem]:

@@ -29,7 +29,7 @@ _FUNCTIONS = ("exp", "log", "abs", "min", "max", "sin", "cos", "atan", "lambertw
 _RECIPROCAL = "r"
 
 
-def _for_the_term(u: Node, value: Node, theorem: Theorem, facts: Sequence[tuple[Node, Theorem]]) -> Theorem:
+def for_the_term(u: Node, value: Node, theorem: Theorem, facts: Sequence[tuple[Node, Theorem]]) -> Theorem:
     """From a theorem about u, the same about the value. A fact is an assumption on u, with its proof there."""
     used = [(formula, proof) for formula, proof in dict(facts).items() if formula in theorem.hypotheses]
     for formula, _ in reversed(used):
@@ -37,7 +37,7 @@ def _for_the_term(u: Node, value: Node, theorem: Theorem, facts: Sequence[tuple[
     return logic.apply(logic.instance(logic.generalize(u, theorem), value), *(proof for _, proof in used))
 
 
-def _plain_signs(context: Context, u: Node, value: Node, terms: Sequence[Node]) -> Iterator[tuple[Node, Theorem]]:
+def plain_signs(context: Context, u: Node, value: Node, terms: Sequence[Node]) -> Iterator[tuple[Node, Theorem]]:
     """What is plain about these terms in u, when u is the value."""
     for node in dict.fromkeys(terms):
         at_value = replaced(node, u, value)
@@ -66,12 +66,12 @@ def by_repeated_term(goal: Goal) -> Theorem | None:
             if it.op in ("log", "div") or (it.op == "pow" and _is_function(it))
         ]
         terms = [u, u - ONE, u + ONE, *(it for it in guarded if not it.loose and leaves(it) == [u])]
-        facts = list(_plain_signs(context, u, value, terms))
+        facts = list(plain_signs(context, u, value, terms))
         wider = context.assuming(*(it for it, _ in facts))
         factors = wider.cleared(logic.gap(formula))[0].factors[1]
         that_matter = leaves(*(factor.node for factor, _ in factors if u.free <= factor.free))
         if not set(that_matter) & set(leaves(value)) and (found := goal.prove(formula, wider)):
-            return _for_the_term(u, value, found, facts)
+            return for_the_term(u, value, found, facts)
     return None
 
 
@@ -192,7 +192,7 @@ def _changed(goal: Goal, leaf: Node, u: Node, value: Node, inverse: Node) -> The
     def template(formula: Node) -> Callable[[Node], Node]:
         return lambda hole: replaced(in_u(formula, hole), u, value)
 
-    facts = list(_plain_signs(context, u, value, [u]))
+    facts = list(plain_signs(context, u, value, [u]))
     for known in forgetting.about(context, leaf):
         translated = logic.rewritten(known, logic.symmetric(undone), template(known.conclusion))
         facts.append((in_u(known.conclusion), translated))
@@ -201,7 +201,7 @@ def _changed(goal: Goal, leaf: Node, u: Node, value: Node, inverse: Node) -> The
     apart.landmarks = tuple(map(in_u, context.landmarks[:1]))
     if (found := goal.prove(in_u(goal.reduced), apart)) is None:
         return None
-    return logic.rewritten(_for_the_term(u, value, found, facts), undone, template(goal.reduced))
+    return logic.rewritten(for_the_term(u, value, found, facts), undone, template(goal.reduced))
 
 
 def _images_of_bounds(goal: Goal, leaf: Node, u: Node, value: Node) -> Iterator[tuple[Node, Theorem]]:

@@ -153,6 +153,25 @@ def by_exponentials(goal: Goal) -> Theorem | None:
     return kept and context.given(kept).check(goal.formula)
 
 
+def by_undoing_a_logarithm(goal: Goal) -> Theorem | None:
+    """Compare the argument of the one logarithm with the exponential of the rest."""
+    context, polynomial = goal.context, goal.polynomial
+    logarithms = [it for it in polynomial.atoms if it.op == "log" and it.free]
+    if not goal.is_inequality or len(logarithms) != 1 or polynomial.degree(logarithm := logarithms[0]) != 1:
+        return None
+    (rest, weight), argument = polynomial.coefficients(logarithm), logarithm.args[0]
+    if weight.value is None or is_algebraic(argument) or (positive := context.check(lt(0, argument))) is None:
+        return None
+    level = (rest * (-1 / weight.value)).node
+    sides = (make("exp", level), argument) if weight.value > 0 else (argument, make("exp", level))
+    found = goal.prove(Node(goal.formula.op, sides))
+    kept = found and order.kept(context, make("log", sides[0]), found)
+    if kept is None:
+        return None
+    undone = [logic.law("log_of_exp", level)]
+    return logic.algebra(goal.reduced, abs(weight.value) * logic.gap(kept), [kept, positive], undone)
+
+
 def by_signing_divisors(goal: Goal) -> Theorem | None:
     """A divisor whose sign is not plain would be multiplied in twice."""
     if not goal.is_inequality:

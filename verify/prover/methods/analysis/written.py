@@ -1,8 +1,8 @@
 """The goal as it was written, before the normal form took its logarithms and roots apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from verify.kernel.syntax import Node, fresh
+from verify.kernel.syntax import ONE, Node, fresh, subtrees
 from verify.prover.core import logic
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Quotient
@@ -10,6 +10,33 @@ from verify.prover.core.samples import is_leaf
 from verify.prover.core.solving import depends, replaced
 
 _MAX_SIZE = 3000
+
+
+def terms(node: Node, factor: Node = ONE) -> Iterator[Node]:
+    """Those of a sum. A factor is carried into an inner sum if it is a constant, or if only the sum has roots."""
+    match node.op, node.args:
+        case "add", parts:
+            for part in parts:
+                yield from terms(part, factor)
+        case "neg", (inner,):
+            yield from terms(inner, -factor)
+        case "mul", (inner, outer) if _is_carried(outer, inner):
+            yield from terms(inner, factor * outer)
+        case "mul", (outer, inner) if _is_carried(outer, inner):
+            yield from terms(inner, factor * outer)
+        case "div", (inner, divisor) if _is_carried(divisor, inner):
+            yield from terms(inner, factor / divisor)
+        case _:
+            yield factor * node
+
+
+def _is_carried(outer: Node, inner: Node) -> bool:
+    return inner.op == "add" and (not outer.free or (_has_root(inner) and not _has_root(outer)))
+
+
+def _has_root(node: Node) -> bool:
+    powers = (it for it in subtrees(node) if it.op == "pow" and it.free and it.args[1].op == "number")
+    return any(it.args[1].data.q > 1 for it in powers)
 
 
 def outermost(goal: Goal, wanted: Callable[[Node], bool]) -> list[Node]:

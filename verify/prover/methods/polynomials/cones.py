@@ -26,6 +26,7 @@ from verify.prover.methods.polynomials import squares
 _MAX_ATOMS, _MAX_DEGREE, _MAX_TERMS = 7, 40, 20_000
 _MAX_CUTS_IN_A_ROW = 40
 _SQUARES_UP_TO_CUT = 3
+_FEW_STEPS = 300
 _MARGIN = fmpq(1, 1 << 20)
 
 
@@ -89,15 +90,20 @@ class Cut:
 Plan = Cut | tuple[Cone, list[squares.Square]]
 
 
+def by_few_cones(goal: Goal) -> Theorem | None:
+    with goal.context.search.share(at_most=_FEW_STEPS):
+        return by_cones(goal)
+
+
 def by_cones(goal: Goal) -> Theorem | None:
-    context, polynomial = goal.context, _in_roots(goal.context, goal.polynomial)
+    context, polynomial = goal.context, in_roots(goal.context, goal.polynomial)
     if (
         not goal.is_inequality
         or not 1 < len(polynomial.atoms) <= _MAX_ATOMS
         or not 1 < polynomial.degree() <= _MAX_DEGREE
     ):
         return None
-    if not all(_is_independent(context, atom) for atom in polynomial.atoms):
+    if not all(is_independent(context, atom) for atom in polynomial.atoms):
         return None
     cone = _whole_domain(context, polynomial)
     margin = _margin(cone) if goal.strict else None
@@ -107,16 +113,16 @@ def by_cones(goal: Goal) -> Theorem | None:
     return _proved(goal, plan, margin[1] if margin else None) if plan else None
 
 
-def _is_independent(context: Context, atom: Node) -> bool:
+def is_independent(context: Context, atom: Node) -> bool:
     """Whether it is worth taking as a free number, since the facts say little more about it than its sign."""
     return bool(atom.free) and (atom.op in ("var", "sum", "slope", "exp", "abs") or _is_root_of_a_leaf(context, atom))
 
 
 def _is_root_of_a_leaf(context: Context, atom: Node) -> bool:
-    return atom.op == "pow" and context.relation(atom) is not None and _is_independent(context, atom.args[0])
+    return atom.op == "pow" and context.relation(atom) is not None and is_independent(context, atom.args[0])
 
 
-def _in_roots(context: Context, polynomial: Polynomial) -> Polynomial:
+def in_roots(context: Context, polynomial: Polynomial) -> Polynomial:
     """With x written as (√x)², wherever √x occurs."""
     for atom in reversed(polynomial.atoms):
         if _is_root_of_a_leaf(context, atom):

@@ -5,10 +5,11 @@ from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.absorbing import Fact
 from verify.prover.core.context import Context
-from verify.prover.core.evidence import NULL, Evidence
+from verify.prover.core.evidence import NONZERO, NULL, Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial, Quotient
 from verify.prover.core.samples import sampled_signs
+from verify.prover.methods import splitting
 
 
 def by_homogenising(goal: Goal) -> Theorem | None:
@@ -16,9 +17,38 @@ def by_homogenising(goal: Goal) -> Theorem | None:
         return None
     for fact in goal.context.facts:
         sides = _by_degree(fact.quotient.top)
-        usable = fact.signs == NULL and not fact.quotient.bottom and len(sides) == 2 and max(sides) - min(sides) <= 2
-        if usable and (found := _homogenised(goal, parts, fact, sides)):
+        if len(sides) != 2 or fact.signs == NONZERO or (fact.signs != NULL and not _binds_all(goal, fact)):
+            continue
+        step = max(sides) - min(sides)
+        is_in_step = step == 2 or all((max(parts) - degree) % step == 0 for degree in parts)
+        if is_in_step and (found := _homogenised(goal, parts, fact, sides)):
             return found
+    return None
+
+
+def _binds_all(goal: Goal, fact: Fact) -> bool:
+    """Whether an inequality is a nonlinear one in all of the goal's variables. The cones take in a linear one."""
+    atoms = fact.quotient.top.atoms
+    is_polynomial = all(it.op == "var" for it in (*atoms, *goal.polynomial.atoms) if it.free)
+    return (
+        is_polynomial
+        and len(atoms) > 1
+        and fact.quotient.top.degree() > 1
+        and fact.quotient.top.free == goal.polynomial.free
+    )
+
+
+def by_solving(goal: Goal) -> Theorem | None:
+    """Split on the sign of a variable, if an equation such as abc = 1 can then be solved."""
+    context = goal.context
+    for fact in context.facts if goal.is_comparison else ():
+        equation = fact.quotient.top
+        for atom in equation.atoms if fact.signs == NULL and equation.free & goal.polynomial.free else ():
+            slope = equation.coefficients(atom)[-1]
+            if atom.op == "var" and equation.degree(atom) == 1 and len(slope) == 1:
+                unsigned = (it for it in slope.atoms if it.op == "var" and not context.sign(it).strict)
+                if (variable := next(unsigned, None)) is not None:
+                    return splitting.on_sign(goal, variable)
     return None
 
 
@@ -51,9 +81,15 @@ def _homogenised(goal: Goal, parts: dict[int, Polynomial], fact: Fact, sides: di
         return None
     evidence = Evidence.of(found) / divisor
     rest = goal.context.given(*divisor.facts).normal(goal.polynomial.node - evidence.form)
-    cofactor = Quotient(rest.top.divided(fact.quotient.top)[0], rest.bottom)
-    equation = Evidence(logic.gap(fact.theorem), (fact.theorem,)) * Evidence.plain(cofactor.node)
-    return Goal(goal.context.given(*divisor.facts), goal.formula, goal.depth).by(evidence + equation)
+    cofactor = (rest * fact.quotient.inverse()).node
+    if fact.signs == NULL:
+        weight = Evidence.plain(cofactor)
+    elif signed := goal.prove(le(0, cofactor)):
+        weight = Evidence.of(signed)
+    else:
+        return None
+    constraint = Evidence(logic.gap(fact.theorem), (fact.theorem,)) * weight
+    return Goal(goal.context.given(*divisor.facts), goal.formula, goal.depth).by(evidence + constraint)
 
 
 def _without(context: Context, dropped: Fact) -> Context:

@@ -4,7 +4,7 @@ The guess agrees with the root to first order at a point where the inequality is
 fourth order there. What is left is a rational inequality.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from flint import fmpq
 
@@ -15,10 +15,12 @@ from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
-from verify.prover.core.polynomials import UNIT, Quotient, sum_of
+from verify.prover.core.polynomials import UNIT, Quotient, product_of, sum_of
 from verify.prover.core.samples import Sample, leaves
+from verify.prover.core.solving import replaced
+from verify.prover.methods.analysis import written
+from verify.prover.methods.polynomials.means import LEVELS
 
-_LEVELS = [fmpq(*pair) for pair in ((1, 1), (1, 3), (1, 2), (1, 4), (2, 1), (2, 3), (3, 1), (4, 1), (1, 5), (4, 3))]
 _MAX_DEGREE = 4
 
 # A factor that is 1 where the ratios are, and has the shares as its slopes there.
@@ -33,45 +35,24 @@ def by_bounding_roots(goal: Goal) -> Theorem | None:
     variables = leaves(context.normal(difference).node)
     if not 1 < len(variables) <= 6 or any(it.op != "var" or it.args for it in variables):
         return None
-    terms = list(_terms(difference))
+    terms = list(written.terms(difference))
     rooted = [term for term in terms if any(atom.op == "pow" and atom.free for atom in context.normal(term).atoms)]
     if (level := _tight_level(context, difference, variables)) is None:
         return None
-    for correction in (_no_correction, _linear_correction, _ratio_correction):
+    for correction in (None, _no_correction, _linear_correction, _ratio_correction):
         bounds = [_below(context, term, variables, level, correction) for term in rooted]
         if None not in bounds:
             known = [bound for bound in bounds if bound]
             rest = sum_of([*(term for term in terms if term not in rooted), *(it.conclusion.args[0] for it in known)])
-            with context.search.share(0.3 if correction is _no_correction else 0.7):
+            with context.search.share(0.4 if correction in (None, _no_correction) else 0.7):
                 if found := goal.prove(Node(goal.formula.op, (number(0), rest))):
                     return context.conclude(goal.formula, Evidence.sum(map(Evidence.of, [found, *known])))
     return None
 
 
-def _terms(node: Node, factor: Node = ONE) -> Iterator[Node]:
-    """The terms of a sum as it was written, with a factor around an inner sum carried into it."""
-    match node.op, node.args:
-        case "add", parts:
-            for part in parts:
-                yield from _terms(part, factor)
-        case "neg", (inner,):
-            yield from _terms(inner, -factor)
-        case "mul", (first, second) if "add" in (first.op, second.op):
-            inner, outer = max([(first, second), (second, first)], key=lambda pair: _has_root(pair[0]))
-            yield from _terms(inner, factor * outer) if _has_root(inner) and not _has_root(outer) else [factor * node]
-        case _:
-            yield factor * node
-
-
-def _has_root(node: Node) -> bool:
-    return any(
-        it.op == "pow" and it.free and it.args[1].op == "number" and it.args[1].data.q > 1 for it in subtrees(node)
-    )
-
-
 def _tight_level(context: Context, difference: Node, variables: list[Node]) -> fmpq | None:
     """A number at which the two sides meet, if every variable has that value."""
-    for level in _LEVELS:
+    for level in LEVELS:
         context.search.spend(5)
         sample = Sample(dict.fromkeys(variables, level))
         value = sample.at(context.normal(difference).node)
@@ -84,28 +65,51 @@ def _tight_level(context: Context, difference: Node, variables: list[Node]) -> f
     return None
 
 
-def _below(context: Context, term: Node, variables: list[Node], level: fmpq, correction: Correction) -> Theorem | None:
-    """That a rational function is at most the term, which is plus or minus a root of one."""
+def _below(
+    context: Context, term: Node, variables: list[Node], level: fmpq, correction: Correction | None
+) -> Theorem | None:
+    """That a rational function is at most the term, which is plus or minus a root of one.
+
+    With no correction, the root alone is bounded by its tangent, and the rest is a weight, as in Jensen's inequality.
+    """
     direction = (evidence := context.sign(term)).direction
     root = term if direction > 0 else -term
+    weight = ONE if correction else _weight(context, root)
     powers = ((degree, _raised(context, root, degree)) for degree in range(2, _MAX_DEGREE + 1))
     degree, radicand = next(
         ((n, it) for n, it in powers if not any(a.op == "pow" and a.free for a in it.atoms)), (0, None)
     )
     if not evidence.strict or radicand is None:
         return None
-    guess = _guess(context, root, radicand.node, degree, variables, level, correction)
-    if guess is None or (positive := context.check(lt(0, guess))) is None:
+    bare = context.normal(radicand.node / weight**degree).node
+    guess = _guess(context, root / weight, bare, degree, variables, level, correction or _no_correction)
+    if guess is None or (positive := context.check(lt(0, guess := product_of([weight, guess])))) is None:
         return None
     # With u = root/guess, AM–GM says that n·u ≤ uⁿ + n − 1. It bounds the root from above, or at 1/u from below.
     size, ratio = evidence * direction, radicand.node / guess**degree
     u = size / Evidence.of(positive) if direction < 0 else Evidence.of(positive) / size
-    slack = (u + Evidence.plain(-1)) ** 2 * Evidence.sum(u**power * (degree - 1 - power) for power in range(degree - 1))
+    slack = _slack(u, degree)
     if direction < 0:
         bound = -(guess * (ratio + (degree - 1)) / degree)
         return context.conclude(le(bound, term), slack * Evidence.of(positive) * fmpq(1, degree))
+    if correction is None:
+        bound = guess * (degree + 1 - 1 / ratio) / degree
+        return context.conclude(le(bound, term), _slack(u, degree + 1) * size * fmpq(1, degree))
     bound = degree * guess / (1 / ratio + (degree - 1))
     return context.conclude(le(bound, term), slack * size / (u**degree + Evidence.plain(degree - 1)))
+
+
+def _slack(u: Evidence, degree: int) -> Evidence:
+    """uⁿ + n − 1 − n·u."""
+    return (u + Evidence.plain(-1)) ** 2 * Evidence.sum(u**power * (degree - 1 - power) for power in range(degree - 1))
+
+
+def _weight(context: Context, root: Node) -> Node:
+    """What is left of a product when its roots, as they were written, are taken out."""
+    for power in subtrees(root):
+        if power.op == "pow" and power.free and power.args[1].op == "number" and power.args[1].data.q > 1:
+            root = replaced(root, power, ONE)
+    return context.normal(root).node
 
 
 def _raised(context: Context, root: Node, degree: int) -> Quotient:
