@@ -23,22 +23,29 @@ from verify.prover.methods.analysis import (
 )
 from verify.prover.methods.entropies import shannon
 from verify.prover.methods.integers import binomials, floors, induction, listing, telescoping
-from verify.prover.methods.polynomials import cones, constraints, means, quadratics, radicals
+from verify.prover.methods.polynomials import cones, constraints, means, powers, quadratics, radicals
 from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
 from verify.prover.witnesses import integers, laws, lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
 
-def _unless_calculus(goal: Goal) -> Theorem | None:
-    return None if monotone.is_calculus(goal) else products.by_products(goal)
+def _suits_products(goal: Goal) -> bool:
+    is_long = len(goal.polynomial) > products.FEW_TERMS and all(it.op == "var" for it in goal.polynomial.atoms)
+    return not is_long and not monotone.is_calculus(goal)
 
 
-def _if_calculus(goal: Goal) -> Theorem | None:
-    return products.by_products(goal) if monotone.is_calculus(goal) else None
+def _by_products_early(goal: Goal) -> Theorem | None:
+    return products.by_products(goal) if _suits_products(goal) else None
+
+
+def _by_products_late(goal: Goal) -> Theorem | None:
+    return None if _suits_products(goal) else products.by_products(goal)
 
 
 METHODS = (
+    # Before anything multiplies the goal out.
+    Method(powers.by_naming_bases, scalar=False),
     # Quick, and with no subgoals.
     Method(products.by_linear_combination, scalar=False),
     Method(shannon.by_shannon, 0.9, scalar=False),
@@ -53,11 +60,13 @@ METHODS = (
     # Reductions that seldom lose anything.
     Method(separating.by_tangent_lines, 0.6),
     Method(comparing.by_lone_atom, 0.6),
+    Method(unwrapping.by_exponents, 0.8),
     Method(unwrapping.by_dropping_slack, 0.8),
     Method(substitution.by_repeated_term, 0.8),
     Method(monotone.by_hard_bound),
     Method(contraposition.by_transcendental_fact, 0.6),
     Method(unwrapping.by_squaring_as_written, 0.7),
+    Method(extremes.by_amplitude, 0.4),
     Method(extremes.by_branches, 0.8),
     Method(splitting.by_questions, 0.8, scalar=False),
     Method(unwrapping.by_signing_divisors, 0.9),
@@ -65,18 +74,19 @@ METHODS = (
     Method(splitting.by_factors, 0.6),
     # Polynomials.
     Method(univariate.by_bernstein),
-    Method(_unless_calculus, 0.3),
+    Method(_by_products_early, 0.3),
     Method(quadratics.by_completing_the_square, 0.3),
     Method(cones.by_few_cones),
     Method(means.by_means),
-    Method(constraints.by_homogenising, 0.6),
     Method(constraints.by_solving, 0.7),
+    Method(constraints.by_homogenising, 0.6),
     Method(cones.by_cones, 0.7),
     Method(radicals.by_bounding_roots, 0.7),
     # Real analysis.
     Method(products.by_tangents),
     Method(pade.by_tangents_as_written, 0.3),
     Method(substitution.by_common_angle, 0.8),
+    Method(substitution.by_half_angle, 0.8),
     Method(substitution.by_inner_function, 0.8),
     Method(unwrapping.by_exponentials, 0.7),
     Method(unwrapping.by_logarithms, 0.8),
@@ -87,7 +97,7 @@ METHODS = (
     Method(boxes.by_few_boxes),
     Method(monotone.by_monotonicity, 0.8),
     Method(concave.by_turning_points, 0.8),
-    Method(_if_calculus, 0.3),
+    Method(_by_products_late, 0.3),
     Method(concave.by_ends, 0.7),
     Method(monotone.by_any_derivative),
     Method(comparing.by_comparing_atoms, 0.3),

@@ -225,11 +225,12 @@ def _for_extremes(context: Context, polynomial: Polynomial, evidence: Evidence) 
     extremes = [atom for atom in polynomial.atoms if atom.op in ("abs", "min", "max")]
     if len(extremes) != 1 or polynomial.degree(extremes[0]) != 1 or evidence.signs == NULL:
         return
-    weight = polynomial.coefficients(extremes[0])[1].value
-    if weight is not None and weight * evidence.direction * (1 if extremes[0].op == "min" else -1) > 0:
+    weight = polynomial.coefficients(extremes[0])[1]
+    side = context.sign_of(weight).direction
+    if side * evidence.direction * (1 if extremes[0].op == "min" else -1) > 0:
         for bound in choices.candidates(extremes[0]):
-            total = evidence * evidence.direction + Evidence.of(bound) * abs(weight)
-            value = context.normal(polynomial.node * evidence.direction + abs(weight) * logic.gap(bound)).node
+            total = evidence * evidence.direction + Evidence.of(bound) * context.sign_of(weight * side)
+            value = context.normal(polynomial.node * evidence.direction + (weight * side).node * logic.gap(bound)).node
             yield context.conclude(signing(value, total.signs), total)
 
 

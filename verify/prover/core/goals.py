@@ -124,9 +124,8 @@ def prove(context: Context, formula: Node, depth: int = 0) -> Theorem | None:
         search.cut_short += 1
         return None
     context.memo["failed", formula], cuts = allowance, search.cut_short
-    found = context.memo["proved", formula] = _guarded(
-        lambda: context.check(formula) or _by_logic(context, formula, depth)
-    )
+    found = _guarded(lambda: context.check(formula)) or _guarded(lambda: _by_logic(context, formula, depth))
+    context.memo["proved", formula] = found
     if found is None and search.cut_short == cuts:
         context.memo["hopeless", formula] = True
     return found

@@ -18,6 +18,7 @@ Rational: TypeAlias = fmpq | fmpz | int
 Monomial: TypeAlias = tuple[tuple[Node, int], ...]
 
 _MAX_TERMS = 2_000_000
+_MAX_TERMS_OF_A_POWER = 20_000
 _MAX_FACTORED_TERMS = 600
 _MAX_FACTORED_DEGREE = 200
 
@@ -198,7 +199,11 @@ class Polynomial:
     def __pow__(self, exponent: int) -> Polynomial:
         if len(self.poly) <= 1:
             return Polynomial(self.atoms, self.poly**exponent)
-        return functools.reduce(Polynomial.__mul__, [self] * exponent) if exponent else UNIT
+        result = UNIT
+        for _ in range(exponent):
+            if len(result := result * self) > _MAX_TERMS_OF_A_POWER:
+                raise TooLarge
+        return result
 
     def __bool__(self) -> bool:
         return not self.poly.is_zero()

@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from verify.kernel.algebra import whole_exponent
-from verify.kernel.evaluation import decided
+from verify.kernel.evaluation import Evaluator, Unknown, decided
 from verify.kernel.syntax import FALSE, Node, eq, lt
 from verify.prover.core import atom_signs, linear, logic
-from verify.prover.core.evidence import NONNEGATIVE, Evidence
+from verify.prover.core.evidence import NONNEGATIVE, POSITIVE, Evidence
 from verify.prover.core.linear import Signed
 from verify.prover.core.polynomials import Monomial, Polynomial
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from verify.prover.core.context import Context
 
 _PRECISIONS = (64, 256, 2048)
+_BOUND_SCALE = 10**12
 _MAX_SHIFTED_TERMS = 200
 
 
@@ -131,9 +132,36 @@ def _by_combination(context: Context, target: Polynomial) -> Evidence | None:
     context.search.spend(1 + len(facts) / 3)
     facts = with_monomials(context, target, facts)
     weak = linear.combination(target, facts, strict=False)
+    if weak is None and (bounds := _bounds_of_constants(context, target, facts)):
+        facts += bounds
+        weak = linear.combination(target, facts, strict=False)
     if weak is None or weak.strict:
         return weak
     return linear.combination(target, facts, strict=True) or weak
+
+
+def _bounds_of_constants(context: Context, target: Polynomial, facts: list[Signed]) -> list[Signed]:
+    """Close fractions on either side of terms such as π, so that x < 3/2 is seen to give x < π/2."""
+    monomials = dict.fromkeys(it for part in (target, *(fact.polynomial for fact in facts)) for it in part.terms)
+    constants = [Polynomial.of_terms({it: fmpq(1)}) for it in monomials if it and not any(atom.free for atom, _ in it)]
+    context.search.spend(2 * len(constants))
+    return [_evaluated(margin) for constant in constants for margin in _margins(constant)]
+
+
+def _margins(constant: Polynomial) -> list[Polynomial]:
+    with ctx.workprec(_PRECISIONS[1]):
+        try:
+            found = Evaluator({}).value(constant.node)
+        except Unknown:
+            return []
+        if isinstance(found, fmpq) or not -_BOUND_SCALE < found.low < found.high < _BOUND_SCALE:
+            return []
+        low, high = ((it * _BOUND_SCALE).mid().fmpq() for it in found)
+    return [constant - fmpq(low.floor() - 1, _BOUND_SCALE), -constant + fmpq(high.ceil() + 1, _BOUND_SCALE)]
+
+
+def _evaluated(positive: Polynomial) -> Signed:
+    return Signed(positive, POSITIVE, lambda: Evidence.of(logic.evaluate(lt(0, positive.node), _PRECISIONS[1])))
 
 
 def _by_bounds(context: Context, target: Polynomial) -> Evidence | None:

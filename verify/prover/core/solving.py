@@ -14,6 +14,7 @@ from verify.prover.core.samples import Sample, is_leaf, leaves
 
 _MAX_LANDMARK_SIZE = 24
 _MAX_DEGREE = 200
+_MAX_TERMS = 100
 _MAX_ANGLES = 4
 
 
@@ -83,7 +84,7 @@ def _isolated(node: Node, value: Node, leaf: Node) -> list[Node] | None:
 
 def _zeros_of_factor(context: Context, factor: Polynomial, leaf: Node) -> Iterator[Node]:
     atoms = moving_atoms(factor, leaf)
-    if len(atoms) != 1 or factor.degree(atoms[0]) > _MAX_DEGREE:
+    if len(atoms) != 1 or factor.degree(atoms[0]) > _MAX_DEGREE or len(factor) > _MAX_TERMS:
         return
     constant, *middle, top = factor.coefficients(atoms[0])
     context.search.spend(1)

@@ -16,6 +16,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.linear import Signed
 from verify.prover.core.polynomials import Monomial, Polynomial, Quotient, common_bottom, rank
 
+FEW_TERMS = 24
 _MAX_BOTTOM_DEGREE = 12
 _MAX_COLUMNS = 1500
 

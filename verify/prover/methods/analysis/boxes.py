@@ -145,7 +145,7 @@ class _Problem:
     @staticmethod
     def of(goal: Goal) -> "_Problem | None":
         context, needed = goal.context, leaves(*goal.polynomial.atoms)
-        if not context.bounds or len(needed) > _MAX_LEAVES:
+        if not context.facts or len(needed) > _MAX_LEAVES:
             return None
         curved = [it for it in essentials(context) if _is_curved(context, it)]
         related = leaves(

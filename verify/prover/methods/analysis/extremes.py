@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from verify.kernel.syntax import Node, negation
+from verify.kernel.syntax import ZERO, Node, lt, make, negation
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.atoms import choices
@@ -11,6 +11,7 @@ from verify.prover.core.evidence import NONNEGATIVE, Evidence, signing
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial
 from verify.prover.core.samples import sampled_signs
+from verify.prover.methods.analysis import written
 from verify.prover.methods.analysis.forms import grouped
 
 
@@ -69,3 +70,23 @@ def by_envelope(goal: Goal) -> Theorem | None:
         return None
     theorem = goal.prove(signing(lower.node, goal.signs))
     return theorem and goal.by(Evidence.of(theorem) + rest)
+
+
+def by_amplitude(goal: Goal) -> Theorem | None:
+    """A·sin + B·cos is at most √(A² + B²) in size."""
+    context = goal.context
+    if not goal.is_inequality or not waves(goal.polynomial):
+        return None
+    angles = {it.args[0] for it in written.outermost(goal, lambda node: node.op in ("sin", "cos"))}
+    pair = [make(op, *angles) for op in ("sin", "cos")] if len(angles) == 1 else []
+    if not pair or (parts := written.linear_in(goal, pair)) is None:
+        return None
+    (rest, (a, b)), (sine, cosine) = parts, pair
+    needed = [lt(0, rest), signing(rest**2 - a**2 - b**2, goal.signs)]
+    if ZERO in (a, b) or any(-1 in sampled_signs(context, context.normal(logic.gap(it)).node) for it in needed):
+        return None
+    positive = goal.prove(needed[0])
+    if positive is None or (larger := goal.prove(needed[1])) is None:
+        return None
+    squares = (Evidence.plain(it) ** 2 for it in (rest + a * sine + b * cosine, a * cosine - b * sine))
+    return context.conclude(goal.formula, Evidence.sum([*squares, Evidence.of(larger)]) / (Evidence.of(positive) * 2))

@@ -5,6 +5,7 @@ An end is hard if it is infinite, or if the inequality is tight or undefined the
 
 import functools
 import itertools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,13 +17,14 @@ from verify.prover.core import logic, scanning, solving
 from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric, sign
 from verify.prover.core.samples import Sample, leaves
-from verify.prover.methods.analysis import anchors, boxes, extremes, monotone, substitution
+from verify.prover.methods.analysis import anchors, boxes, extremes, monotone, substitution, ties
 from verify.prover.methods.analysis.forms import Form, difficulty, forms
 from verify.prover.methods.analysis.monotone import Plan
 
 _BITS = 256
 _MAX_DIPS = 4
 _ENOUGH_POINTS = 3
+_BRIEFLY = 600  # steps for a search by monotonicity, where Taylor's formula is the surer way
 _NEARLY = fmpq(1, 10**30)
 _FAR = (fmpq(10**8), fmpq(10**16))
 
@@ -60,6 +62,11 @@ class _Line:
         self.heights = {point: self.gap(point) for point in self.grid}
         needs_facts = not all(it.is_finite() and not it < 0 for it in self.heights.values())
         self.points = [point for point in self.grid if not needs_facts or self.allowed(point) is not False]
+
+    @property
+    def _is_wavy(self) -> bool:
+        """Whether it has sines or cosines, which no derivative removes, on a bounded domain."""
+        return bool(extremes.waves(self.goal.polynomial)) and None not in self.ends.values()
 
     def _curve(self, node: Node) -> Callable[..., Any]:
         return functools.partial(Numeric(self.context.search, node, [self.leaf]), bits=_BITS)
@@ -111,7 +118,8 @@ class _Line:
                 return None
             marks += self._closed_forms(bottoms)
             plans = self._plans(marks)
-        with self.context.search.share(0.9):
+        is_roomy = not self._hard_sides() and not any(it.tie for it in marks)
+        with self.context.search.share(0.8, at_most=_BRIEFLY if is_roomy or self._is_wavy else math.inf):
             if found := monotone.by_best_plan(self.goal, plans, simpler=True):
                 return found
         if self.context.search.exhausted:
@@ -180,11 +188,28 @@ class _Line:
                 return self._cut(
                     number(scanning.plain_between(*sorted(beyond[:2]))) if beyond[1:] else number(beyond[0])
                 )
-            return self._near_end(side)
+            ways = (self._near_end, self._near_tie)
+            first, second = ways[::-1] if self._is_wavy else ways
+            with self.context.search.share(0.8):
+                found = first(side)
+            return found or second(side)
         return boxes.by_boxes(self.goal)
 
     def _cut(self, point: Node) -> Theorem | None:
         return self.goal.by_cases(logic.law("order", self.leaf, point))
+
+    def _near_tie(self, side: int) -> Theorem | None:
+        """By Taylor's formula, for as far as the first derivative that does not vanish keeps its sign."""
+        end = self.ends[side]
+        if end is None or not end.tie:
+            return None
+        position, points = self._curve(end.node)(0), self.points[::-side]
+        if (derivatives := ties.flat_derivatives(self.goal, self.leaf, lambda it: self._curve(it)(position))) is None:
+            return None
+        last = self._curve(derivatives[-1])
+        if (cut := self._reach([sign(last(it)) for it in points], points, (-side) ** (len(derivatives) - 1))) is None:
+            return None
+        return self._with_piece(side, cut, lambda it: ties.from_tie(it, self.leaf, derivatives, end.node, number(cut)))
 
     def _near_end(self, side: int) -> Theorem | None:
         """Towards a tie a form has to fall, and towards any other hard end it has to rise."""
@@ -204,7 +229,7 @@ class _Line:
         for form, cut in options[:2]:
             plan = Plan(self.leaf, form, tie.node if tie else number(cut), tie is not None)
             with self.context.search.share(0.9):
-                if found := self._with_piece(side, cut, plan):
+                if found := self._with_piece(side, cut, functools.partial(monotone.from_anchor, plan=plan)):
                     return found
         return None
 
@@ -221,7 +246,7 @@ class _Line:
             last -= 1
         return scanning.plain_between(*sorted((points[last], (points[last] * 3 + points[last - 1]) / 4)))
 
-    def _with_piece(self, side: int, cut: fmpq, plan: Plan) -> Theorem | None:
+    def _with_piece(self, side: int, cut: fmpq, on_piece: Callable[[Goal], Theorem | None]) -> Theorem | None:
         goal = self.goal
         cover = logic.law("order", self.leaf, cut) if side < 0 else logic.law("order", cut, self.leaf)
 
@@ -229,7 +254,7 @@ class _Line:
             if case.conclusion.op == "lt":
                 return goal.using(case)
             piece = goal.context.given(case)
-            return piece.check(goal.formula) or monotone.from_anchor(Goal(piece, goal.formula, goal.depth + 1), plan)
+            return piece.check(goal.formula) or on_piece(Goal(piece, goal.formula, goal.depth + 1))
 
         return logic.by_cases(cover, in_case)
 

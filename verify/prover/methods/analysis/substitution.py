@@ -166,6 +166,22 @@ def by_reciprocal(goal: Goal) -> Theorem | None:
     return None
 
 
+def by_half_angle(goal: Goal) -> Theorem | None:
+    """An arcsine is 2·atan u, where the sine is 2u/(1 + u²). In terms of u the root of 1 − sine² is rational."""
+    context, variables = goal.context, leaves(*goal.polynomial.atoms)
+    if not goal.is_inequality or len(variables) > _MAX_LEAVES or all(it.op != "atan" for it in goal.polynomial.atoms):
+        return None
+    tangents = [it.args[0] for it in subtrees(*context.landmarks) if it.op == "atan" and not it.loose]
+    for tangent in (it for it in tangents if it.op == "div" and it.free and any(map(_is_function, subtrees(it)))):
+        sine, u = tangent.args[0], context.fresh(goal.formula, stem="u")
+        if len(held := leaves(sine)) != 1 or held[0] not in variables or not _is_homographic(context, sine, held[0]):
+            continue
+        if not context.cleared(sine - 2 * tangent / (1 + tangent**2))[0]:
+            inverse = solving.zeros(context, sine - 2 * u / (1 + u**2), held[0])
+            return _changed(goal, held[0], u, tangent, inverse[0], [u - ONE, u + ONE]) if inverse else None
+    return None
+
+
 def by_common_angle(goal: Goal) -> Theorem | None:
     """With sin(x/2) beside cos(x), take x/2 as the variable, so that the other is expanded."""
     angles = [goal.context.normal(it.args[0]) for it in goal.polynomial.atoms if it.op in ("sin", "cos") and it.free]
@@ -180,8 +196,10 @@ def by_common_angle(goal: Goal) -> Theorem | None:
     return None
 
 
-def _changed(goal: Goal, leaf: Node, u: Node, value: Node, inverse: Node) -> Theorem | None:
-    """u stands for the value, and then the leaf is `inverse`."""
+def _changed(
+    goal: Goal, leaf: Node, u: Node, value: Node, inverse: Node, signed: Sequence[Node] = ()
+) -> Theorem | None:
+    """u stands for the value, and then the leaf is `inverse`. What is plain about the `signed` terms in u is kept."""
     context = goal.context
     if (undone := goal.prove(eq(replaced(inverse, u, value), leaf))) is None:
         return None
@@ -192,7 +210,7 @@ def _changed(goal: Goal, leaf: Node, u: Node, value: Node, inverse: Node) -> The
     def template(formula: Node) -> Callable[[Node], Node]:
         return lambda hole: replaced(in_u(formula, hole), u, value)
 
-    facts = list(plain_signs(context, u, value, [u]))
+    facts = list(plain_signs(context, u, value, [u, *signed]))
     for known in forgetting.about(context, leaf):
         translated = logic.rewritten(known, logic.symmetric(undone), template(known.conclusion))
         facts.append((in_u(known.conclusion), translated))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Iterator
 
 from flint import ctx, fmpq
 
@@ -18,6 +20,23 @@ from verify.prover.methods.analysis import mean_value
 _MAX_SIZE = 6000
 
 
+def derivatives(goal: Goal, leaf: Node) -> Iterator[Node]:
+    """The goal's polynomial and its derivatives, for as long as they are of a size to work with."""
+    found = goal.polynomial.node
+    while found.size <= _MAX_SIZE and not goal.context.search.exhausted:
+        yield found
+        found = goal.context.normal(slope_of(found, leaf)).node
+        goal.context.search.spend(min(found.size, _MAX_SIZE) / 10)
+
+
+def polynomial(known: list[Node], leaf: Node, start: Node, last: Node) -> Node:
+    """Taylor's, in Horner's form, from the known derivatives and a number in place of the next."""
+    result = last
+    for order, derivative in reversed(list(enumerate(known))):
+        result = replaced(derivative, leaf, start) + (leaf - start) * result * fmpq(1, order + 1)
+    return result
+
+
 class Expansion:
     """The goal's polynomial and its derivatives, on the interval between two bounds of its one variable."""
 
@@ -30,21 +49,12 @@ class Expansion:
 
     @staticmethod
     def of(goal: Goal, order: int, leaf: Node, bounds: tuple[Theorem, Theorem]) -> Expansion | None:
-        derivatives = [goal.polynomial.node]
-        for _ in range(order):
-            derivatives.append(goal.context.normal(slope_of(derivatives[-1], leaf)).node)
-            goal.context.search.spend(min(derivatives[-1].size, _MAX_SIZE) / 10)
-            if derivatives[-1].size > _MAX_SIZE or goal.context.search.exhausted:
-                return None
-        expansion = Expansion(goal, leaf, derivatives, bounds)
-        return expansion if expansion.lemma else None
+        found = list(itertools.islice(derivatives(goal, leaf), order + 1))
+        expansion = Expansion(goal, leaf, found, bounds) if len(found) > order else None
+        return expansion if expansion and expansion.lemma else None
 
     def _polynomial(self, start: Node, least: Node) -> Node:
-        """In Horner's form, with `least` in place of the last derivative."""
-        result = least
-        for order, derivative in reversed(list(enumerate(self.derivatives[:-1]))):
-            result = replaced(derivative, self.leaf, start) + (self.leaf - start) * result * fmpq(1, order + 1)
-        return result
+        return polynomial(self.derivatives[:-1], self.leaf, start, least)
 
     def _lemma(self) -> Theorem | None:
         """For any a up to x, and any m below the last derivative from a to x, the polynomial is below the goal.

@@ -98,13 +98,22 @@ def _with_sign(goal: Goal, part: Polynomial) -> Theorem | None:
     return splitting.on(goal, le(0, part.node))
 
 
+def by_exponents(goal: Goal) -> Theorem | None:
+    """Two products of nothing but exponentials compare as their logarithms do."""
+    return by_logarithms(goal) if _has_exponents_alone(goal.polynomial) else None
+
+
+def _has_exponents_alone(polynomial: Polynomial) -> bool:
+    return len(polynomial) == 2 and bool(polynomial.free) and all(it.op == "exp" for it in polynomial.atoms)
+
+
 def by_logarithms(goal: Goal) -> Theorem | None:
     """Compare the logarithms of two products, if that removes exponentials of more than a multiple of a variable."""
     context, polynomial = goal.context, goal.polynomial
     exponentials = [it for it in polynomial.atoms if it.op == "exp" and it.free]
     if goal.signs == NULL and len(polynomial) == 2 and any(it.op in ("exp", "pow") for it in polynomial.atoms):
         parts = [Polynomial.of_terms({monomial: weight}) for monomial, weight in polynomial.terms.items()]
-    elif goal.is_inequality and any(it.args[0].depth > 2 for it in exponentials):
+    elif goal.is_inequality and (_has_exponents_alone(polynomial) or any(it.args[0].depth > 2 for it in exponentials)):
         parts = [
             Polynomial.of_terms({it: fmpq(1)}) * weight for it, weight in grouped(polynomial, exponentials).items()
         ]

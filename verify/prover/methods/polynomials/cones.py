@@ -23,7 +23,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial
 from verify.prover.methods.polynomials import squares
 
-_MAX_ATOMS, _MAX_DEGREE, _MAX_TERMS = 7, 40, 20_000
+_MAX_ATOMS, _MAX_DEGREE, _MAX_TERMS = 7, 60, 20_000
 _MAX_CUTS_IN_A_ROW = 40
 _SQUARES_UP_TO_CUT = 3
 _FEW_STEPS = 300

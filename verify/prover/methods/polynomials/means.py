@@ -11,10 +11,11 @@ from flint import fmpq
 from verify.kernel.syntax import lt
 from verify.kernel.theorem import Theorem
 from verify.prover.core import atom_signs, signs
-from verify.prover.core.evidence import POSITIVE, Evidence
+from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import Monomial, Polynomial, monomial_node, scaled
 from verify.prover.core.simplex import nonnegative_weights
+from verify.prover.methods import splitting
 from verify.prover.methods.polynomials.cones import in_roots, is_independent
 
 # The common values of the variables at which a tie is looked for.
@@ -26,7 +27,7 @@ def by_means(goal: Goal) -> Theorem | None:
     context, polynomial = goal.context, in_roots(goal.context, goal.polynomial)
     if not goal.is_inequality or goal.strict or len(polynomial.atoms) < 2:
         return None
-    if not all(is_independent(context, it) and context.sign(it).signs == POSITIVE for it in polynomial.atoms):
+    if not all(is_independent(context, it) and context.sign(it).direction > 0 for it in polynomial.atoms):
         return None
     level = next((it for it in LEVELS if not sum(_at(polynomial, it).values())), LEVELS[0])
     sizes = _at(polynomial, level)
@@ -38,6 +39,8 @@ def by_means(goal: Goal) -> Theorem | None:
     columns = [*(_transfer(*pair) for pair in pairs), *({gain: fmpq(1)} for gain in gains)]
     if (weights := nonnegative_weights(sizes, columns)) is None:
         return None
+    if (vanishing := next((it for it in polynomial.atoms if not context.sign(it).strict), None)) is not None:
+        return splitting.on(goal, lt(0, vanishing if vanishing.op != "pow" else vanishing.args[0]))
     parts = []
     for place, weight in weights.items():
         is_spare = place >= len(pairs)
