@@ -17,6 +17,20 @@ TIGHT = [
     ("(a + b + c)/3 >= (a*b*c)^(1/3)", ["a, b, c > 0"]),
     ("sqrt(21) >= sqrt(4*a+1) + sqrt(4*b+1) + sqrt(4*c+1)", ["a, b, c > 0", "a + b + c == 1"]),
     ("sqrt(a^2+b^2) + sqrt(b^2+c^2) + sqrt(c^2+a^2) >= sqrt(2)*(a+b+c)", ["a, b, c > 0"]),
+    # Tangent lines: under a sum, a sum of squares or a product, and in the shares of a total.
+    (" + ".join(f"1/(1+{x})" for x in "abcde") + " >= 5/3", ["a, b, c, d, e > 0", "a + b + c + d + e == 10"]),
+    ("a*log(a) + b*log(b) + c*log(c) >= 6*log(2)", ["a, b, c > 0", "a + b + c == 6"]),
+    ("1/a + 1/b + 1/c + 1/d >= 4", ["a, b, c, d > 0", "a^2 + b^2 + c^2 + d^2 <= 4"]),
+    ("exp(x) + exp(y) + exp(z) >= 3*exp(2)", ["x, y, z > 0", "x*y*z == 8"]),
+    ("2 >= " + " + ".join(f"sqrt({x}/(a+b+c+d))" for x in "abcd"), ["a, b, c, d > 0"]),
+    # Weighted means, with a tie away from 1, and with variables that may vanish.
+    ("2*x^13 + 3*y^13 + 8*2^13 >= 13*2^8*x^2*y^3", ["x, y > 0"]),
+    ("a^5*b^2 + b^5*c^2 + c^5*a^2 >= a*b*c*(a^3*b + b^3*c + c^3*a)", ["a, b, c >= 0"]),
+    # Constraints that are inequalities, or have divisors.
+    ("1/a + 1/b + 1/c >= a + b + c", ["a, b, c > 0", "a*b + b*c + c*a <= 3"]),
+    ("(a + b + c)^2 >= 9", ["a, b, c > 0", "1/a + 1/b + 1/c == a + b + c"]),
+    # Jensen's inequality with weights.
+    ("a/sqrt(a + 3*b) + b/sqrt(b + 3*c) + c/sqrt(c + 3*a) >= 3/2", ["a, b, c > 0", "a + b + c == 3"]),
 ]
 
 

@@ -99,7 +99,8 @@ def _confirmed(claim: Claim, point: Point, finding: Finding) -> Finding:
 def on_open_case(claim: Claim, case: Point, settings: Settings, allowance: Allowance) -> Finding | None:
     """For a case with free variables. None if the hypotheses exclude it.
 
-    A short search for a proof comes first, then the examples, a long search, and the cell prover.
+    A short search for a proof comes first, then the examples, a long search, and the cell prover. A typed statement
+    has no code to be faulty, so its long search comes at once.
     """
     try:
         formal, obstacle = _formal(claim, case), ""
@@ -109,7 +110,8 @@ def on_open_case(claim: Claim, case: Point, settings: Settings, allowance: Allow
         formal, obstacle = None, "a hypothesis is false on symbols"
     except Undecided as error:
         formal, obstacle = None, str(error)
-    settlement = formal and _settled(formal, _FIRST_EFFORT, allowance.seconds(0.3))
+    effort, share = (DEFAULT_EFFORT, 0.8) if claim.reading else (_FIRST_EFFORT, 0.3)
+    settlement = formal and _settled(formal, effort, allowance.seconds(share))
     if formal and settlement and (found := _from_kernel(formal, settlement, settings, allowance)):
         return found
     if settlement and settlement.empty and case:
@@ -123,7 +125,7 @@ def on_open_case(claim: Claim, case: Point, settings: Settings, allowance: Allow
         return Finding("undecided", trial.failure)
     if formal is None:
         return _tested(trial, allowance.examples, obstacle)
-    if settlement and not settlement.failed_step:
+    if settlement and not settlement.failed_step and effort < DEFAULT_EFFORT:
         settlement = _settled(formal, DEFAULT_EFFORT, allowance.seconds(0.6))
         if settlement and (found := _from_kernel(formal, settlement, settings, allowance, trial)):
             return found

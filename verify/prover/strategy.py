@@ -1,5 +1,6 @@
 """The order in which the methods are tried, each with its share of the steps that are left."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 from verify.kernel.syntax import Node
@@ -29,6 +30,8 @@ from verify.prover.methods.sums.cells import about_sums
 from verify.prover.witnesses import integers, laws, lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
 
+_BRIEFLY = 120  # steps
+
 
 def _suits_products(goal: Goal) -> bool:
     is_long = len(goal.polynomial) > products.FEW_TERMS and all(it.op == "var" for it in goal.polynomial.atoms)
@@ -36,11 +39,12 @@ def _suits_products(goal: Goal) -> bool:
 
 
 def _by_products_early(goal: Goal) -> Theorem | None:
-    return products.by_products(goal) if _suits_products(goal) else None
+    with goal.context.search.share(at_most=_BRIEFLY if monotone.is_transcendental(goal) else math.inf):
+        return products.by_products(goal) if _suits_products(goal) else None
 
 
 def _by_products_late(goal: Goal) -> Theorem | None:
-    return None if _suits_products(goal) else products.by_products(goal)
+    return None if _suits_products(goal) and not monotone.is_transcendental(goal) else products.by_products(goal)
 
 
 METHODS = (
@@ -85,6 +89,7 @@ METHODS = (
     # Real analysis.
     Method(products.by_tangents),
     Method(pade.by_tangents_as_written, 0.3),
+    Method(unwrapping.by_squaring_nested_roots),
     Method(substitution.by_common_angle, 0.8),
     Method(substitution.by_half_angle, 0.8),
     Method(substitution.by_inner_function, 0.8),
@@ -97,8 +102,8 @@ METHODS = (
     Method(boxes.by_few_boxes),
     Method(monotone.by_monotonicity, 0.8),
     Method(concave.by_turning_points, 0.8),
-    Method(_by_products_late, 0.3),
     Method(concave.by_ends, 0.7),
+    Method(_by_products_late, 0.3),
     Method(monotone.by_any_derivative),
     Method(comparing.by_comparing_atoms, 0.3),
     Method(pade.by_approximants),

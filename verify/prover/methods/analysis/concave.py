@@ -1,20 +1,24 @@
 """A term that rises and then falls, as a concave one does, is least at one of the two ends."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from flint import fmpq
 
-from verify.kernel.syntax import Node
+from verify.kernel.syntax import Node, le, lt
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, solving
+from verify.prover.core.context import Context
+from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric, sign
 from verify.prover.core.samples import samples
-from verify.prover.methods.analysis import anchors, monotone
+from verify.prover.methods.analysis import anchors, forgetting, mean_value, monotone
 from verify.prover.methods.analysis.forms import Form, forms
 from verify.prover.methods.analysis.monotone import Anchor, Plan
 
 _ACROSS = (fmpq(1, 50), fmpq(1, 4), fmpq(1, 2), fmpq(3, 4), fmpq(49, 50))
+
+Reason = Callable[[Context, Node], Evidence | None]
 
 
 def by_ends(goal: Goal) -> Theorem | None:
@@ -23,12 +27,18 @@ def by_ends(goal: Goal) -> Theorem | None:
         ends = list(monotone.usable(goal, leaf, solving.limits(goal.context, leaf)))
         below, above = ([it for it in ends if goal.context.sign(it.node - leaf).direction == side] for side in (-1, 1))
         for low, high in ((low, high) for low in below[:2] for high in above[:2]):
-            for form in _concave_forms(goal, leaf, low, high):
-                return _from_both_ends(goal, leaf, form, low, high)
+            humped = list(_humped_forms(goal, leaf, low, high))
+            concave = [it for it in humped if not goal.strict and _bends_down(goal, leaf, it, low, high)]
+            for form in sorted(concave, key=lambda it: _longest_factor(goal.context, _curvature(it, leaf)))[:1]:
+                with goal.context.search.share(0.7):
+                    if found := _by_curvature(goal, leaf, form, low, high):
+                        return found
+            if humped:
+                return _from_both_ends(goal, leaf, humped[0], low, high)
     return None
 
 
-def _concave_forms(goal: Goal, leaf: Node, low: Anchor, high: Anchor) -> Iterator[Form]:
+def _humped_forms(goal: Goal, leaf: Node, low: Anchor, high: Anchor) -> Iterator[Form]:
     for form in forms(goal.context, goal.polynomial, leaf):
         slope, crossings = Numeric(goal.context.search, solving.slope_of(form.value, leaf)), 0
         for sample, start, end in zip(samples(goal.context), low.positions, high.positions, strict=True):
@@ -41,6 +51,64 @@ def _concave_forms(goal: Goal, leaf: Node, low: Anchor, high: Anchor) -> Iterato
         else:
             if crossings:
                 yield form
+
+
+def _curvature(form: Form, leaf: Node) -> Node:
+    return solving.slope_of(solving.slope_of(form.value, leaf), leaf)
+
+
+def _longest_factor(context: Context, node: Node) -> int:
+    return max((len(factor) for factor, _ in context.normal(node).top.factors[1]), default=0)
+
+
+def _bends_down(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Anchor) -> bool:
+    curvature = Numeric(goal.context.search, _curvature(form, leaf))
+    lines = zip(samples(goal.context), low.positions, high.positions, strict=True)
+    return not any(curvature.at(it, {leaf: a + share * (b - a)}) > 0 for it, a, b in lines for share in _ACROSS)
+
+
+def _by_curvature(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Anchor) -> Theorem | None:
+    """The same where the derivative falls all the way, which leaves one goal with no more variables than this one."""
+    context, s = goal.context, goal.context.fresh(goal.formula, stem="s")
+    slope = context.normal(solving.slope_of(form.value, leaf)).node
+    bending = solving.replaced(-solving.slope_of(slope, leaf), leaf, s)
+    within = [logic.assume(lt(low.node, s)), logic.assume(lt(s, high.node))]
+    if (bends := goal.prove(le(0, bending), forgetting.without(context, leaf, within))) is None:
+        return None
+    for assumption in reversed(within):
+        bends = logic.discharge(assumption.conclusion, bends)
+    concave = logic.generalize(s, bends)
+
+    def bent(inside: Context, point: Node) -> Evidence:
+        ends = (inside.check(solving.replaced(it.conclusion, s, point)) for it in within)
+        return Evidence.of(logic.apply(logic.instance(concave, point), *ends))
+
+    def in_case(case: Theorem) -> Theorem | None:
+        side, end = (1, low) if case.conclusion.op == "le" else (-1, high)
+
+        def steep(inside: Context, point: Node) -> Evidence | None:
+            flatter = _grows(goal, inside, -slope, leaf, (point, leaf)[::side], bent)
+            return flatter and flatter + Evidence.of(case)
+
+        growth = _grows(goal, context, side * form.value, leaf, (end.node, leaf)[::side], steep)
+        start = growth and goal.prove(le(0, solving.replaced(form.value, leaf, end.node)))
+        return growth and start and goal.by((growth + Evidence.of(start)) * form.divisor)
+
+    return logic.by_cases(logic.law("order", 0, slope), in_case)
+
+
+def _grows(goal: Goal, context: Context, value: Node, leaf: Node, ends: Sequence[Node], why: Reason) -> Evidence | None:
+    """That the value is no less at the second end, given a reason for its derivative's sign at a point between."""
+    if (order := context.check(le(*ends))) is None:
+        return None
+    t = context.fresh(goal.formula, value, stem="t")
+    closed, inside = (context.assuming(mean_value.between(t, order.conclusion, closed=it)) for it in (True, False))
+
+    def rising(formula: Node) -> Theorem | None:
+        return (evidence := why(inside, t)) and inside.conclude(formula, evidence)
+
+    found = mean_value.compared(t, solving.replaced(value, leaf, t), order, lambda it: goal.prove(it, closed), rising)
+    return found and Evidence.of(found)
 
 
 def _from_both_ends(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Anchor) -> Theorem | None:

@@ -32,6 +32,13 @@ def by_squaring(goal: Goal) -> Theorem | None:
     return goal.by(found) if isinstance(found, Evidence) else found
 
 
+def by_squaring_nested_roots(goal: Goal) -> Theorem | None:
+    """With several variables, a change of variable would only bend the domain."""
+    roots = [it for it in goal.polynomial.atoms if len(it.free) > 1 and is_root(goal.context, it)]
+    is_nested = any(is_root(goal.context, it) for root in roots for it in goal.context.normal(root.args[0]).atoms)
+    return by_squaring(goal) if is_nested else None
+
+
 def by_squaring_as_written(goal: Goal) -> Theorem | None:
     """The same for a root that the normal form breaks into several."""
     context = goal.context
