@@ -79,9 +79,9 @@ def _by_curvature(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Anchor)
         bends = logic.discharge(assumption.conclusion, bends)
     concave = logic.generalize(s, bends)
 
-    def bent(inside: Context, point: Node) -> Evidence:
-        ends = (inside.check(solving.replaced(it.conclusion, s, point)) for it in within)
-        return Evidence.of(logic.apply(logic.instance(concave, point), *ends))
+    def bent(inside: Context, point: Node) -> Evidence | None:
+        above, below = (inside.check(solving.replaced(it.conclusion, s, point)) for it in within)
+        return Evidence.of(logic.apply(logic.instance(concave, point), above, below)) if above and below else None
 
     def in_case(case: Theorem) -> Theorem | None:
         side, end = (1, low) if case.conclusion.op == "le" else (-1, high)
@@ -91,8 +91,8 @@ def _by_curvature(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Anchor)
             return flatter and flatter + Evidence.of(case)
 
         growth = _grows(goal, context, side * form.value, leaf, (end.node, leaf)[::side], steep)
-        start = growth and goal.prove(le(0, solving.replaced(form.value, leaf, end.node)))
-        return growth and start and goal.by((growth + Evidence.of(start)) * form.divisor)
+        start = goal.prove(le(0, solving.replaced(form.value, leaf, end.node))) if growth else None
+        return goal.by((growth + Evidence.of(start)) * form.divisor) if growth and start else None
 
     return logic.by_cases(logic.law("order", 0, slope), in_case)
 
@@ -105,10 +105,10 @@ def _grows(goal: Goal, context: Context, value: Node, leaf: Node, ends: Sequence
     closed, inside = (context.assuming(mean_value.between(t, order.conclusion, closed=it)) for it in (True, False))
 
     def rising(formula: Node) -> Theorem | None:
-        return (evidence := why(inside, t)) and inside.conclude(formula, evidence)
+        return inside.conclude(formula, evidence) if (evidence := why(inside, t)) else None
 
     found = mean_value.compared(t, solving.replaced(value, leaf, t), order, lambda it: goal.prove(it, closed), rising)
-    return found and Evidence.of(found)
+    return Evidence.of(found) if found else None
 
 
 def _from_both_ends(goal: Goal, leaf: Node, form: Form, low: Anchor, high: Anchor) -> Theorem | None:
