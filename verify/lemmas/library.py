@@ -1,7 +1,7 @@
 """The lemmas that the prover may cite for a typed statement."""
 
 from verify.claims.model import Claim
-from verify.lemmas import divergences, integers, sums
+from verify.lemmas import divergences, integers, stirling, sums
 
 LIBRARY: tuple[Claim, ...] = (
     divergences.gibbs,
@@ -13,4 +13,6 @@ LIBRARY: tuple[Claim, ...] = (
     sums.cauchy_schwarz,
     integers.binomial_theorem,
     integers.binomial_tail,
+    stirling.stirling_below,
+    stirling.stirling_above,
 )

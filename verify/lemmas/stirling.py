@@ -7,13 +7,13 @@ from verify.claims.writing import Proof
 from verify.exact.binders import built, conjunction, is_integer
 from verify.exact.functions import PI, log, number
 from verify.exact.terms import Statement, Term
+from verify.exact.trees import tree
 from verify.kernel.syntax import make
 from verify.lemmas.wallis import central, cited, wallis
-from verify.exact.trees import tree
+from verify.notation.definitions import elementary
 from verify.prover.core import logic
 from verify.prover.core.atom_signs import logarithm_tangent
 from verify.prover.methods.analysis import order
-from verify.notation.definitions import elementary
 
 
 def _log_factorial(n: Term) -> Term:
@@ -101,7 +101,7 @@ def _in_the_limit(proof: Proof, n: Term, excess: Term) -> None:
     with proof.suppose(excess > 0):
         late, exceeds = cited(proof, archimedes, x=excess, n=n)
         proof.note(late)
-        proof.add(excess <= 0, exceeds, proof.use(bounded, _beyond(excess, n)))
+        proof.have(excess <= 0, exceeds, proof.use(bounded, _beyond(excess, n)))
     proof.have(excess <= 0, proof.last, cases=[excess > 0])
 
 

@@ -11,9 +11,9 @@ from verify.exact.binders import built, indices, wrapped
 from verify.exact.functions import PI, sqrt
 from verify.exact.terms import Operand, Statement, Term
 from verify.kernel.syntax import ZERO, make
+from verify.kernel.theorem import Theorem
 from verify.notation.definitions import elementary
 from verify.prover.core import logic
-from verify.kernel.theorem import Theorem
 
 
 def atan(t: Operand) -> Term:
@@ -119,16 +119,27 @@ def _(proof: Proof, n: Term) -> None:
         with proof.fix(indices(1, n)) as k:
             weight, rest = is_at_most_one(k), summand(k, t) / is_at_most_one(k)
             product = proof.scale(proof.have(weight <= 1), rest)
-            proof.add(summand(k, t) <= 1 / t, proof.have(summand(k, t) == rest * weight), product, proof.have(rest <= 1 / t))
+            proof.add(
+                summand(k, t) <= 1 / t, proof.have(summand(k, t) == rest * weight), product, proof.have(rest <= 1 / t)
+            )
         small.append(proof.sum())
     right_angle, nearly_one = PI / 2, t / sqrt(1 + t**2)
     whole_above = proof.have(whole_integral(n, t) <= w * (right_angle + 1 / n), small[0])
     half_below = proof.have(half_integral(n, t) >= (1 - 1 / t) / ((2 * n + 1) * w), proof.have(nearly_one >= 1 - 1 / t))
-    half_above = proof.have(half_integral(n, t) <= (1 + 1 / n) / ((2 * n + 1) * w), small[1], proof.have(nearly_one <= 1))
-    gained = proof.sum_each(indices(1, n + 1), lambda k: _whole_term(k, t) >= 0), proof.have(atan(t) >= right_angle - 1 / t)
-    whole_below = proof.scale(proof.add(atan(t) + whole_terms(n + 1, t) >= right_angle - 1 / t, *gained), central(n + 1))
+    half_above = proof.have(
+        half_integral(n, t) <= (1 + 1 / n) / ((2 * n + 1) * w), small[1], proof.have(nearly_one <= 1)
+    )
+    gained = (
+        proof.sum_each(indices(1, n + 1), lambda k: _whole_term(k, t) >= 0),
+        proof.have(atan(t) >= right_angle - 1 / t),
+    )
+    whole_below = proof.scale(
+        proof.add(atan(t) + whole_terms(n + 1, t) >= right_angle - 1 / t, *gained), central(n + 1)
+    )
     below = proof.add((1 - 1 / t) / ((2 * n + 1) * w) <= w * (right_angle + 1 / n), half_below, first, whole_above)
-    above = proof.add(central(n + 1) * (right_angle - 1 / t) <= (1 + 1 / n) / ((2 * n + 1) * w), whole_below, second, half_above)
+    above = proof.add(
+        central(n + 1) * (right_angle - 1 / t) <= (1 + 1 / n) / ((2 * n + 1) * w), whole_below, second, half_above
+    )
     least = PI * n * (1 - 1 / t) / ((2 * n + 1) * (right_angle + 1 / n))
     most = PI * n * (1 + 1 / n) * (2 * n + 2) / ((2 * n + 1) ** 2 * (right_angle - 1 / t))
     value = PI * n * w**2

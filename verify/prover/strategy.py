@@ -17,13 +17,14 @@ from verify.prover.methods.analysis import (
     monotone,
     pade,
     pieces,
+    scaling,
     separating,
     substitution,
     univariate,
     unwrapping,
 )
 from verify.prover.methods.entropies import shannon
-from verify.prover.methods.integers import binomials, floors, induction, listing, telescoping
+from verify.prover.methods.integers import binomials, factorials, floors, induction, integrals, listing, telescoping
 from verify.prover.methods.polynomials import cones, constraints, means, powers, quadratics, radicals
 from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
@@ -61,6 +62,9 @@ METHODS = (
     Method(telescoping.by_telescoping, 0.7, scalar=False),
     Method(binomials.by_binomial_term, 0.5),
     Method(induction.by_induction, 0.6, scalar=False),
+    Method(integrals.by_integral, 0.7, scalar=False),
+    Method(factorials.by_stirling, 0.9),
+    Method(factorials.by_logarithms_of_powers, 0.8),
     # Reductions that seldom lose anything.
     Method(separating.by_tangent_lines, 0.6),
     Method(comparing.by_lone_atom, 0.6),
@@ -76,6 +80,7 @@ METHODS = (
     Method(unwrapping.by_signing_divisors, 0.9),
     Method(shannon.with_elemental_facts, 0.9, scalar=False),
     Method(splitting.by_factors, 0.6),
+    Method(scaling.by_scaling, 0.6),
     # Polynomials.
     Method(univariate.by_bernstein),
     Method(_by_products_early, 0.3),

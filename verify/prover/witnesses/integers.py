@@ -1,15 +1,18 @@
 """Points for integer variables: all the small ones, and then far out, by doubling and bisection."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from verify.kernel.evaluation import MAX_OPERATIONS
 from verify.kernel.meaning import reading
-from verify.kernel.syntax import Node, integer, number, var
+from verify.kernel.syntax import Node, integer, number, subtrees, var
 from verify.prover.core.samples import samples
-from verify.prover.core.series import Series
+from verify.prover.core.series import MAX_TERMS, Series
 from verify.prover.witnesses.sampled import variables
 from verify.prover.witnesses.trial import Trial
 
@@ -21,12 +24,14 @@ _MAX_VARIABLES = 6
 _MAX_REAL_POINTS = 10
 _MAX_RAYS = 8
 _MAX_TIES = 6
+_MAX_EVALUATED_TERMS = 1 << 15
 _DOUBLINGS = (*range(65), 96, 128, 256, 512, 1024)
 
 
 class _Scan:
     def __init__(self, trial: Trial, names: list[str]) -> None:
         self.trial, self.series, self.ties = trial, Series(trial.search), 0
+        self.farthest = fmpq(0)
         self.wholes = [var(name) for name in names if integer(var(name)) in trial.domain.known]
         self.reals = [var(name) for name in names if var(name) not in self.wholes]
         self.assumed, self.true = trial.statement.assumption(), reading(trial.statement.goal).true
@@ -65,23 +70,52 @@ class _Scan:
     def examine(self, point: Values) -> None:
         self.trial.examine({variable.data: number(value) for variable, value in point.items()})
 
-    def follow(self, base: Values, moving: tuple[Node, ...], *, scaling: bool) -> None:
-        """Add to some integers, or multiply them. The first failure that bisection finds is examined."""
-
-        def point(step: int) -> Values:
-            return base | {it: base[it] * (step + 1) if scaling else base[it] + step for it in moving}
-
+    def follow(self, base: Values, ray: Ray) -> None:
+        """The first failure that bisection finds is examined. If the kernel cannot confirm it, clearer ones are."""
         low = 0
         for high in (1 << it for it in _DOUBLINGS):
-            if self.is_done or self.series.at(self.assumed, point(high)) is False:
+            if self.is_done or self.series.at(self.assumed, ray.at(base, high)) is False:
                 return
-            if self.fails(point(high)):
-                while high - low > max(1, high >> 24) and not self.is_done:
-                    middle = (low + high) // 2
-                    low, high = (low, middle) if self.fails(point(middle)) else (middle, high)
-                self.examine(point(high))
-                return
+            if self.fails(ray.at(base, high)):
+                break
+            if self.series.at(self.true, ray.at(base, high)):
+                self.farthest = max(self.farthest, *(abs(ray.at(base, high)[it]) for it in self.wholes))
             low = high
+        else:
+            return
+        while high - low > max(1, high >> 24) and not self.is_done:
+            middle = (low + high) // 2
+            low, high = (low, middle) if self.fails(ray.at(base, middle)) else (middle, high)
+        for step in self._confirmable(high):
+            if not self.trial.settled and self.fails(point := ray.at(base, step)):
+                self.examine(point)
+
+    def _confirmable(self, step: int) -> list[int]:
+        """A long sum is compared with an integral, which takes some margin, and a length past what is evaluated."""
+        if step <= _MAX_EVALUATED_TERMS or not any(it.op == "sum" for it in subtrees(self.true)):
+            return [step]
+        rounded = 10 ** len(str(max(2 * step, MAX_OPERATIONS)))
+        return [rounded - 1, rounded**2 - 1, step][: 2 + (step <= MAX_TERMS)]
+
+    def rays(self) -> Iterator[Ray]:
+        """Each integer alone, all together, and all together with one far ahead."""
+        yield from (Ray({it: 1}) for it in self.wholes)
+        if len(self.wholes) > 1:
+            together = dict.fromkeys(self.wholes, 1)
+            yield from (Ray(together, scaling=True), Ray(together))
+            yield from (Ray(together | {it: 3}) for it in self.wholes)
+
+
+class Ray(NamedTuple):
+    """Each of some integers grows by a power of the step, or is multiplied by it."""
+
+    powers: dict[Node, int]
+    scaling: bool = False
+
+    def at(self, base: Values, step: int) -> Values:
+        if self.scaling:
+            return base | {it: base[it] * (step + 1) for it in self.powers}
+        return base | {it: base[it] + step**power for it, power in self.powers.items()}
 
 
 def _scan(trial: Trial) -> _Scan | None:
@@ -107,13 +141,11 @@ def at_small_integers(trial: Trial) -> None:
 
 
 def far_out(trial: Trial) -> None:
-    """From a few small points: each integer alone, and all of them together."""
+    """From a few small points, along each ray."""
     if (scan := _scan(trial)) is None:
         return
     alone = len(scan.wholes) == 1
     bases = list(itertools.islice(scan.small_points(), _MAX_RAYS if scan.reals or not alone else 1))
-    for base in bases if alone else bases[::-1]:
-        rays = [((it,), False) for it in scan.wholes] + [(tuple(scan.wholes), it) for it in (True, False) if not alone]
-        for moving, scaling in rays:
-            with trial.search.share(1 if len(bases) == 1 else 0.25):
-                scan.follow(base, moving, scaling=scaling)
+    for base, ray in itertools.product(bases if alone else bases[::-1], list(scan.rays())):
+        with trial.search.share(1 if len(bases) == 1 else 0.25):
+            scan.follow(base, ray)

@@ -154,6 +154,12 @@ def reciprocal(goal: Goal, leaf: Node) -> Theorem | None:
     return _changed(goal, leaf, u, direction / leaf, direction / u)
 
 
+def rescaled(goal: Goal, leaf: Node, unit: Node, power: int) -> Theorem | None:
+    """u = x/m (1), or u = x·m (−1)."""
+    u = goal.context.fresh(goal.formula, stem="u")
+    return _changed(goal, leaf, u, *((leaf / unit, u * unit) if power > 0 else (leaf * unit, u / unit)))
+
+
 def by_reciprocal(goal: Goal) -> Theorem | None:
     """For a variable that a function's argument is divided by, as the goal was written."""
     if not goal.is_inequality or len(variables := leaves(*goal.polynomial.atoms)) > _MAX_LEAVES:

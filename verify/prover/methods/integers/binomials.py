@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from verify.kernel.meaning import value
@@ -88,9 +88,8 @@ def _whole(goal: Goal, atom: Node, summand: Summand, term: BinomialTerm) -> Theo
     if (question := open_question(goal, summand, multiplier) or open_question(goal, summand, mean)) is not None:
         return splitting.on(goal, question)
     share = scale * mean.node
-    rest = summand.summed(
-        goal, summand.entry - share * plain, scale * multiplier.node * plain if multiplier.top else ZERO
-    )
+    antidifference = scale * multiplier.node * plain if multiplier.top else ZERO
+    rest = summand.summed(goal, eq(summand.entry - share * plain, summand.difference(antidifference)), antidifference)
     if rest is None:
         return None
 
@@ -150,22 +149,17 @@ def _is_open(goal: Goal, formula: Node) -> bool:
 
 def _tilted(goal: Goal, use: Callable[[Theorem], Theorem | None], ends: list[Node], **tail: Node) -> Theorem | None:
     """No tilt; the one that has its mean at the tail's end; and the one that would if the law were Poisson's."""
-    n, x, y = (tail[name] for name in "nxy")
-
-    def tilts() -> Iterator[tuple[Node, Node]]:
-        yield ZERO, ONE
-        for k in ends:
-            yield k, k * y / (n * x)
-            yield k, k * y / ((n - k) * x)
-
-    for k, tilt in tilts():
-        edges = (it for it in (lt(0, k), lt(k, n)) if tilt is not ONE and _is_open(goal, it))
-        if (edge := next(edges, None)) is not None:
+    context, (n, x, y) = goal.context, (tail[name] for name in "nxy")
+    edges = (it for k in ends for it in (lt(0, k), lt(k, n)) if _is_open(goal, it))
+    poisson = [(k, k * y / (n * x)) for k in ends]
+    tilts = [(ZERO, ONE), *((k, k * y / ((n - k) * x)) for k in ends), *poisson]
+    for k, tilt in tilts:
+        if tilt is not ONE and (edge := next(edges, None)) is not None:
             return splitting.on(goal, edge)
-        with goal.context.search.share(0.7):
-            if found := citing(goal, "binomial_tail", use, k=k, t=goal.context.normal(tilt).node, **tail):
-                return found
+        if context.check(lt(0, tilt)):
+            with context.search.share(0.8):
+                if found := citing(goal, "binomial_tail", use, k=k, t=context.normal(tilt).node, **tail):
+                    return found
     sides = (le(n * x, k * (x + y)) for k in ends if tail["low"] is not tail["high"])
-    return next(
-        (splitting.on(goal, it) for it in sides if len(sampled_signs(goal.context, logic.gap(it)) - {0}) > 1), None
-    )
+    changing = (it for it in sides if len(sampled_signs(context, logic.gap(it)) - {0}) > 1)
+    return next((splitting.on(goal, it) for it in changing), None)

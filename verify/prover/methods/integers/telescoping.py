@@ -58,15 +58,21 @@ class Summand:
         following = self.interior.normal(replaced(value, self.index, self.index + 1))
         return following * here.inverse() if here.top else None
 
-    def summed(self, goal: Goal, value: Node, antidifference: Node) -> Theorem | None:
-        """The sum of a value that is the difference of the other term, as an equation."""
+    def difference(self, value: Node) -> Node:
+        return replaced(value, self.index, self.index + 1) - value
+
+    def summed(self, goal: Goal, comparison: Node, antidifference: Node) -> Theorem | None:
+        """The sum of a comparison, of which one side is the difference of the other term and so telescopes."""
         closed = logic.instance(telescope(), function(self.index, antidifference), self.low, self.high)
         if (ordered := goal.prove(closed.conclusion.args[0])) is None:
             return None
-        difference = replaced(antidifference, self.index, self.index + 1) - antidifference
-        if (each := goal.prove(eq(value, difference), self.inside)) is None:
+        if (each := goal.prove(comparison, self.inside)) is None:
             return None
-        return logic.chained(sums.of_equals(self.index, self.low, self.high, each), logic.apply(closed, ordered))
+        summed = sums.summed(sums.for_all_indices(self.index, self.low, self.high, each))
+        equation = logic.apply(closed, ordered)
+        return logic.rewritten(
+            summed, equation, functools.partial(replaced, summed.conclusion, equation.conclusion.args[0])
+        )
 
 
 @functools.cache
@@ -135,7 +141,7 @@ def _antidifference(summand: Summand) -> Quotient | None:
 def _closed(goal: Goal, atom: Node, summand: Summand, antidifference: Quotient) -> Theorem | None:
     if (question := open_question(goal, summand, antidifference)) is not None:
         return splitting.on(goal, question)
-    equation = summand.summed(goal, summand.entry, antidifference.node)
+    equation = summand.summed(goal, eq(summand.entry, summand.difference(antidifference.node)), antidifference.node)
     return equation and with_value(goal, atom, equation)
 
 
