@@ -17,11 +17,13 @@ from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.polynomials import TooLarge
 from verify.prover.core.search import Lemma, Search
+from verify.prover.witnesses.plainer import make_plainer
 from verify.prover.witnesses.trial import Trial
 from verify.timing import OutOfTime, time_limit
 
 # The methods watch the clock themselves. The alarm is for a long call into a library.
 _GRACE_SECONDS = 0.25
+_STEPS_FOR_A_PLAINER_WITNESS = 1500
 
 # Given the context of the hypotheses, it returns a larger one, from which the goal is then to be proved.
 Preparation = Callable[[Context], Context]
@@ -57,6 +59,7 @@ def settle(
     try:
         with time_limit(None if seconds is None else seconds + _GRACE_SECONDS):
             attempt.run(prepare, points)
+            attempt.tidy()
     except OutOfTime:
         if time.monotonic() < deadline:
             raise  # the limit is the caller's
@@ -85,6 +88,10 @@ class _Attempt:
                     self._prove(context, min(proof_steps, search.limit - search.steps))
             if self.empty or (self.proof and trial.example):
                 return
+
+    def tidy(self) -> None:
+        with self.search.allowing(_STEPS_FOR_A_PLAINER_WITNESS), suppress(Rejected, TooLarge, RecursionError):
+            make_plainer(self.trial)
 
     def _look(self, finders: Sequence[tuple[strategy.Finder, float]]) -> None:
         for find, steps in finders:

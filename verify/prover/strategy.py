@@ -167,6 +167,7 @@ _LATER: tuple[tuple[Finder, float], ...] = (
     (laws.at_larger_laws, 25_000),
     (lines.along_lines, 8000),
     (integers.far_out, 25_000),
+    (integers.near_ties, 8000),
     (vectors.near_ties, 20_000),
     (sampled.at_suspects, 4000),
 )

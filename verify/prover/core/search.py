@@ -15,6 +15,8 @@ from verify.kernel.syntax import Node
 from verify.kernel.theorem import Theorem
 from verify.timing import OutOfTime
 
+MISSING_STEP = "a step that is missing:"
+
 
 @dataclass(frozen=True)
 class Lemma:
@@ -52,6 +54,11 @@ class Search:
         self.steps += steps
         if self.deadline < math.inf and time.monotonic() > self.deadline:
             raise OutOfTime
+
+    def remark(self, opening: str, rest: str) -> None:
+        """Only the first remark with this opening is kept."""
+        if not any(it.startswith(opening) for it in self.known):
+            self.known[f"{opening} {rest}"] = None
 
     @property
     def exhausted(self) -> bool:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from verify.kernel.algebra import whole_exponent
 from verify.kernel.evaluation import MAX_OPERATIONS
 from verify.kernel.meaning import reading
 from verify.kernel.syntax import Node, integer, number, subtrees, var
@@ -24,6 +26,10 @@ _MAX_VARIABLES = 6
 _MAX_REAL_POINTS = 10
 _MAX_RAYS = 8
 _MAX_TIES = 6
+_MAX_NOTED = 200
+_TIE = 1e-25
+_FINEST_STRIDE = fmpq(1, 1 << 12)
+_DESCENTS = 4
 _MAX_EVALUATED_TERMS = 1 << 15
 _DOUBLINGS = (*range(65), 96, 128, 256, 512, 1024)
 
@@ -31,9 +37,10 @@ _DOUBLINGS = (*range(65), 96, 128, 256, 512, 1024)
 class _Scan:
     def __init__(self, trial: Trial, names: list[str]) -> None:
         self.trial, self.series, self.ties = trial, Series(trial.search), 0
-        self.farthest = fmpq(0)
+        self.margins: dict[tuple[fmpq, ...], float] = {}  # at the points where the statement was seen to hold
         self.wholes = [var(name) for name in names if integer(var(name)) in trial.domain.known]
         self.reals = [var(name) for name in names if var(name) not in self.wholes]
+        self.variables = [*self.wholes, *self.reals]
         self.assumed, self.true = trial.statement.assumption(), reading(trial.statement.goal).true
 
     @property
@@ -67,6 +74,57 @@ class _Scan:
     def fails(self, point: Values) -> bool:
         return self.series.at(self.assumed, point) is not False and self.series.at(self.true, point) is False
 
+    def margin(self, point: Values) -> float:
+        """From −1 to 1: by what share of its sides the statement holds. It is infinite where that is not known."""
+        if self.true.op not in ("le", "lt") or self.series.at(self.assumed, point) is False:
+            return math.inf
+        low, high = (self.series.at(side, point) for side in self.true.args)
+        if low < high or high < low:
+            return float((high - low) / (abs(high) + abs(low)))
+        return 0 if (high - low).rad() < _TIE else math.inf
+
+    def note(self, point: Values) -> None:
+        if 0 <= (margin := self.margin(point)) < math.inf:
+            self.margins[tuple(point[it] for it in self.variables)] = margin
+
+    def descend(self, point: Values) -> None:
+        """A pattern search for a smaller margin."""
+        margin, stride = self.margin(point), fmpq(1, 2)
+        while 0 < margin < math.inf and stride > _FINEST_STRIDE and not self.is_done:
+            lower = ((found, it) for it in self._neighbours(point, stride) if (found := self.margin(it)) < margin)
+            if (better := next(lower, None)) is None:
+                stride /= 2
+            else:
+                margin, point = better
+        self.note(point)
+        if margin < 0:
+            self.examine(point)
+
+    def _neighbours(self, point: Values, stride: fmpq) -> Iterator[Values]:
+        for variable, side in itertools.product(reversed(self.variables), (-1, 1)):
+            change = stride * abs(point[variable])
+            if variable in self.wholes:
+                yield point | {variable: point[variable] + side * max(1, change.floor())}
+            else:
+                yield point | {variable: fmpq(*float(point[variable] + side * (change or stride)).as_integer_ratio())}
+        yield point | {it: 2 * point[it] for it in self.wholes}
+
+    def remark(self) -> None:
+        if not self.margins:
+            return
+        variables, search = self.variables, self.trial.search
+        farthest = max(abs(value) for point in self.margins for value in point[: len(self.wholes)])
+        extent = f"at {len(self.margins)} points, with integers up to {_shown(farthest)}"
+        if len(variables) == 1:
+            first = last = min(self.margins)[0]
+            while (last + 1,) in self.margins:
+                last += 1
+            extent = f"for each {variables[0].data} from {first} to {last}, and at some up to {_shown(farthest)}"
+        search.remark("numerically it holds", extent)
+        tightest = min(self.margins, key=self.margins.__getitem__)
+        place = ", ".join(f"{it.data} = {_shown(value)}" for it, value in zip(variables, tightest, strict=True))
+        search.remark("the tightest case found is", f"{place}, with a relative margin of {self.margins[tightest]:.1g}")
+
     def examine(self, point: Values) -> None:
         self.trial.examine({variable.data: number(value) for variable, value in point.items()})
 
@@ -78,8 +136,7 @@ class _Scan:
                 return
             if self.fails(ray.at(base, high)):
                 break
-            if self.series.at(self.true, ray.at(base, high)):
-                self.farthest = max(self.farthest, *(abs(ray.at(base, high)[it]) for it in self.wholes))
+            self.note(ray.at(base, high))
             low = high
         else:
             return
@@ -92,7 +149,11 @@ class _Scan:
 
     def _confirmable(self, step: int) -> list[int]:
         """A long sum is compared with an integral, which takes some margin, and a length past what is evaluated."""
-        if step <= _MAX_EVALUATED_TERMS or not any(it.op == "sum" for it in subtrees(self.true)):
+        summands = [it.args[2] for it in subtrees(self.true) if it.op == "sum"]
+        is_dear = any(
+            it.op in ("exp", "log") or (it.op == "pow" and whole_exponent(it) is None) for it in subtrees(*summands)
+        )
+        if not summands or step <= _MAX_EVALUATED_TERMS // (8 if is_dear else 1):
             return [step]
         rounded = 10 ** len(str(max(2 * step, MAX_OPERATIONS)))
         return [rounded - 1, rounded**2 - 1, step][: 2 + (step <= MAX_TERMS)]
@@ -116,6 +177,10 @@ class Ray(NamedTuple):
         if self.scaling:
             return base | {it: base[it] * (step + 1) for it in self.powers}
         return base | {it: base[it] + step**power for it, power in self.powers.items()}
+
+
+def _shown(value: fmpq) -> str:
+    return str(value) if abs(value) < 10**9 else f"about {'-' * (value < 0)}1e{len(str(abs(value).floor())) - 1}"
 
 
 def _scan(trial: Trial) -> _Scan | None:
@@ -149,3 +214,20 @@ def far_out(trial: Trial) -> None:
     for base, ray in itertools.product(bases if alone else bases[::-1], list(scan.rays())):
         with trial.search.share(1 if len(bases) == 1 else 0.25):
             scan.follow(base, ray)
+
+
+def near_ties(trial: Trial) -> None:
+    """Downhill from the tightest small points. Then it says how far the statement was seen to hold."""
+    if trial.settled or (scan := _scan(trial)) is None:
+        return
+    with trial.search.share(0.3):
+        points = list(itertools.islice(scan.small_points(), _MAX_NOTED))
+        for point in points:
+            scan.note(point)
+    loose = sorted(
+        (it for it, margin in scan.margins.items() if margin > 0 and max(it) < 100), key=scan.margins.__getitem__
+    )
+    for start in loose[: _DESCENTS * (len(scan.variables) > 1)]:
+        with trial.search.share(0.5):
+            scan.descend(dict(zip(scan.variables, start, strict=True)))
+    scan.remark()

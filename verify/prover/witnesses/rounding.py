@@ -1,8 +1,10 @@
 """From a point in floats to an exact one nearby, which meets the totals and the equations exactly."""
 
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from typing import TypeAlias
 
 import numpy as np
 from flint import fmpq
@@ -12,15 +14,28 @@ from verify.kernel.syntax import Node, function, le, make, number, substituted, 
 from verify.prover.core.batches import Array, Batch
 from verify.prover.core.spaces import Repair, Space, Unknown, sides
 
-DIGITS = (1, 2, 3, 5, 8, 12, 16)
+Rounding: TypeAlias = Callable[[float], Fraction]
 
 
-def exact_point(space: Space, batch: Batch, point: int, digits: int) -> dict[str, Node] | None:
+def _to_fraction(denominator: int, value: float) -> Fraction:
+    return Fraction(value).limit_denominator(denominator)
+
+
+def _to_digits(digits: int, value: float) -> Fraction:
+    return Fraction(f"{value:.{digits - 1}e}")
+
+
+# Each from the plainest on.
+FRACTIONS: list[Rounding] = [functools.partial(_to_fraction, it) for it in (2, 4, 6, 10)]
+DIGITS: list[Rounding] = [functools.partial(_to_digits, it) for it in (1, 2, 3, 5, 8, 12, 16)]
+
+
+def exact_point(space: Space, batch: Batch, point: int, rounding: Rounding) -> dict[str, Node] | None:
     if not all(np.isfinite(value[..., point]).all() for value in batch.values.values()):
         return None
     repeats = [int(it) for it in batch.repeats[:, point]]
     tables = {
-        name: _rounded(unknown, batch.values[name][..., point], repeats, digits)
+        name: _rounded(unknown, batch.values[name][..., point], repeats, rounding)
         for name, unknown in space.unknowns.items()
     }
 
@@ -47,10 +62,10 @@ def _counts(unknown: Unknown, repeats: list[int]) -> list[int]:
     return [1] * unknown.length if unknown.length else repeats
 
 
-def _rounded(unknown: Unknown, floats: Array, repeats: list[int], digits: int) -> Array:
+def _rounded(unknown: Unknown, floats: Array, repeats: list[int], rounding: Rounding) -> Array:
     table = np.empty(floats.shape, dtype=object)
     for place in np.ndindex(floats.shape):
-        table[place] = Fraction(f"{floats[place]:.{digits - 1}e}") if not unknown.whole else Fraction(floats[place])
+        table[place] = Fraction(floats[place]) if unknown.whole else rounding(floats[place])
     if unknown.total is not None:
         counts = _counts(unknown, repeats)
         for row in table.reshape(-1, len(counts)):  # its heaviest kind of outcome takes up what rounding left over

@@ -15,7 +15,7 @@ from verify.notation.definitions import LAW
 from verify.prover.core import convex
 from verify.prover.core.batches import Array, Batch, Unsupported
 from verify.prover.core.spaces import EDGE, Space
-from verify.prover.witnesses.rounding import DIGITS, exact_point
+from verify.prover.witnesses.rounding import DIGITS, FRACTIONS, Rounding, exact_point
 from verify.prover.witnesses.trial import Trial
 
 _PLAIN_COORDINATES = (-EDGE - 1, EDGE + 1, 0.0, 0.7, -0.7, 1.4)
@@ -23,6 +23,7 @@ _PLAIN_POINTS = 200
 _POPULATION = 120
 _INADMISSIBLE = 2.0
 _TRIED_IN_A_BATCH = 2
+_FEW_OUTCOMES = 8
 
 
 class Plan(NamedTuple):
@@ -112,9 +113,10 @@ class Hunt:
         jolted = draw.random(population.shape) < 0.03
         return np.clip(children + jolted * draw.normal(0, 4, population.shape), -EDGE - 4, EDGE + 4)
 
-    def _examine(self, batch: Batch, point: int, precisions: Sequence[int]) -> None:
-        for digits in precisions:
-            if not self.trial.refutation and (values := exact_point(self.space, batch, point, digits)) is not None:
+    def _examine(self, batch: Batch, point: int, roundings: Sequence[Rounding]) -> None:
+        size = batch.repeats[:, point].sum()
+        for rounding in roundings if size > _FEW_OUTCOMES else (*FRACTIONS, *roundings):
+            if not self.trial.refutation and (values := exact_point(self.space, batch, point, rounding)) is not None:
                 self.trial.examine(values | self.functions)
 
 

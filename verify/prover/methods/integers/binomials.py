@@ -107,7 +107,7 @@ def _tail(goal: Goal, atom: Node, summand: Summand, term: BinomialTerm) -> Theor
     if weight.atoms or not goal.is_inequality or not _is_bounded_above(goal, atom):
         return None
     if not (context.check(lt(0, x)) and context.check(lt(0, y))):
-        return next((splitting.on(goal, lt(0, it)) for it in (x, y) if _is_open(goal, lt(0, it))), None)
+        return next((_where_positive(goal, it) for it in (x, y) if _is_open(goal, lt(0, it))), None)
     each = goal.prove(eq(summand.entry, scale * _term(n, x, y, summand.index)), summand.inside)
     if each is None or (positive := context.check(lt(0, scale))) is None:
         return None
@@ -119,6 +119,12 @@ def _tail(goal: Goal, atom: Node, summand: Summand, term: BinomialTerm) -> Theor
 
     ends = [it for it in (summand.low, summand.high) if context.normal(it).top and context.normal(n - it).top]
     return _tilted(goal, use, ends, n=n, x=x, y=y, low=summand.low, high=summand.high)
+
+
+def _where_positive(goal: Goal, value: Node) -> Theorem | None:
+    with goal.context.search.share(0.2):
+        shown = None if goal.context.sign(value).direction else goal.prove(lt(0, value))
+    return goal.using(shown) if shown else splitting.on(goal, lt(0, value))
 
 
 def by_binomial_term(goal: Goal) -> Theorem | None:

@@ -11,12 +11,14 @@ from flint import arb, ctx, fmpq
 
 from verify.kernel.syntax import ZERO, Node, forall, integer, le, make, number, subtrees
 from verify.kernel.theorem import Theorem
+from verify.notation import text
 from verify.prover.core import logic, scanning
 from verify.prover.core.context import Context
-from verify.prover.core.evidence import NONZERO, NULL, Evidence
+from verify.prover.core.evidence import NONZERO, NULL, Evidence, signing
 from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric
 from verify.prover.core.samples import leaves, samples
+from verify.prover.core.search import MISSING_STEP
 from verify.prover.core.series import Series
 from verify.prover.methods import splitting
 from verify.prover.methods.integers import eliminating, listing
@@ -97,10 +99,18 @@ class _Induction:
                     found = self._from_later(start, late, ZERO) if late else self._inducted(about, start, way)
                 if found:
                     return found
+                self._remark(way)
         if goal.is_inequality and about.formula.free == self.variable.free and start.op == "number":
             for reserve, late in self._reserves(inside, about.formula, ways, start):
                 return self._from_later(start, late, reserve)
+        if ways and "#" not in self.variable.data and not goal.depth:
+            goal.context.search.remark(MISSING_STEP, f"induction on {self.variable.data} needs a stronger statement")
         return None
+
+    def _remark(self, way: Elimination) -> None:
+        if "#" not in self.variable.data and way.rest is not ZERO:
+            step = replaced(signing(way.rest, self.goal.signs), self.n, self.variable)
+            self.goal.context.search.remark(MISSING_STEP, f"induction on {self.variable.data} needs {text(step)}")
 
     def _reached(self, start: Node) -> Node:
         return make("and", integer(self.n), le(start, self.n))

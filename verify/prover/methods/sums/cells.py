@@ -9,13 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify.kernel.syntax import ONE, Node, applied, function, in_range, le, lt, make, range_of, substituted, subtrees
+from verify.kernel.syntax import (
+    ONE,
+    Node,
+    applied,
+    function,
+    in_range,
+    le,
+    lt,
+    make,
+    mapped,
+    range_of,
+    substituted,
+    subtrees,
+    var,
+)
 from verify.kernel.theorem import Theorem
+from verify.notation import text
 from verify.notation.definitions import LAW
 from verify.prover.core import convex, logic, sums
 from verify.prover.core.batches import Array, Batch, Unsupported
 from verify.prover.core.context import Context
 from verify.prover.core.goals import Goal, Method
+from verify.prover.core.search import MISSING_STEP
 from verify.prover.core.spaces import Space
 from verify.prover.methods.sums.masses import by_masses
 from verify.prover.methods.sums.naming import Names, is_scalar, scalar_facts, sums_in
@@ -24,6 +40,7 @@ _POINTS, _FEWEST_POINTS = 900, 10
 _KINDS, _MOST_REPEATS = 3, 5
 _MAX_SUMS = 10
 _TAME = 50
+_MAX_REMARK = 300
 
 
 class Draws(NamedTuple):
@@ -110,6 +127,12 @@ class Cells:
         named, entries = self.names.of(formula), [self.names.of(it) for it in self.entries(formula)]
         facts = [*self.facts_for(about), *given]
         return self.names.proved(facts, lambda it: by_masses(Goal(it, named, goal.depth), entries))
+
+    def remark_on(self, unproved: Node) -> None:
+        bare = {it: var(it.data) for it in self.entries(unproved)}
+        shown = text(mapped(unproved, lambda it, _: not self.index.free <= it.free, lambda it, *_: bare.get(it)))
+        if len(shown) <= _MAX_REMARK:
+            self.context.search.remark(MISSING_STEP, f"at each outcome, {shown}")
 
     def for_each(self, pointwise: Theorem) -> Theorem:
         return sums.for_all_indices(self.index, self.low, self.high, pointwise)

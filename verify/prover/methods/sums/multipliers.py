@@ -104,6 +104,7 @@ def _summing(guide: Cells, summand: Node, own: bool, goal: Goal) -> Theorem | No
     if goal.strict and not (weight or nonzero):
         return None
     if (pointwise := cells.proved(goal, le(0, summand), *given)) is None:
+        cells.remark_on(le(0, summand))
         return None
     if weight is None or nonzero:
         weak = context.conclude(le(*goal.formula.args), Evidence.of(cells.summed(pointwise)))
