@@ -26,6 +26,7 @@ from verify.prover import strategy
 from verify.prover.budget import DEFAULT_EFFORT
 from verify.prover.core.search import Search
 from verify.prover.settling import Settlement, settle
+from verify.prover.witnesses.runs import shortened
 from verify.prover.witnesses.trial import Trial
 
 _BITS = 256
@@ -171,29 +172,34 @@ def _point_text(formal: Formal, point: Mapping[str, Node] | Point) -> str:
 def _evidence(instance: Node, written: Node) -> str:
     """The two sides of a relation that fails."""
     while instance.op == "named" or (instance.op == "and" and instance.args):
-        failing = (at for at, part in enumerate(instance.args) if decided(reading(part).true, _BITS) is not True)
+        failing = (
+            at for at, part in enumerate(instance.args) if decided(shortened(reading(part).true), _BITS) is not True
+        )
         place = 0 if instance.op == "named" else next(failing, 0)
         instance, written = instance.args[place], written.args[place]
     if instance.op not in ("le", "lt", "eq", "ge", "gt", "ne"):
         return "it is false there"
     left, right = instance.args
+    sides = _number_text(left), _number_text(right)
+    if None in sides:
+        return "it is false there, by a proof: its sides are too long to evaluate"
     claimed = f"in {shown}, " if len(shown := text(written)) <= 160 else ""
     gap = f", and left − right is {found}" if (found := _number_text(left - right)) else ""
-    return f"{claimed}the left side is {_number_text(left)}, the right side is {_number_text(right)}{gap}"
+    return f"{claimed}the left side is {sides[0]}, the right side is {sides[1]}{gap}"
 
 
-def _number_text(node: Node) -> str:
+def _number_text(node: Node) -> str | None:
     meaning = value(node)
-    if decided(meaning.defined, _BITS) is False:
+    if decided(shortened(meaning.defined), _BITS) is False:
         return ""
     for infinite, shown in ((meaning.plus, "∞"), (meaning.minus, "−∞")):
-        if decided(infinite, _BITS):
+        if decided(shortened(infinite), _BITS):
             return shown
     with ctx.workprec(16 * _BITS):
         try:
-            found = Evaluator({}).value(meaning.real)
+            found = Evaluator({}).value(shortened(meaning.real))
         except (Unknown, Rejected):
-            return "a real number"
+            return None
         if isinstance(found, fmpq) and found.height_bits() <= 64:
             return str(found)
         ball = arb(found) if isinstance(found, fmpq) else found.low.union(found.high)

@@ -1,4 +1,4 @@
-"""The binomial theorem, and exponential tilting: a part of a series is at most the whole, reweighted in its favour."""
+"""The binomial and exponential series, and tilting: a part of a series is at most the whole, weighted in its favour."""
 
 from typing import Any
 
@@ -6,15 +6,13 @@ from verify.claims.intervals import POSITIVE, REALS
 from verify.claims.model import claim
 from verify.claims.symbols import INTEGERS, functions, integers
 from verify.claims.writing import Proof
-from verify.exact.binders import Function, built, implies, indices, notation
-from verify.exact.functions import log
-from verify.exact.terms import Operand, Statement, Term
+from verify.exact.binders import Function, built, implies, indices
+from verify.exact.functions import exp, log
+from verify.exact.terms import Statement, Term
+from verify.lemmas.steps import derivative, rises
 from verify.notation.definitions import elementary
+from verify.prover.core import logic
 from verify.prover.methods.integers.telescoping import telescope
-
-
-def binomial(n: Operand, k: Operand) -> Term:
-    return notation(elementary.binomial, n, k)
 
 
 def binomial_term(n: Term, x: Term, y: Term, k: Term) -> Term:
@@ -102,3 +100,61 @@ def _(proof: Proof, n: Term, x: Term, y: Term, low: Term, high: Term, k: Term, t
     whole = proof.parts(proof.cite(binomial_theorem, x=x * t))[-1]
     tail = indices(low, high).sum(lambda j: binomial_term(n, x, y, j))
     proof.have(tail <= (x * t + y) ** n / t**k, part, same, whole)
+
+
+def exponential_term(x: Term, k: Term) -> Term:
+    return built(lambda x, k: x**k / elementary.factorial(k), x, k)
+
+
+@claim(expect="proved", n=integers(0), x=POSITIVE, examples=20)
+def exponential_series(n: Term, x: Term) -> Statement:
+    """No partial sum of the exponential series exceeds its limit."""
+    return indices(0, n).sum(lambda k: exponential_term(x, k)) <= exp(x)
+
+
+@exponential_series.proof
+def _(proof: Proof, n: Term, x: Term) -> None:
+    def partial(t: Term) -> Term:
+        return indices(0, n).sum(lambda k: exponential_term(t, k))
+
+    def deficit(t: Term) -> Term:
+        return 1 - partial(t) * exp(-t)
+
+    proof.by_name()
+    # The deficit rises, and is nearly 0 near 0. There a power has no derivative by the rules, so start just beyond.
+    with proof.fix(name="s") as start, proof.suppose(start > 0, start < 1, start <= x):
+        with proof.fix(name="t") as t, proof.suppose(t > 0):
+            smooth, calculated, slope = derivative(proof, deficit, t)
+            telescoped = proof.have(slope * exp(t) == exponential_term(t, n))
+            proof.both(smooth, logic.chained(proof.have(slope >= 0, telescoped), logic.symmetric(calculated)))
+        rising = rises(proof, deficit, start, x, proof.last)
+        geometric = proof.sum_each(indices(0, n), lambda k: exponential_term(start, k) <= start**k)
+        bounded = proof.add(
+            partial(start) <= 1 / (1 - start),
+            geometric,
+            proof.have(indices(0, n).sum(lambda k: start**k) <= 1 / (1 - start)),
+        )
+        damped = proof.scale(proof.have(exp(-start) <= 1), partial(start))
+        proof.add(1 - deficit(x) <= 1 / (1 - start), rising, damped, bounded)
+    nearly, excess = proof.last, -deficit(x)
+    with proof.suppose(excess > 0):
+        is_positive, start = proof.have(excess > 0), excess * x / ((1 + excess) * (1 + x))
+        proof.calculate(excess <= 0, is_positive, proof.have(x > 0), proof.use(nearly, start))
+    proof.have(partial(x) <= exp(x), proof.have(excess <= 0, proof.last, cases=[excess > 0]))
+
+
+@claim(expect="proved", where=_is_favoured, x=POSITIVE, **_TILT, examples=20)
+def poisson_tail(n: Term, x: Term, low: Term, high: Term, k: Term, t: Term) -> Statement:
+    """Chernoff's bound on a part of the exponential series, at any tilt."""
+    return indices(low, high).sum(lambda j: exponential_term(x, j)) <= exp(x * t) / t**k
+
+
+@poisson_tail.proof
+def _(proof: Proof, n: Term, x: Term, low: Term, high: Term, k: Term, t: Term) -> None:
+    proof.by_name()
+    part = proof.use(proof.cite(tilting, f=lambda j: exponential_term(x, j)))
+    same = proof.sum_each(
+        indices(0, n), lambda j: exponential_term(x, j) * t ** (j - k) == exponential_term(x * t, j) / t**k
+    )
+    whole = proof.scale(proof.parts(proof.cite(exponential_series, x=x * t))[-1], 1 / t**k)
+    proof.have(indices(low, high).sum(lambda j: exponential_term(x, j)) <= exp(x * t) / t**k, part, same, whole)

@@ -13,6 +13,7 @@ LIBRARY: tuple[Claim, ...] = (
     sums.cauchy_schwarz,
     integers.binomial_theorem,
     integers.binomial_tail,
+    integers.poisson_tail,
     stirling.stirling_below,
     stirling.stirling_above,
 )

@@ -9,7 +9,8 @@ from verify.exact.functions import PI, log, number
 from verify.exact.terms import Statement, Term
 from verify.exact.trees import tree
 from verify.kernel.syntax import make
-from verify.lemmas.wallis import central, cited, wallis
+from verify.lemmas.steps import cited
+from verify.lemmas.wallis import central, wallis
 from verify.notation.definitions import elementary
 from verify.prover.core import logic
 from verify.prover.core.atom_signs import logarithm_tangent

@@ -1,17 +1,15 @@
 """Wallis's product, from the integrals of (1 + t²)^(−s) at whole s and halfway between. Each is written as a sum."""
 
-from collections.abc import Callable
 
 from verify.claims.intervals import NONNEGATIVE
-from verify.claims.model import Claim, claim
-from verify.claims.shortcuts import conjuncts
+from verify.claims.model import claim
 from verify.claims.symbols import integers
 from verify.claims.writing import Proof
-from verify.exact.binders import built, indices, wrapped
+from verify.exact.binders import built, indices
 from verify.exact.functions import PI, sqrt
 from verify.exact.terms import Operand, Statement, Term
-from verify.kernel.syntax import ZERO, make
-from verify.kernel.theorem import Theorem
+from verify.kernel.syntax import make
+from verify.lemmas.steps import cited, derivative, rises
 from verify.notation.definitions import elementary
 from verify.prover.core import logic
 
@@ -51,20 +49,6 @@ def half_integral(n: Term, t: Term) -> Term:
     return (t / sqrt(1 + t**2) + half_terms(n, t)) / ((2 * n + 1) * central(n))
 
 
-def cited(proof: Proof, lemma: Claim, **values: Term) -> list[Theorem]:
-    """A lemma's inequalities, without the signs that make its terms defined."""
-    parts = conjuncts([proof.cite(lemma, **values)])
-    return [it for it in parts if it.conclusion.op in ("le", "lt") and it.conclusion.args[0] is not ZERO]
-
-
-def _derivative(proof: Proof, function: Callable[[Term], Term], at: Term) -> tuple[Theorem, Theorem, Term]:
-    """That the function is differentiable, that its slope has a formula, and the formula."""
-    with proof.given():
-        proof.derivative(function, at)
-    smooth, calculated = proof.parts(proof.last)
-    return smooth, calculated, wrapped(calculated.conclusion.args[1])
-
-
 @claim(expect="proved", n=integers(1), end=NONNEGATIVE, examples=20)
 def integrals_fall(n: Term, end: Term) -> list[Statement]:
     """The integral of (1 + t²)^(−s) from 0 falls as s goes from n + 1 to n + 3/2 to n + 2."""
@@ -80,26 +64,24 @@ def _(proof: Proof, n: Term, end: Term) -> None:
     proof.by_name()
     with proof.fix(name="t") as t:
         power, root = (1 + t**2) ** (n + 1), sqrt(1 + t**2)
-        *_, whole = _derivative(proof, lambda t: atan(t) + whole_terms(n, t), t)
-        *_, half = _derivative(proof, lambda t: t / sqrt(1 + t**2) + half_terms(n, t), t)
+        *_, whole = derivative(proof, lambda t: atan(t) + whole_terms(n, t), t)
+        *_, half = derivative(proof, lambda t: t / sqrt(1 + t**2) + half_terms(n, t), t)
         telescoped = (
             proof.have(whole == 1 / (central(n) * power)),
             proof.have(half == (2 * n + 1) * central(n) / (power * root)),
         )
         found = []
         for gap in gaps:
-            smooth, calculated, slope = _derivative(proof, gap, t)
-            found += [smooth, logic.chained(proof.have(slope >= 0, *telescoped), logic.symmetric(calculated))]
+            smooth, calculated, slope = derivative(proof, gap, t)
+            found.append(
+                proof.both(smooth, logic.chained(proof.have(slope >= 0, *telescoped), logic.symmetric(calculated)))
+            )
         proof.both(*found)
     everywhere, steps = proof.last, []
     for place, gap in enumerate(gaps):
-        premises = []
-        for part, between in enumerate((lambda t: (t >= 0, t <= end), lambda t: (t > 0, t < end))):
-            with proof.fix(name="t") as t, proof.suppose(*between(t)):
-                proof.note(proof.parts(proof.use(everywhere, t))[2 * place + part])
-            premises.append(proof.last)
-        proof.note(*premises)
-        steps.append(proof.law("rises", 0, end, gap))
+        with proof.fix(name="t") as t:
+            proof.note(proof.parts(proof.use(everywhere, t))[place])
+        steps.append(rises(proof, gap, 0, end, proof.last))
     proof.both(*(proof.have(gap(end) >= 0, step) for gap, step in zip(gaps, steps, strict=True)))
 
 

@@ -66,8 +66,21 @@ def shown_point(point: Point, vectors: Sequence[str], random_variables: Sequence
 
 def _entries(vector: Node, size: Node) -> list[str]:
     count = int(fraction(size))
-    entries = [_entry(vector, index) for index in range(1, min(count, MAX_SHOWN_ENTRIES) + 1)]
+    entries = _entries_between(vector.args[0], 1, min(count, MAX_SHOWN_ENTRIES))
     return entries + [f"… {count - len(entries)} more"] * (count > len(entries))
+
+
+def _entries_between(body: Node, first: int, last: int) -> list[str]:
+    """A run of equal entries is written out once."""
+    if first > last:
+        return []
+    if not body.loose:
+        return [shown_value(body)] * (last + 1 - first)
+    if body.op == "if" and (test := body.args[0]).op == "le" and [it.op for it in test.args] == ["bound", "number"]:
+        cut = int(test.args[1].data.floor())
+        early = _entries_between(body.args[1], first, min(cut, last))
+        return early + _entries_between(body.args[2], max(cut + 1, first), last)
+    return [_entry(Node("lambda", (body,)), index) for index in range(first, last + 1)]
 
 
 def _entry(vector: Node, index: int) -> str:

@@ -24,7 +24,16 @@ from verify.prover.methods.analysis import (
     unwrapping,
 )
 from verify.prover.methods.entropies import shannon
-from verify.prover.methods.integers import binomials, factorials, floors, induction, integrals, listing, telescoping
+from verify.prover.methods.integers import (
+    binomials,
+    exponentials,
+    factorials,
+    floors,
+    induction,
+    integrals,
+    listing,
+    telescoping,
+)
 from verify.prover.methods.polynomials import cones, constraints, means, powers, quadratics, radicals
 from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
@@ -62,9 +71,11 @@ METHODS = (
     Method(telescoping.by_telescoping, 0.7, scalar=False),
     Method(binomials.by_binomial_term, 0.5),
     Method(induction.by_induction, 0.6, scalar=False),
+    Method(exponentials.by_exponential_series, 0.8, scalar=False),
     Method(integrals.by_integral, 0.7, scalar=False),
     Method(factorials.by_stirling, 0.9),
     Method(factorials.by_logarithms_of_powers, 0.8),
+    Method(sides.at_extreme_sums, scalar=False),
     # Reductions that seldom lose anything.
     Method(separating.by_tangent_lines, 0.6),
     Method(comparing.by_lone_atom, 0.6),
@@ -119,6 +130,7 @@ METHODS = (
     Method(boxes.by_boxes, 0.7),
     # Sums, entropies and integers.
     about_sums(sides.by_bounding_sums, 0.9),
+    Method(sides.by_dropping_slack, 0.6, scalar=False),
     about_sums(multipliers.by_constant_multipliers, 0.9),
     about_sums(sides.by_vanishing_factor, 0.9),
     about_sums(multipliers.by_relations, 0.9),
@@ -128,6 +140,7 @@ METHODS = (
     about_sums(pooling.by_pooling_with_roots, 0.8),
     about_sums(pairs.by_pairs, 0.4),
     about_sums(chords.by_chords, 0.9),
+    about_sums(sides.by_outer_tangents, 0.8),
     Method(termwise.by_terms, 0.6, scalar=False),
     Method(sides.by_each_side, 0.9, scalar=False),
     Method(vanishing.by_terms_of_sums, 0.7, scalar=False),

@@ -143,6 +143,11 @@ class Space:
         return batch
 
 
+def repeat_coordinates(repeats: Array, most_repeats: float) -> Array:
+    """Those at which a kind of outcome is repeated so often."""
+    return 4 * np.log(repeats) / np.log(float(most_repeats)) - 2
+
+
 def ranges(node: Node) -> Iterator[tuple[Node, Node]]:
     for part in subtrees(node):
         if part.op == "sum":
@@ -174,8 +179,8 @@ def _placed(batch: Batch, unknown: Unknown, coordinates: Array) -> Array:
     else:
         value = np.where(abs(coordinates) > EDGE, coordinates > 0, np.sinh(coordinates))
     if unknown.total is not None:
-        weighted = value * batch.repeats if unknown.length is None else value
-        value = value * batch.estimate(unknown.total).value / weighted.sum(axis=-2, keepdims=True)
+        shares = value * batch.estimate(unknown.total).value / value.sum(axis=-2, keepdims=True)
+        value = shares / batch.repeats if unknown.length is None else shares  # each kind spreads its share evenly
     return np.rint(value) if unknown.whole else value
 
 

@@ -16,6 +16,8 @@ from verify.prover.core.spaces import Repair, Space, Unknown, sides
 
 Rounding: TypeAlias = Callable[[float], Fraction]
 
+_REPEAT_DIGITS = 12
+
 
 def _to_fraction(denominator: int, value: float) -> Fraction:
     return Fraction(value).limit_denominator(denominator)
@@ -33,7 +35,7 @@ DIGITS: list[Rounding] = [functools.partial(_to_digits, it) for it in (1, 2, 3, 
 def exact_point(space: Space, batch: Batch, point: int, rounding: Rounding) -> dict[str, Node] | None:
     if not all(np.isfinite(value[..., point]).all() for value in batch.values.values()):
         return None
-    repeats = [int(it) for it in batch.repeats[:, point]]
+    repeats = [int(_to_digits(_REPEAT_DIGITS, it)) for it in batch.repeats[:, point]]
     tables = {
         name: _rounded(unknown, batch.values[name][..., point], repeats, rounding)
         for name, unknown in space.unknowns.items()

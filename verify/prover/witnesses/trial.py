@@ -14,6 +14,7 @@ from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.goals import prove
 from verify.prover.core.search import Search
+from verify.prover.witnesses import runs
 
 _PRECISIONS = (96, 1024)
 _HIGH_PRECISION = 1 << 14
@@ -70,9 +71,12 @@ class Trial:
             self.refutation = Verdict(self.statement, None, point, fails)
 
     def _truth(self, formula: Node) -> bool | None:
-        return decided(formula, _PRECISIONS[0])
+        return decided(runs.shortened(formula), _PRECISIONS[0])
 
     def confirmed(self, formula: Node) -> Theorem | None:
+        return runs.Runs(self._evaluated).proved(formula)
+
+    def _evaluated(self, formula: Node) -> Theorem | None:
         """By evaluation, part by part. An exact tie, or a fact about a function, is left to the prover."""
         for bits in _PRECISIONS:
             if (truth := decided(formula, bits)) is not None:
@@ -81,7 +85,7 @@ class Trial:
         if formula.op == "and":
             parts = []
             for part in formula.args:
-                if (theorem := self.confirmed(part)) is None:
+                if (theorem := self._evaluated(part)) is None:
                     return None
                 parts.append(theorem)
             return logic.both(*parts)

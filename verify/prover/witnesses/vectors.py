@@ -14,7 +14,7 @@ from verify.kernel.syntax import Node, Symbol, substituted, subtrees
 from verify.notation.definitions import LAW
 from verify.prover.core import convex
 from verify.prover.core.batches import Array, Batch, Unsupported
-from verify.prover.core.spaces import EDGE, Space
+from verify.prover.core.spaces import EDGE, Space, repeat_coordinates
 from verify.prover.witnesses.rounding import DIGITS, FRACTIONS, Rounding, exact_point
 from verify.prover.witnesses.trial import Trial
 
@@ -24,6 +24,7 @@ _POPULATION = 120
 _INADMISSIBLE = 2.0
 _TRIED_IN_A_BATCH = 2
 _FEW_OUTCOMES = 8
+_ROUND_NUMBERS = np.outer(10.0 ** np.arange(60), np.arange(1, 10)).ravel()
 
 
 class Plan(NamedTuple):
@@ -33,14 +34,21 @@ class Plan(NamedTuple):
 
 
 # Four outcomes are enough to refute any false relation between two divergences.
-_QUICK = (Plan(2, 1, 25), Plan(3, 1, 12), Plan(1, 2**12, 1), Plan(2, 2**7, 6))
+_QUICK = (
+    Plan(2, 1, 25),
+    Plan(3, 1, 12),
+    Plan(1, 2**12, 1),
+    Plan(1, 2**200, 1),
+    Plan(2, 2**7, 6),
+    Plan(2, 2**14, 8),
+    Plan(2, 2**60, 8),
+)
 _THOROUGH = (
     Plan(2, 1, 120),
     Plan(3, 1, 120),
     Plan(4, 1, 80),
     Plan(2, 2**5, 40),
     Plan(2, 2**11, 60),
-    Plan(1, 2**200, 1),
     Plan(2, 2**60, 60),
     Plan(3, 2**9, 60),
     Plan(6, 1, 60),
@@ -91,11 +99,23 @@ class Hunt:
         # Of the points that fail, the mildest is the easiest to read.
         mildness = abs(population).max(axis=0) + population[-plan.kinds :].sum(axis=0) * (plan.most_repeats > 1)
         order = np.argsort(np.where(margins < 0, mildness - 1e6, margins), kind="stable")[:_TRIED_IN_A_BATCH]
+        if margins[order[0]] < 0 and plan.most_repeats > 1:
+            population[:, order[0]] = self._with_fewer_repeats(population[:, order[0]], plan)
         best = self.space.batch(population[:, order], plan.kinds, plan.most_repeats)
         for point, margin in enumerate(margins[order]):
             if margin < 0 or (margin < _INADMISSIBLE and self.trial.example is None):
                 self._examine(best, point, DIGITS if margin < 0 else DIGITS[:3])
         return float(margins.min()), best
+
+    def _with_fewer_repeats(self, failing: Array, plan: Plan) -> Array:
+        """For each kind of outcome in turn, the least round number of repeats at which the statement still fails."""
+        counts = _ROUND_NUMBERS[plan.most_repeats >= _ROUND_NUMBERS]
+        for kind in range(-plan.kinds, 0):
+            trials = np.repeat(failing[:, None], len(counts), axis=1)
+            trials[kind] = repeat_coordinates(counts, plan.most_repeats)
+            if len(still := np.flatnonzero(self._judged(trials, plan) < 0)):
+                failing = trials[:, still[0]]
+        return failing
 
     def _judged(self, coordinates: Array, plan: Plan) -> Array:
         batch = self.space.batch(coordinates, plan.kinds, plan.most_repeats)

@@ -3,16 +3,17 @@
 import itertools
 from collections.abc import Mapping
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from verify.kernel.syntax import Node, le
 from verify.kernel.theorem import Theorem
 from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric
-from verify.prover.core.samples import Sample, leaves, samples
+from verify.prover.core.samples import BITS, Sample, leaves, samples
 from verify.prover.methods.analysis import substitution
 
 _MAX_LEAVES = 4
+_TOLERANCE = 1e-20
 _SCALE, _NUDGE = fmpq(3, 2), fmpq(4095, 4096)
 
 
@@ -50,6 +51,7 @@ def _is_invariant(gap: Numeric, sample: Sample, powers: Mapping[Node, int]) -> b
     def growth(start: Sample) -> arb:
         return gap.at(start, {it: start.value(it) * _SCALE**power for it, power in powers.items()}) / gap.at(start)
 
-    here = growth(sample)
-    nearby = (growth(sample.moved(it, sample.value(it) * _NUDGE)) for it in powers)
-    return bool(here > 0) and all(abs(it / here - 1) < 1e-20 for it in nearby)
+    with ctx.workprec(BITS):
+        here = growth(sample)
+        nearby = (growth(sample.moved(it, sample.value(it) * _NUDGE)) for it in powers)
+        return bool(here > 0) and all(abs(it / here - 1) < _TOLERANCE for it in nearby)

@@ -11,7 +11,7 @@ from verify.kernel.meaning import value
 from verify.kernel.syntax import ONE, ZERO, Node, eq, le, lt, make, subtrees, total
 from verify.kernel.theorem import Theorem
 from verify.notation.definitions.elementary import binomial
-from verify.prover.core import logic, sums
+from verify.prover.core import logic
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial, Quotient, common_bottom, product_of, rank
@@ -19,6 +19,7 @@ from verify.prover.core.samples import sampled_signs
 from verify.prover.methods import splitting
 from verify.prover.methods.integers import eliminating, recurrences
 from verify.prover.methods.integers.citing import citing
+from verify.prover.methods.integers.exponentials import as_a_multiple
 from verify.prover.methods.integers.telescoping import Summand, explicit_sums, open_question, with_value
 
 _MAX_MISSING = 3  # terms at each end of a sum that counts as whole
@@ -104,19 +105,12 @@ def _whole(goal: Goal, atom: Node, summand: Summand, term: BinomialTerm) -> Theo
 
 def _tail(goal: Goal, atom: Node, summand: Summand, term: BinomialTerm) -> Theorem | None:
     context, (n, x, y, scale, weight) = goal.context, term
-    if weight.atoms or not goal.is_inequality or not _is_bounded_above(goal, atom):
+    if weight.atoms or not goal.is_inequality or not eliminating.is_bounded_above(goal, atom):
         return None
     if not (context.check(lt(0, x)) and context.check(lt(0, y))):
         return next((_where_positive(goal, it) for it in (x, y) if _is_open(goal, lt(0, it))), None)
-    each = goal.prove(eq(summand.entry, scale * _term(n, x, y, summand.index)), summand.inside)
-    if each is None or (positive := context.check(lt(0, scale))) is None:
+    if (use := as_a_multiple(goal, atom, summand, scale, _term(n, x, y, summand.index))) is None:
         return None
-    same = sums.of_equals(summand.index, summand.low, summand.high, each)
-
-    def use(bound: Theorem) -> Theorem | None:
-        form = Evidence.of(same) + Evidence.of(positive) * Evidence.of(bound)
-        return eliminating.by_bound(goal, atom, context.conclude(le(atom, scale * bound.conclusion.args[1]), form))
-
     ends = [it for it in (summand.low, summand.high) if context.normal(it).top and context.normal(n - it).top]
     return _tilted(goal, use, ends, n=n, x=x, y=y, low=summand.low, high=summand.high)
 
@@ -136,17 +130,11 @@ def by_binomial_term(goal: Goal) -> Theorem | None:
         n, k = whole.args[0], min(first.args[0], second.args[0], key=rank)
         if not context.normal(n - first.args[0] - second.args[0]).top:
             atom = whole if whole in goal.polynomial.atoms else make("log", whole)
-            if not _is_bounded_above(goal, atom):
+            if not eliminating.is_bounded_above(goal, atom):
                 return None
             use = functools.partial(eliminating.by_bound, goal, atom)
             return _tilted(goal, use, [k], n=n, x=ONE, y=ONE, low=k, high=k)
     return None
-
-
-def _is_bounded_above(goal: Goal, atom: Node) -> bool:
-    return goal.polynomial.degree(atom) == 1 and 1 not in sampled_signs(
-        goal.context, goal.polynomial.derivative(atom).node
-    )
 
 
 def _is_open(goal: Goal, formula: Node) -> bool:

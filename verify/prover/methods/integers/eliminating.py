@@ -10,6 +10,7 @@ from verify.prover.core.context import Context
 from verify.prover.core.evidence import NULL, Evidence, signing
 from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial, Quotient
+from verify.prover.core.samples import sampled_signs
 from verify.prover.methods.analysis import order
 
 
@@ -67,6 +68,12 @@ def factorials(goal: Goal) -> list[Node]:
     """Those that the goal has as atoms, or under a logarithm."""
     bare = (it.args[0] if it.op == "log" else it for it in goal.polynomial.atoms)
     return [it for it in dict.fromkeys(bare) if it.op == "factorial" and it.free]
+
+
+def is_bounded_above(goal: Goal, atom: Node) -> bool:
+    """Whether the goal is linear in the atom, and seems to fall with it."""
+    slope = goal.polynomial.derivative(atom).node
+    return goal.polynomial.degree(atom) == 1 and 1 not in sampled_signs(goal.context, slope)
 
 
 def by_bound(goal: Goal, atom: Node, bound: Theorem) -> Theorem | None:

@@ -164,8 +164,8 @@ def at_bounds(goal: Goal, bounds: Sequence[tuple[Node, Theorem]]) -> Theorem | N
     if not atoms:
         return at_bounds(goal, rest)
     if atoms == [make("log", leaf)] and (logarithms := _logarithms(goal.context, bound)):
-        return _at_bound(atoms[0], logarithms[0], rest, within(goal, logarithms[1]))
-    return isolated(goal, leaf, functools.partial(_at_bound, leaf, bound, rest))
+        return at_bound(atoms[0], logarithms[0], rest, within(goal, logarithms[1]))
+    return isolated(goal, leaf, functools.partial(at_bound, leaf, bound, rest))
 
 
 def _logarithms(context: Context, order: Theorem) -> tuple[Theorem, Context] | None:
@@ -180,7 +180,7 @@ def _logarithms(context: Context, order: Theorem) -> tuple[Theorem, Context] | N
     return from_denial(wanted, context.conclude(FALSE, Evidence.of(denied) + Evidence.of(order))), context
 
 
-def _at_bound(atom: Node, bound: Theorem, rest: Sequence[tuple[Node, Theorem]], goal: Goal) -> Theorem | None:
+def at_bound(atom: Node, bound: Theorem, rest: Sequence[tuple[Node, Theorem]], goal: Goal) -> Theorem | None:
     """The goal is linear in the atom."""
     *lower, slope = goal.polynomial.coefficients(atom)
     side = 1 if bound.conclusion.args[1] is atom else -1

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from verify.kernel.syntax import ONE, ZERO, Node, mapped, number, substituted
 from verify.prover.core.context import Context
-from verify.prover.core.polynomials import Quotient, common_bottom, product_of, sum_of
+from verify.prover.core.polynomials import Polynomial, Quotient, common_bottom, product_of, sum_of
 from verify.prover.core.simplex import Vector, nonnegative_weights
 from verify.prover.methods.sums.cells import Cells
 from verify.prover.methods.sums.naming import derivative, sums_in
@@ -56,7 +56,7 @@ class Lagrangian:
 
     def summands(self) -> Iterator[Node]:
         """The simplest first."""
-        for guess in itertools.chain(self._plain(), self._stationary(), self._between_two()):
+        for guess in itertools.chain(self._plain(), self._stationary(), self._between_two(), self._factored()):
             yield self.names.restored(guess)
 
     def _with(self, multipliers: Sequence[Node], totals: Sequence[Moment]) -> Node:
@@ -70,6 +70,18 @@ class Lagrangian:
         """What is left over goes to one total."""
         for total in self._weights[:1] if self.left_over is ZERO else self._weights:
             yield self._with([self.left_over / total.value], [total])
+
+    def _factored(self) -> Iterator[Node]:
+        """If what is left over is a multiple of a sum, it goes to that sum's terms: S² is then Σ S·term."""
+        for moment in self.moments if self.left_over is not ZERO else ():
+            left_over = self.interior.normal(self.left_over)
+            multiple, rest = left_over.top.divided(Polynomial.atom(moment.value))
+            if not rest:
+                start = self._with([Quotient(multiple, left_over.bottom).node], [moment])
+                yield start
+                for first, second in itertools.combinations(self._weights[:3], 2):
+                    step = second.summand / second.value - first.summand / first.value
+                    yield from (start + amount * step for amount in self._fitted(start, step))
 
     def _stationary(self) -> Iterator[Node]:
         """Where the goal is tight, every term is at its least; so scaling a vector leaves the sum at rest."""

@@ -1,16 +1,36 @@
 """Goals about sums that come down to other inequalities about them."""
 
+import itertools
 from contextlib import suppress
+
+from flint import fmpq
 
 from verify.kernel.syntax import eq, in_range, le, lt, range_of
 from verify.kernel.theorem import Theorem
+from verify.prover.core import logic, sums
+from verify.prover.core.atom_signs import logarithm_tangent
 from verify.prover.core.batches import Unsupported
 from verify.prover.core.evidence import NONNEGATIVE, NONZERO, NULL, Evidence
 from verify.prover.core.goals import Goal
-from verify.prover.core.samples import leaves
-from verify.prover.methods.sums.cells import Cells, cells_of
-from verify.prover.methods.sums.isolating import at_bounds
+from verify.prover.core.samples import fits, leaves, samples
+from verify.prover.methods.sums.cells import Cells, cells_of, is_refuted
+from verify.prover.methods.sums.isolating import at_bound, at_bounds
 from verify.prover.methods.sums.naming import sums_in
+
+_HAIR = fmpq(1, 10)
+_EXTREMES = (fmpq(10**30), fmpq(-(10**30)), fmpq(1, 10**30), fmpq(100), fmpq(-100))
+
+
+def at_extreme_sums(goal: Goal) -> None:
+    """If the goal fails where one sum is far from the others, the methods for real numbers need not try it."""
+    totals = sums_in(goal.polynomial.node) if goal.is_inequality else []
+    if not totals or goal.seems_false():
+        return
+    for sample, total, factor in itertools.product(samples(goal.context)[:2], totals, _EXTREMES):
+        moved = sample.moved(total, sample.value(total) * factor)
+        if moved.sign(goal.polynomial.node) == -1 and fits(goal.context, moved):
+            goal.add_sample(moved)
+            return
 
 
 def by_each_side(goal: Goal) -> Theorem | None:
@@ -27,6 +47,26 @@ def by_each_side(goal: Goal) -> Theorem | None:
             below = goal.prove(le(value, 0))
             above = below and goal.prove(le(0, value))
             return goal.by(Evidence(value, (below, above))) if below and above else None
+    return None
+
+
+def by_dropping_slack(goal: Goal) -> Theorem | None:
+    """A hair on the larger side only hides where the rest is tight."""
+    if not goal.is_inequality or not sums_in(goal.polynomial.node):
+        return None
+    slack = sums.Ring().polynomial(logic.gap(goal.formula)).terms.get((), 0)
+    tight = le(goal.formula.args[0] + slack, goal.formula.args[1])
+    found = goal.prove(tight) if 0 < slack <= _HAIR and not is_refuted(goal.context, tight) else None
+    return found and logic.algebra(goal.formula, logic.gap(found) + slack, [found])
+
+
+def by_outer_tangents(goal: Goal, _: Cells) -> Theorem | None:
+    """log S ≤ S − 1 and 1 + S ≤ exp S, as in bounds on a moment generating function."""
+    for atom in (it for it in goal.polynomial.atoms if it.op in ("log", "exp") and sums_in(it)):
+        positive = atom.op == "log" and goal.context.check(lt(0, atom.args[0]))
+        tangent = logarithm_tangent(atom.args[0], positive) if positive else logic.law("exp_tangent", atom.args[0])
+        if (positive or atom.op == "exp") and (found := at_bound(atom, tangent, (), goal)):
+            return found
     return None
 
 
