@@ -1,6 +1,5 @@
 """Wallis's product, from the integrals of (1 + t²)^(−s) at whole s and halfway between. Each is written as a sum."""
 
-
 from verify.claims.intervals import NONNEGATIVE
 from verify.claims.model import claim
 from verify.claims.symbols import integers

@@ -44,7 +44,7 @@ class Summand:
     @staticmethod
     def of(context: Context, node: Node) -> Summand:
         index, inside = context.inside(*node.args[:2], node)
-        return Summand(*node.args[:2], index, applied(node.args[2], index), inside)
+        return Summand(node.args[0], node.args[1], index, applied(node.args[2], index), inside)
 
     @functools.cached_property
     def interior(self) -> Context:
@@ -81,7 +81,7 @@ def telescope() -> Theorem:
     ordered = make("and", integer(a), integer(b), le(a, b + 1))
     closed = eq(total(k, a, b, var("T", k + 1) - var("T", k)), var("T", b + 1) - var("T", a))
     theorem = prove(Context(Search([Method(induction.by_induction, scalar=False)])), implies(ordered, closed))
-    return Theorem("lemma", "a telescoping sum", functools.reduce(_for_all, (b, a, var("T", k)), theorem))
+    return Theorem("lemma", "a telescoping sum", functools.reduce(_for_all, (b, a, var("T", k)), logic.sure(theorem)))
 
 
 def _for_all(theorem: Theorem, symbol: Node) -> Theorem:
@@ -125,7 +125,7 @@ def by_telescoping(goal: Goal) -> Theorem | None:
         if len(together) > 1 and not any(atom.op == "sum" for it in ratios for atom in it.atoms):
             index, inside = goal.context.inside(*ends, goal.formula)
             entry = sum_of(ratio.node * applied(it.args[2], index) for ratio, it in zip(ratios, together, strict=True))
-            summand = Summand(*ends, index, entry, inside)
+            summand = Summand(ends[0], ends[1], index, entry, inside)
             if (antidifference := _antidifference(summand)) is not None:
                 return _closed(goal, together[0], summand, antidifference)
     return None

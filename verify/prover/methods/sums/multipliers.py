@@ -58,7 +58,7 @@ def by_relations(goal: Goal, cells: Cells) -> Theorem | None:
     if len(sums_in(goal.polynomial.node)) < 2:
         return None
     relation = next(_lagrangian(cells, goal.polynomial.node).relations(), None)
-    pointwise = relation and cells.proved(goal, make("eq", 0, relation))
+    pointwise = cells.proved(goal, make("eq", 0, relation)) if relation else None
     return pointwise and goal.using(cells.summed(pointwise))
 
 
