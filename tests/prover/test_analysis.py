@@ -16,6 +16,12 @@ NEIGHBOURS = [
     # Arcsines, whose derivative is infinite at the end.
     ("asin(x) <= x + (pi/2 - 1)*x^3", ["0 <= x <= 1"], ("pi/2 - 1", "0.57")),
     ("acos(x) >= sqrt(2 - 2*x)", ["0 <= x <= 1"], ("sqrt", "1.001*sqrt")),
+    # Hyperbolic functions, on a half-line.
+    ("sinh(x)^2*tanh(x) >= x^3", ["x >= 0"], ("x^3", "x^3*1.001")),
+    ("cosh(x)^(1/4) < sinh(x)/x", ["x > 0"], ("1/4", "0.34")),
+    # Waves on the whole line.
+    ("sin(t)*(1 + cos(t)) + sin(cos(t))/10 < 1.35", [], ("1.35", "1.34")),
+    ("exp(sin(3*x))*cos(sin(y)) > 0.19", [], ("0.19", "0.2")),
     # Concave between two ties that a parameter moves.
     ("exp(t*x) <= 1 + x*(exp(t) - 1)", ["0 <= x <= 1"], ("1 + x", "0.999 + x")),
     # Amplitudes, and functions that stand alone.

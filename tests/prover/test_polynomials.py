@@ -26,6 +26,7 @@ TIGHT = [
     # Weighted means, with a tie away from 1, and with variables that may vanish.
     ("2*x^13 + 3*y^13 + 8*2^13 >= 13*2^8*x^2*y^3", ["x, y > 0"]),
     ("a^5*b^2 + b^5*c^2 + c^5*a^2 >= a*b*c*(a^3*b + b^3*c + c^3*a)", ["a, b, c >= 0"]),
+    ("a/c + b/a + c/b + 3 >= a + b + c + 1/a + 1/b + 1/c", ["a, b, c > 0", "a*b*c == 1"]),
     # Constraints that are inequalities, or have divisors.
     ("1/a + 1/b + 1/c >= a + b + c", ["a, b, c > 0", "a*b + b*c + c*a <= 3"]),
     ("(a + b + c)^2 >= 9", ["a, b, c > 0", "1/a + 1/b + 1/c == a + b + c"]),

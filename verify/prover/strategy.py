@@ -15,7 +15,9 @@ from verify.prover.methods.analysis import (
     contraposition,
     extremes,
     monotone,
+    naming,
     pade,
+    periods,
     pieces,
     scaling,
     separating,
@@ -34,7 +36,7 @@ from verify.prover.methods.integers import (
     listing,
     telescoping,
 )
-from verify.prover.methods.polynomials import cones, constraints, means, powers, quadratics, radicals
+from verify.prover.methods.polynomials import cones, constraints, means, quadratics, radicals
 from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
 from verify.prover.methods.sums.cells import about_sums
 from verify.prover.witnesses import integers, laws, lines, sampled, vectors
@@ -59,7 +61,7 @@ def _by_products_late(goal: Goal) -> Theorem | None:
 
 METHODS = (
     # Before anything multiplies the goal out.
-    Method(powers.by_naming_bases, scalar=False),
+    Method(naming.by_naming_bases, scalar=False),
     # Quick, and with no subgoals.
     Method(products.by_linear_combination, scalar=False),
     Method(shannon.by_shannon, 0.9, scalar=False),
@@ -101,6 +103,7 @@ METHODS = (
     Method(constraints.by_solving, 0.7),
     Method(constraints.by_homogenising, 0.6),
     Method(cones.by_cones, 0.7),
+    Method(constraints.by_ratios, 0.7),
     Method(radicals.by_bounding_roots, 0.7),
     # Real analysis.
     Method(products.by_tangents),
@@ -113,6 +116,7 @@ METHODS = (
     Method(unwrapping.by_logarithms, 0.8),
     Method(unwrapping.by_squaring, 0.7),
     Method(extremes.by_envelope),
+    Method(periods.by_one_period, 0.8),
     Method(unwrapping.by_squaring_a_cosine),
     Method(pieces.by_pieces, 0.9),
     Method(boxes.by_few_boxes),
@@ -121,6 +125,7 @@ METHODS = (
     Method(concave.by_ends, 0.7),
     Method(_by_products_late, 0.3),
     Method(monotone.by_any_derivative),
+    Method(naming.by_naming_waves),
     Method(comparing.by_comparing_atoms, 0.3),
     Method(pade.by_approximants),
     Method(unwrapping.by_undoing_a_logarithm),

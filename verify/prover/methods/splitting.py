@@ -107,7 +107,17 @@ def by_factors(goal: Goal) -> Theorem | None:
         if wanted is None or (theorem := goal.prove(wanted)) is None:
             return on_sign(goal, factor.node) if len(unknown) > 1 else None
         shown.append(theorem)
-    return context.given(*shown).check(goal.formula)
+    if found := context.given(*shown).check(goal.formula):
+        return found
+    # The normal form of a factor that was written in roots may be another polynomial.
+    known = {factor: _of_factor(factor, theorem) for (factor, _), theorem in zip(unknown, shown, strict=True)}
+    parts = (known.get(factor, context.sign_of(factor)) ** power for factor, power in factors)
+    return goal.by(Evidence.product(parts) * content)
+
+
+def _of_factor(factor: Polynomial, signed: Theorem) -> Evidence:
+    evidence = Evidence.of(signed)
+    return evidence if evidence.form is factor.node else -evidence
 
 
 def _is_enough(goal: Goal, evidence: Evidence) -> bool:

@@ -18,12 +18,13 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.numeric import Numeric, sign
 from verify.prover.core.samples import Sample, leaves
 from verify.prover.methods.analysis import anchors, boxes, extremes, monotone, substitution, ties
-from verify.prover.methods.analysis.forms import Form, difficulty, forms
+from verify.prover.methods.analysis.forms import Form, difficulty, forms, grouped
 from verify.prover.methods.analysis.monotone import Plan
 
 _BITS = 256
 _MAX_DIPS = 4
 _ENOUGH_POINTS = 3
+_FEW_RATES = 2
 _BRIEFLY = 600  # steps for a search by monotonicity, where Taylor's formula is the surer way
 _NEARLY = fmpq(1, 10**30)
 _FAR = (fmpq(10**8), fmpq(10**16))
@@ -64,9 +65,13 @@ class _Line:
         self.points = [point for point in self.grid if not needs_facts or self.allowed(point) is not False]
 
     @property
-    def _is_wavy(self) -> bool:
-        """Whether it has sines or cosines, which no derivative removes, on a bounded domain."""
-        return bool(extremes.waves(self.goal.polynomial)) and None not in self.ends.values()
+    def _is_stubborn(self) -> bool:
+        """Whether derivatives are slow to simplify it: it has waves, or many exponentials beside the leaf itself."""
+        polynomial = self.goal.polynomial
+        if extremes.waves(polynomial):
+            return None not in self.ends.values()
+        rates = grouped(polynomial, [it for it in polynomial.atoms if it.op == "exp" and it.free])
+        return sum(it.degree(self.leaf) > 1 for it in rates.values()) > 1 and len(rates) > _FEW_RATES
 
     def _curve(self, node: Node) -> Callable[..., Any]:
         return functools.partial(Numeric(self.context.search, node, [self.leaf]), bits=_BITS)
@@ -119,7 +124,7 @@ class _Line:
             marks += self._closed_forms(bottoms)
             plans = self._plans(marks)
         is_roomy = not self._hard_sides() and not any(it.tie for it in marks)
-        with self.context.search.share(0.8, at_most=_BRIEFLY if is_roomy or self._is_wavy else math.inf):
+        with self.context.search.share(0.8, at_most=_BRIEFLY if is_roomy or self._is_stubborn else math.inf):
             if found := monotone.by_best_plan(self.goal, plans, simpler=True):
                 return found
         if self.context.search.exhausted:
@@ -189,7 +194,7 @@ class _Line:
                     number(scanning.plain_between(*sorted(beyond[:2]))) if beyond[1:] else number(beyond[0])
                 )
             ways = (self._near_end, self._near_tie)
-            first, second = ways[::-1] if self._is_wavy else ways
+            first, second = ways[::-1] if self._is_stubborn else ways
             with self.context.search.share(0.8):
                 found = first(side)
             return found or second(side)

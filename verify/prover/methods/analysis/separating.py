@@ -38,7 +38,10 @@ def by_tangent_lines(goal: Goal) -> Theorem | None:
     variables = leaves(goal.formula)
     if not _MIN_VARIABLES <= len(variables) <= _MAX_VARIABLES or any(it.op != "var" or it.args for it in variables):
         return None
-    terms = [it for it in written.terms(logic.gap(goal.formula)) if it.free]
+    parts = list(written.terms(logic.gap(goal.formula)))
+    if sum(bool(it.free) for it in parts) < len(variables) and any(it.op == "log" for it in goal.formula.args):
+        parts = list(written.terms(goal.context.normal(logic.gap(goal.formula)).node))
+    terms, constant = [it for it in parts if it.free], sum_of(it for it in parts if not it.free)
     if len(terms) < len(variables):
         return None
     u = goal.context.fresh(goal.formula, stem="u")
@@ -47,7 +50,7 @@ def by_tangent_lines(goal: Goal) -> Theorem | None:
             continue
         for touching in _contacts(goal.context, constraint, u):
             with goal.context.search.share(0.8):
-                if found := _added_up(goal, curves, constraint, u, touching):
+                if found := _added_up(goal, constant, curves, constraint, u, touching):
                     return found
     return None
 
@@ -124,15 +127,14 @@ def _line(context: Context, curve: Node, summand: Node, u: Node, touching: tuple
 
 
 def _added_up(
-    goal: Goal, curves: dict[Node, Node], constraint: Constraint, u: Node, touching: tuple[Node, Node]
+    goal: Goal, constant: Node, curves: dict[Node, Node], constraint: Constraint, u: Node, touching: tuple[Node, Node]
 ) -> Theorem | None:
     context = goal.context
     lines = {it: _line(context, curve, constraint.summand, u, touching) for it, curve in curves.items()}
     lower = {it: line for it, line in lines.items() if line is not None}
     if len(lower) < len(curves):
         return None
-    constants = [it for it in written.terms(logic.gap(goal.formula)) if not it.free]
-    rest = sum_of([*constants, *(replaced(lower[it], u, value) for it, value in constraint.values.items())])
+    rest = sum_of([constant, *(replaced(lower[it], u, value) for it, value in constraint.values.items())])
     if (enough := _from_the_constraint(goal, Node(goal.formula.op, (ZERO, rest)))) is None:
         return None
     bounds = []

@@ -39,6 +39,12 @@ def _has_root(node: Node) -> bool:
     return any(it.args[1].data.q > 1 for it in powers)
 
 
+def innermost_waves(formula: Node) -> list[Node]:
+    """The sines and cosines of a term with variables, and with no such wave in it."""
+    found = [it for it in subtrees(formula) if it.op in ("sin", "cos") and it.free and not it.loose]
+    return [it for it in found if set(found).isdisjoint(subtrees(*it.args))]
+
+
 def outermost(goal: Goal, wanted: Callable[[Node], bool]) -> list[Node]:
     """The wanted subterms that are not inside one, nor inside the condition of an `if`."""
     found, pending, seen = [], list(goal.formula.args if goal.formula.size <= _MAX_SIZE else ()), set()

@@ -10,6 +10,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial, Quotient
 from verify.prover.core.samples import sampled_signs
 from verify.prover.methods import splitting
+from verify.prover.methods.analysis import substitution
 
 
 def by_homogenising(goal: Goal) -> Theorem | None:
@@ -49,6 +50,21 @@ def by_solving(goal: Goal) -> Theorem | None:
                 unsigned = (it for it in slope.atoms if it.op == "var" and not context.sign(it).strict)
                 if (variable := next(unsigned, None)) is not None:
                     return splitting.on_sign(goal, variable)
+    return None
+
+
+def by_ratios(goal: Goal) -> Theorem | None:
+    """Under abc = 1, write a = x/y, b = y/z and c = z/x. With c solved for and y = 1, that only inverts b."""
+    context, atoms = goal.context, goal.polynomial.atoms
+    if not goal.is_inequality or len(atoms) != 2 or not all(it.op == "var" and context.sign(it).strict for it in atoms):
+        return None
+    values = (context.normal(it) for it in context.solved)
+    if not any(it.top.value and set(it.bottom) == set(map(Polynomial.atom, atoms)) for it in values):
+        return None
+    for atom in atoms:
+        with context.search.share(0.6):
+            if found := substitution.reciprocal(goal, atom):
+                return found
     return None
 
 
