@@ -1,6 +1,7 @@
 """Why the theorems have their hypotheses: points at which one of them fails, and so does the conclusion.
 
-`verify mutate` tries these when it drops a hypothesis. It finds the easier ones by itself.
+`verify mutate` tries these on each mutant, and finds the easier ones by itself. A point of equality is for the
+mutant whose right side is moved.
 """
 
 from collections.abc import Iterator, Sequence
@@ -62,7 +63,8 @@ def of_the_master_inequality() -> Iterator[Point]:
 
 
 def of_the_sharp_mean() -> Iterator[Point]:
-    return (point | {"c": 1, "theta": theta} for point in of_the_master_inequality() for theta in (HALF, 3))
+    yield from (point | {"c": 1, "theta": theta} for point in of_the_master_inequality() for theta in (HALF, 3))
+    yield {"chain": chain([[0]], 0, ([1], [1])), "pi": from_zero([1]), "c": 1, "theta": 1}  # an equality
 
 
 def of_the_bridge() -> Iterator[Point]:
@@ -114,3 +116,4 @@ def of_theorem_5_5() -> Iterator[Point]:
     yield at_the_first | {"s": [-2, 0, 0], "Q": FIRST}
     yield at_the_first | {"s": [0, 1, 0], "Q": [1, 5, -5]}
     yield at_the_first | {"s": [0, 1, 0], "Q": [1, 5, 0]}
+    yield at_the_first | {"s": [HALF, 0, 0], "Q": FIRST}  # an equality

@@ -206,6 +206,9 @@ def rounding_theorem_sharpened(Omega: Indices, s: Function, g: Term, P: Function
     return gap(Omega, s, g, P, Q) <= r + (1 - r) * variation(Omega, P, Q)
 
 
+rounding_theorem_sharpened.near_misses(near_misses.of_theorem_5_5)
+
+
 @rounding_theorem_sharpened.proof
 def _(proof: Proof, Omega: Indices, s: Function, g: Term, P: Function, Q: Function) -> None:
     proof.by_name()

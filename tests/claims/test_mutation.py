@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from verify import POSITIVE, REALS, SETS, UNIT, claim, distributions, implies, log, vectors
@@ -44,11 +42,13 @@ def test_a_prover_that_accepts_anything_is_caught(monkeypatch):
     assert fate_of(erratum, nudged, SETTINGS).fate == "fooled"
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_no_false_mutant_in_a_sample_of_the_bundled_claims_is_accepted(seed):
-    results = mutate_all(select([]), replace(SETTINGS, seed=seed), sample=20, jobs=1)
+# A written proof that fails can take many seconds to do so, and so fewer of those are drawn.
+@pytest.mark.parametrize(("written", "sample"), [(False, 32), (True, 8)])
+def test_no_false_mutant_in_a_sample_of_the_bundled_claims_is_accepted(written, sample):
+    addresses = [address for address in select([]) if ("proof" in address.load().attached) == written]
+    results = mutate_all(addresses, SETTINGS, sample=sample, jobs=1)
     assert [result for result in results if result.fate == "fooled"] == []
-    assert sum(result.fate == "killed" for result in results) >= 12
+    assert sum(result.fate == "killed" for result in results) >= 0.6 * sample
 
 
 LAW = distributions(over="S")

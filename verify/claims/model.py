@@ -55,7 +55,7 @@ class Claim:
 
     def near_misses(self, points: Callable[[], Iterable[Point]]) -> Callable[[], Iterable[Point]]:
         """Decorate a function that lists values of all the variables, at which one hypothesis fails and so does the
-        statement. `verify mutate` tries them when it drops a hypothesis."""
+        statement, or at which it is tight. `verify mutate` tries them as witnesses against its mutants."""
         self.attached["near_misses"] = points
         return points
 
