@@ -191,3 +191,16 @@ def test_standing_items_reach_a_base_and_a_function(paper):
     standing = "% verify all: b > 1; y > \\log 2; define \\mathrm{kl}(p,q) = p - q\n"
     base, function = (it.translation for it in paper(standing + marked(r"\log_b 2 > 0", r"\mathrm{kl}(0,1) > 0")).links)
     assert (base.where, function.define) == (("b > 1",), ("kl(p, q) = p - q",))
+
+
+def test_providing_a_command_of_latex_changes_nothing(paper):
+    provided = r"\providecommand{\log}{\exp}\providecommand{\binom}[2]{#1}\providecommand{\half}{0.5}" + "\n"
+    kept, doubtful = statements(paper(provided + marked(r"\log x \le \half", r"\binom{n}{k} = n")))
+    assert kept == "log(x) <= 0.5"
+    assert "may exist" in doubtful
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a_n", "does not reach"), ("y'", "no tie")])
+def test_a_name_that_looks_tied_to_a_standing_definition_is_refused(paper, name, cause):
+    (found,) = statements(paper("% verify all: define a_k = 1/k; define y = x^2\n" + marked(rf"{name} \le 1")))
+    assert cause in found

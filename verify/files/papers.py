@@ -166,12 +166,16 @@ class _Reach(NamedTuple):
 
     triggers: set[str]
     letters: set[str]
+    defines: str | None = None
 
 
 def _reach(item: _Item) -> _Reach:
     if item.kind == "define":
         name, parameters, body = read_definition(item.tokens)
-        return _Reach({name}, letters_in(body) - set(parameters))
+        letters, (stem, *subscripts) = letters_in(body) - set(parameters), name.split("_")
+        # Names that only look tied to it bring it in too, so that they are refused: a_n for a_k, and f' for f.
+        kin = {f"{name}'", f"{name}''", *[f"{name}_star"] * bool(parameters), *[stem] * bool(letters & {*subscripts})}
+        return _Reach({name, *kin}, letters, name)
     letters = letters_of(item.tokens)
     variables = letters - WORDS
     return _Reach(variables - {"e", "pi"} or variables, letters)
@@ -180,13 +184,12 @@ def _reach(item: _Item) -> _Reach:
 def _relevant(standing: Sequence[_Item], body: Sequence[Token], own: Sequence[_Item]) -> list[_Item]:
     """The standing items that bear on a display, directly or through each other. Later definitions hide earlier."""
     reaches = {index: _reach(item) for index, item in enumerate(standing)}
-    defined = {name for item in own if item.kind == "define" for name in _reach(item).triggers}
+    defined = {_reach(item).defines for item in own}
     for index in reversed(range(len(standing))):
-        if standing[index].kind == "define":
-            triggers = reaches[index].triggers
-            if triggers <= defined:
+        if name := reaches[index].defines:
+            if name in defined:
                 del reaches[index]
-            defined |= triggers
+            defined.add(name)
     occurring = letters_of(body).union(*(_reach(item).letters for item in own))
     needed: set[int] = set()
     while more := {index for index, it in reaches.items() if it.triggers & occurring or not it.triggers} - needed:

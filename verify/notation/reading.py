@@ -14,11 +14,12 @@ from verify.notation.cursor import Cursor
 from verify.notation.definitions import is_genuine
 from verify.notation.expressions import ExpressionReader
 from verify.notation.formulas import FormulaReader
+from verify.notation.kinship import refuse_false_kin
 from verify.notation.latex_in import Translation, is_latex, translate
 from verify.notation.literals import quoted
 from verify.notation.points import shown_point
 from verify.notation.shapes import operands
-from verify.notation.tokens import TOO_DEEP, Token, complaint, name_parts, tokens
+from verify.notation.tokens import TOO_DEEP, Token, complaint, tokens
 from verify.notation.vocabulary import (
     CONSTANTS,
     DECLARATIONS,
@@ -92,7 +93,7 @@ def read_statement(
     hypotheses = [part for formula in typed for part in operands("and", [formula])]
     _check_declarations(hypotheses)
     _check_random_variables(formulas, list(scope.random_variables))
-    _check_labels(goal, mentioned, scope.vectors)
+    refuse_false_kin(hypotheses, goal, mentioned, scope)
     notes = [*scope.notes, *(f"{name} is read as Euler's number" for name in sorted(euler))]
     notes += _notes_on_pi(where, typed)
     implicit = [definitions.alphabet()] * bool(scope.vectors) + [definitions.sample_space()] * bool(
@@ -211,16 +212,6 @@ def _check_random_variables(formulas: Sequence[Node], names: Sequence[str]) -> N
         parts = re.findall(r"[^\W\d_][\d_']*", name)
         if len(parts) > 1 and any(part in names for part in parts) and all(part[0].isupper() for part in parts):
             raise InputError(f"{name} would be one random variable; write {','.join(parts)}, or choose another name")
-
-
-def _check_labels(goal: Node, mentioned: Collection[str], vectors: Collection[str]) -> None:
-    for name, arity in sorted(goal.free):
-        stem, *subscripts = name_parts(name)
-        if subscripts and stem in vectors and not arity and name not in mentioned:
-            raise InputError(
-                f"{name} would be any number, with no tie to the vector {stem}; "
-                f'say what it is in a hypothesis, such as "{stem} <= {name}"'
-            )
 
 
 def _notes_on_pi(texts: Sequence[str], hypotheses: Sequence[Node]) -> list[str]:

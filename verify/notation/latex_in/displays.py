@@ -21,7 +21,7 @@ class Display(NamedTuple):
 def cut(atoms: Atoms, place: Token) -> Display:
     atoms = tidied(atoms)
     if atoms and atoms[0].kind == "for":
-        raise Unreadable(atoms[0].place, "put this condition after the statement, or give it as a hypothesis")
+        atoms = _with_condition_last(atoms)
     start = next((index for index in range(len(atoms)) if _starts_conditions(atoms, index)), len(atoms))
     conditions = [it for it in atoms[start:] if it.kind != "for"][has(atoms[start : start + 1], ",", ";") :]
     (_, first), *others = _statements(_stripped(atoms[:start]))
@@ -36,6 +36,14 @@ def cut(atoms: Atoms, place: Token) -> Display:
         advice = "give each statement its own display, or give the condition as a hypothesis"
         raise two_readings(atoms[start].place, "a condition of all that is here", "a condition of a part", advice)
     return Display(claims, conditions, asides)
+
+
+def _with_condition_last(atoms: Atoms) -> Atoms:
+    r"""The condition of \forall x > 0, \quad … reaches to the one wide space."""
+    breaks = [index for index, atom in enumerate(atoms) if atom.kind in (",", ";") and atom.text == "break"]
+    if len(breaks) != 1:
+        raise Unreadable(atoms[0].place, "put this condition after the statement, or give it as a hypothesis")
+    return [*atoms[breaks[0] + 1 :], *atoms[: breaks[0]]]
 
 
 def tidied(atoms: Atoms) -> Atoms:
@@ -130,10 +138,10 @@ def _statements(atoms: Atoms) -> list[tuple[str, Atoms]]:
 
 
 def _is_aside(atoms: Atoms) -> bool:
-    """Whether it only bounds some variables by numbers or by each other, or bounds the likes of |x| or p + q."""
+    """Whether it is a Markov chain or the like, or only bounds variables, or the likes of |x| or p + q."""
     varying = [side for side in split(atoms, ("relation", ","))[0] if any(map(_holds_name, side))]
     is_plain = all(map(lone_name, varying)) or (len(varying) == 1 and _is_plain(varying[0]))
-    return has(atoms, "in") or (has(atoms, "relation") and bool(varying) and is_plain)
+    return has(atoms, "in", "->", "perp") or (has(atoms, "relation") and bool(varying) and is_plain)
 
 
 def _is_plain(side: Atoms) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from verify.notation.latex_in import information
 from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, has, lists_in, split, term_from
 from verify.notation.latex_in.layout import lay_out
-from verify.notation.latex_in.names import lone_name, name_of, name_or_stem
+from verify.notation.latex_in.names import lone_name, name_of, name_or_stem, subscript_text
 from verify.notation.latex_in.scope import EULER, Scope
 from verify.notation.latex_in.sums import Range, mentions, range_of, sums_in, vectors_in
 from verify.notation.latex_in.survey import names_in
@@ -23,6 +23,8 @@ def expression(atoms: Atoms, scope: Scope, place: Token) -> Written:
     """`place` is blamed if there is nothing to read."""
     if not atoms:
         raise Unreadable(place, "an expression is missing here")
+    if has(atoms, "lattice"):
+        return _extreme(atoms, scope)
     terms: list[Written] = []
     text, start = "", 0
     while start < len(atoms):
@@ -44,6 +46,26 @@ def expression(atoms: Atoms, scope: Scope, place: Token) -> Written:
             text = term.text
         terms.append(term)
     return terms[0] if len(terms) == 1 else Written(text, SUM)
+
+
+def _extreme(atoms: Atoms, scope: Scope) -> Written:
+    """a ∧ b. Authors differ on how tightly it binds, so each side is one operand."""
+    sides, signs = split(atoms, ("lattice",))
+    are_operands = all(side and (len(side) == 1 or _looks_whole(side)) and not has(side, "group") for side in sides)
+    if not are_operands or any(sign.text != signs[0].text or sign.has_scripts for sign in signs):
+        raise Unreadable(
+            signs[0].place, rf"it is unclear how far this reaches; add brackets, or write \{signs[0].text}"
+        )
+    return call(signs[0].text, *(expression(side, scope, signs[0].place) for side in sides))
+
+
+def _without_plus(atom: Atom) -> Atom | None:
+    """If the atom is a positive part, (x)_+ or (x)^+, the same without that script."""
+    if atom.kind != "fence" or atom.text not in ("(", "["):
+        return None
+    if subscript_text(atom) == "+":
+        return replace(atom, sub=None)
+    return replace(atom, sup=None) if [it.kind for it in atom.sup or ()] == ["+"] else None
 
 
 def _out_of_place(atom: Atom) -> Unreadable:
@@ -206,14 +228,19 @@ class _Product:
         if atom.kind == "fence" and atom.text == "||":
             self.check_norm(atom)
             return self.with_power(information.norm(atom, self.read_vector), atom, is_named=not atom.marks)
+        if atom.kind == "fence" and atom.text == "<":
+            self.check_norm(atom)
+            return self.with_power(information.inner_product(atom, self.read_vector), atom)
+        if plain := _without_plus(atom):
+            return self.with_power(call("max", self.read(atom.parts[0], atom.place), Written("0")), plain)
         return self.with_power(self.nucleus(atom), atom)
 
     def check_norm(self, fence: Atom) -> None:
         survey = self.scope.survey
         known = {*survey.vectors, *survey.sizes, *survey.constants, *survey.alphabets, *self.scope.parameters}
-        for term in split(fence.parts[0], ("+", "-"))[0]:
+        for term in split(fence.parts[0], ("+", "-", ","))[0]:
             if survey.vectors and (names := names_in(term)) and names.isdisjoint(known):
-                raise Unreadable(fence.place, f"a norm takes vectors; declare vector({min(names)})")
+                raise Unreadable(fence.place, f"a norm or inner product takes vectors; declare vector({min(names)})")
 
     def nucleus(self, atom: Atom) -> Written:
         if atom.kind == "number":
@@ -331,6 +358,8 @@ class _Product:
 
     def divergence(self, head: Atom, bracket: Atom) -> Written:
         name = information.divergence_name(head, bracket, self.scope, self.read)
+        if name == "KL" and (means := information.bernoulli_means(bracket)):
+            return self.applied(head, call("kl", *(self.read(mean, bracket.place) for mean in means)))
         value = information.divergence(name, bracket, self.read_vector)
         return self.applied(replace(head, sup=None) if head.text == "chi" else head, value)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from verify.notation.latex_in.atoms import Atom, Atoms, has, split
 from verify.notation.latex_in.expressions import expression
-from verify.notation.latex_in.information import random_variables
+from verify.notation.latex_in.information import independence, is_dashed_chain, random_variables
 from verify.notation.latex_in.names import lone_name, subscript_text
 from verify.notation.latex_in.scope import Scope
 from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
@@ -18,7 +18,7 @@ _CONNECTIVES = ("and", "or", ";")
 
 def is_formula(atoms: Atoms) -> bool:
     is_declaration = any(atom.kind == "function" and atom.text in DECLARATIONS for atom in atoms)
-    return is_declaration or has(atoms, "relation", "in", "->") or any(map(_is_bracketed_formula, atoms))
+    return is_declaration or has(atoms, "relation", "in", "->", "perp") or any(map(_is_bracketed_formula, atoms))
 
 
 def _is_bracketed_formula(atom: Atom) -> bool:
@@ -63,6 +63,10 @@ def _clause(atoms: Atoms, scope: Scope, place: Token) -> str:
     """Commas are left for the text language to read, but for those beside a membership or a wide space."""
     if has(atoms, "->"):
         return random_variables(atoms, scope)
+    if has(atoms, "perp"):
+        return independence(atoms, scope)
+    if is_dashed_chain(atoms):
+        return random_variables([replace(it, kind="->") if it.kind == "-" else it for it in atoms], scope)
     runs, commas = split(atoms, (",",))
     if not any(map(is_formula, runs)):
         raise Unreadable(atoms[0].place if atoms else place, r"a statement compares expressions, as with \le or =")

@@ -98,6 +98,8 @@ class _Layout:
             self.add("name", token, words.LETTERS[text])
         elif text in words.RELATIONS:
             self.add("relation", token, words.RELATIONS[text])
+        elif text in words.LATTICE:
+            self.add("lattice", token, words.LATTICE[text])
         elif text in ("²", "³"):
             self.stream.push([token._replace(text=it) for it in ("^", "2" if text == "²" else "3", SPACE)])
         elif text in ("^", "_", "'"):
@@ -120,6 +122,8 @@ class _Layout:
             if self.stream.peek() == "[":
                 self.stream.option()
             return self.add(kind, token, "inner" if self.environments else "outer")
+        if kind == "perp" and has(self.atoms[-1:], kind):
+            return None  # the sign of independence is made of two
         if kind == "!" and self.stream.take("="):
             if self.atoms and self.atoms[-1].place[2:] == (token.line, token.column - 1):
                 raise two_readings(token, "a factorial", r"\ne", r"write n! = k or n \ne k")

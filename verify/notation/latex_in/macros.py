@@ -71,8 +71,11 @@ class Macros:
         if name == r"\csname":
             name = "\\" + spelling(stream.until(r"\endcsname", definer))
         macro = self._definition(definer, stream)
-        if not name.startswith("\\") or (definer.text == r"\providecommand" and name in self.known):
+        is_provided = definer.text == r"\providecommand"
+        if not name.startswith("\\") or (is_provided and (name in self.known or name in words.KERNEL_COMMANDS)):
             return
+        if is_provided and name in words.PACKAGE_COMMANDS:
+            macro = Macro(fault=rf"may exist before line {definer.line}, so that \providecommand does nothing")
         if is_conditional and name in self.known:
             macro = Macro(fault=f"is defined again under a condition, on line {definer.line}")
         is_global |= definer.text in (r"\gdef", r"\xdef")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, lists_in, split, term_from
+from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, has, lists_in, split, term_from
 from verify.notation.latex_in.layout import lay_out
 from verify.notation.latex_in.names import lone_name, name_or_stem, stem_of, subscript_letters, subscript_text
 from verify.notation.latex_in.tokens import Unreadable, two_readings
@@ -32,6 +32,8 @@ def range_of(sign: Atom, body: Atoms) -> Range:
                 advice = rf"write \sum_{index} or \mathcal{{X}} for the whole; a part cannot be summed"
                 raise two_readings(sign.place, f"{alphabet} as the whole alphabet", "as a part of it", advice)
             return Range(index, alphabet=alphabet)
+        case ["in"], [str(index), None], None if high := _first_integers(runs[1]):
+            return Range(index, [Atom("number", sign.place, "1")], high)
         case ["=="], [str(index), _], [_, *_] as high if runs[1]:
             if any(atom.kind == "infinity" for atom in everything_in([*runs[1], *high])):
                 raise Unreadable(sign.place, "an infinite series is outside the statement language")
@@ -39,6 +41,14 @@ def range_of(sign: Atom, body: Atoms) -> Range:
         case ["<=", "<="], [_, str(index), _], None if runs[0] and runs[2]:
             return Range(index, runs[0], runs[2])
     raise Unreadable(sign.place, r"write the range of a sum as in \sum_{k=1}^n, or as in \sum_i for the whole alphabet")
+
+
+def _first_integers(atoms: Atoms) -> Atoms:
+    """The n of [n], which is the integers from 1 to n."""
+    match atoms:
+        case [Atom(kind="fence", text="[", has_scripts=False, parts=[inside])] if not has(inside, ",", "infinity"):
+            return inside
+    return ()
 
 
 def _unwritten_index(sign: Atom, body: Atoms) -> str:

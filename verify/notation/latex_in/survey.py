@@ -77,6 +77,7 @@ class Survey:
     sizes: set[str] = field(default_factory=set)  # the n of a sum of entries from 1 to n
     alphabets: set[str] = field(default_factory=set)
     has_higher_root: bool = False
+    has_random_variables: bool = False
     e_is_variable: bool = False
     pi_is_variable: bool = False
 

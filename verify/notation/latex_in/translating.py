@@ -12,6 +12,7 @@ from verify.notation.latex_in.displays import cut, label_at, links_of, tidied
 from verify.notation.latex_in.expressions import expression
 from verify.notation.latex_in.formulas import formula, is_formula
 from verify.notation.latex_in.layout import lay_out
+from verify.notation.latex_in.lookalikes import refuse_lookalikes
 from verify.notation.latex_in.names import lone_name
 from verify.notation.latex_in.scope import VARIABLE_PI, Scope
 from verify.notation.latex_in.survey import Definition, Survey, definition_in, letters_in, survey_of
@@ -120,6 +121,8 @@ class _Whole:
         elif display.conditions and not all(map(lone_name, split(display.conditions, (",",))[0])):
             raise Unreadable(display.conditions[0].place, "expected a condition, such as x > 0")
         self.survey = survey_of(display.claims, [it for it, _ in hypotheses], [it for it, _ in definitions])
+        formulas = [*display.claims, *(it for it, _ in hypotheses), *(it.body for it, _ in definitions)]
+        refuse_lookalikes(formulas, self.survey, {name for it, _ in definitions for name in it.parameters})
         scope = Scope(self.survey)
         declarations = [f"vector({scope.spelt(name)})" for name in self.survey.undeclared_vectors]
         assumed = [formula(hypothesis, scope, at) for hypothesis, at in hypotheses]
@@ -133,6 +136,9 @@ class _Whole:
     def formula(self, atoms: Atoms, place: Token) -> str:
         if not (text := formula(atoms, Scope(self.survey), place)):
             raise Unreadable(place, "this states nothing")
+        if self.survey.has_random_variables and self.survey.vectors:
+            cause = f"the vector {self.survey.vectors[0]} and its alphabet would have no tie to the random variables"
+            raise Unreadable(place, f"{cause}; use one kind alone, as in H(p)")
         return text
 
     def translation(self, statement: str) -> Translation:

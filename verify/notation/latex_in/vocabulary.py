@@ -39,10 +39,13 @@ KINDS = {
     **_each(r"\forall ∀", "for"),
     **_each(r"\\ \cr", "row"),
     **{sign: sign for sign in ",;!&."},
+    **_each(r"\perp \bot ⊥ ⫫", "perp"),
     r"\mid": "mid",
     r"\over": "over",
     r"\choose": "choose",
 }
+
+LATTICE = {**_each(r"\wedge ∧", "min"), **_each(r"\vee ∨", "max")}
 
 OPENING = {
     **_each(r"( \lparen", "("),
@@ -52,6 +55,7 @@ OPENING = {
     **_each(r"\lceil ⌈", "ceil"),
     r"\lvert": "|",
     r"\lVert": "||",
+    **_each(r"\langle ⟨", "<"),
 }
 CLOSING = {
     **_each(r") \rparen", "("),
@@ -61,6 +65,7 @@ CLOSING = {
     **_each(r"\rceil ⌉", "ceil"),
     r"\rvert": "|",
     r"\rVert": "||",
+    **_each(r"\rangle ⟩", "<"),
 }
 _SIZES = ("big", "Big", "bigg", "Bigg")
 LEFT = {r"\left", r"\mleft", *(rf"\{size}l" for size in _SIZES)}
@@ -117,7 +122,15 @@ _REFUSED = {
     r"\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow": "joins statements; give the premise as a hypothesis",
     r"\int \iint \prod \lim \limsup \liminf \sup \inf \partial \nabla \Pr \det": "is outside the statement language",
     r"\lg": "is to base 2 for some authors and to base 10 for others; write \\log_2 or \\log_{10}",
-    r"\lor \vee": "is either a maximum or 'or'; write \\max or \\text{ or }",
-    r"\land \wedge": "is either a minimum or 'and'; write \\min or \\text{ and }",
+    r"\lor": "is either a maximum or 'or'; write \\max or \\text{ or }",
+    r"\land": "is either a minimum or 'and'; write \\min or \\text{ and }",
 }
 REFUSED = {sign: cause for signs, cause in _REFUSED.items() for sign in signs.split()}
+
+# The commands that LaTeX always has, and those that it has if a package is loaded.
+KERNEL_COMMANDS = _commands(
+    "log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan min max sup inf lim det dim deg "
+    "gcd arg ker Pr Re Im frac sqrt sum prod int le leq ge geq ne neq cdot times mid in infty hat bar tilde vec"
+) | {command for command in LETTERS if command.islower()}
+_READ = (LETTERS, RELATIONS, KINDS, LATTICE, OPENING, CLOSING, FRACTIONS, BINOMIALS, UPRIGHT, FONTS, ACCENTS, REFUSED)
+PACKAGE_COMMANDS = {command for table in _READ for command in table} - KERNEL_COMMANDS
