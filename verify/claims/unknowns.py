@@ -18,7 +18,7 @@ from verify.exact.trees import tree
 from verify.kernel.syntax import Node, for_each, substituted, total, var
 from verify.notation import definitions
 
-UNEVEN = "the claim reads the size or singles out a cell, so a proof for one cell would not hold at every size"
+UNEVEN = "the claim may read the size or single out a cell, so a proof for one cell need not hold at every size"
 
 
 @dataclass
