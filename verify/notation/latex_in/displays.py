@@ -41,7 +41,8 @@ def cut(atoms: Atoms, place: Token) -> Display:
 def _with_condition_last(atoms: Atoms) -> Atoms:
     r"""The condition of \forall x > 0, \quad … reaches to the one wide space."""
     breaks = [index for index, atom in enumerate(atoms) if atom.kind in (",", ";") and atom.text == "break"]
-    if len(breaks) != 1:
+    condition = atoms[1 : breaks[0]] if len(breaks) == 1 else ()
+    if not condition or (is_formula(condition) and not _is_aside(condition)):
         raise Unreadable(atoms[0].place, "put this condition after the statement, or give it as a hypothesis")
     return [*atoms[breaks[0] + 1 :], *atoms[: breaks[0]]]
 

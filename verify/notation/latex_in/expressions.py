@@ -1,14 +1,22 @@
 """From atoms to an expression of the text language. Here it is decided how far each operator reaches."""
 
-import re
 from dataclasses import replace
 
 from verify.notation.latex_in import information
-from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, has, lists_in, split, term_from
+from verify.notation.latex_in.atoms import Atom, Atoms, everything_in, has, split, term_from
 from verify.notation.latex_in.layout import lay_out
-from verify.notation.latex_in.names import lone_name, name_of, name_or_stem, subscript_text
+from verify.notation.latex_in.looks import (
+    is_derivative,
+    is_letter_like,
+    is_number,
+    is_simple,
+    looks_whole,
+    without_plus,
+)
+from verify.notation.latex_in.names import lone_name, name_of, name_or_stem
 from verify.notation.latex_in.scope import EULER, Scope
-from verify.notation.latex_in.sums import Range, mentions, range_of, sums_in, vectors_in
+from verify.notation.latex_in.series import body_of_sum, check_reach_of_sums, written_sum
+from verify.notation.latex_in.sums import mentions, range_of
 from verify.notation.latex_in.survey import names_in
 from verify.notation.latex_in.tokens import Token, Unreadable, two_readings
 from verify.notation.latex_in.vocabulary import BRACKETED_FUNCTIONS, PREFIX_FUNCTIONS, RECIPROCALS
@@ -36,7 +44,7 @@ def expression(atoms: Atoms, scope: Scope, place: Token) -> Written:
         if not factors or (terms and not sign):
             raise _out_of_place(atoms[min(start, len(atoms) - 1)])
         start += len(factors)
-        _check_reach_of_sums(factors, atoms[start:], scope)
+        check_reach_of_sums(factors, atoms[start:], scope)
         is_negative = sign is not None and sign.kind == "-"
         term = _Product(factors, scope, is_alone=len(factors) == 1 and not is_negative).whole()
         if terms:
@@ -51,7 +59,7 @@ def expression(atoms: Atoms, scope: Scope, place: Token) -> Written:
 def _extreme(atoms: Atoms, scope: Scope) -> Written:
     """a ∧ b. Authors differ on how tightly it binds, so each side is one operand."""
     sides, signs = split(atoms, ("lattice",))
-    are_operands = all(side and (len(side) == 1 or _looks_whole(side)) and not has(side, "group") for side in sides)
+    are_operands = all(side and (len(side) == 1 or looks_whole(side)) and not has(side, "group") for side in sides)
     if not are_operands or any(sign.text != signs[0].text or sign.has_scripts for sign in signs):
         raise Unreadable(
             signs[0].place, rf"it is unclear how far this reaches; add brackets, or write \{signs[0].text}"
@@ -59,55 +67,10 @@ def _extreme(atoms: Atoms, scope: Scope) -> Written:
     return call(signs[0].text, *(expression(side, scope, signs[0].place) for side in sides))
 
 
-def _without_plus(atom: Atom) -> Atom | None:
-    """If the atom is a positive part, (x)_+ or (x)^+, the same without that script."""
-    if atom.kind != "fence" or atom.text not in ("(", "["):
-        return None
-    if subscript_text(atom) == "+":
-        return replace(atom, sub=None)
-    return replace(atom, sup=None) if [it.kind for it in atom.sup or ()] == ["+"] else None
-
-
 def _out_of_place(atom: Atom) -> Unreadable:
     if atom.kind in ("|", "||"):
         return Unreadable(atom.place, r"this bar has no partner; write \lvert and \rvert")
     return Unreadable(atom.place, f"{atom.place.text} is out of place")
-
-
-def _check_reach_of_sums(factors: Atoms, later_terms: Atoms, scope: Scope) -> None:
-    for place, atom in enumerate(factors):
-        if atom.kind == "sum":
-            index = range_of(atom, factors[place + 1 :]).index
-            if index not in (*scope.counters, *scope.alphabet_indices) and mentions(later_terms, index):
-                raise two_readings(atom.place, "sum(a + b)", f"sum(a) + b, with another {index} in b")
-
-
-def _is_number(atoms: Atoms, pattern: str = r"\d+") -> bool:
-    is_plain = all(atom.kind in ("number", "-") and not atom.has_scripts for atom in atoms)
-    return is_plain and re.fullmatch(pattern, "".join(atom.text or atom.kind for atom in atoms)) is not None
-
-
-def _is_simple(atoms: Atoms) -> bool:
-    return len(atoms) == 1 and atoms[0].kind in ("name", "number") and atoms[0].sup is None
-
-
-def _is_letter_like(atom: Atom) -> bool:
-    return atom.kind == "name" or (atom.kind == "group" and _is_simple(atom.parts[0]))
-
-
-def _is_derivative(atom: Atom) -> bool:
-    match atom.kind, atom.parts:
-        case "frac", ([Atom(text="d"), *_], [Atom(text="d"), Atom(kind="name", spaced=False), *_]):
-            return True
-    return False
-
-
-def _looks_whole(atoms: Atoms) -> bool:
-    """Whether a power or a factorial, set after these atoms with no bracket, would be seen to apply to them all."""
-    if len(atoms) == 1:
-        return atoms[0].kind != "frac"
-    is_call = atoms[0].kind in ("name", "function") and all(atom.is_bracket for atom in atoms[1:])
-    return is_call or (len(atoms) == 2 and atoms[1].kind == "!")
 
 
 class _Product:
@@ -156,11 +119,11 @@ class _Product:
 
     def check_juxtaposition(self, atom: Atom) -> None:
         before = self.atoms[self.place - 1]
-        if before.kind == "number" and _is_number([before], r"[\d.]+"):
+        if before.kind == "number" and is_number([before], r"[\d.]+"):
             if atom.kind == "number" and atom.text != EULER:
                 both = before.text + atom.text, f"{before.text}*{atom.text}"
                 raise two_readings(atom.place, *both, r"write \cdot for a product")
-            if atom.kind == "frac" and all(map(_is_number, atom.parts)):
+            if atom.kind == "frac" and all(map(is_number, atom.parts)):
                 fraction = "/".join(part[0].text for part in atom.parts)
                 raise two_readings(atom.place, f"{before.text} + {fraction}", f"{before.text}*{fraction}", r"add \cdot")
         if before.kind == "name" and not before.has_scripts and self.is_numbering(atom):
@@ -184,7 +147,7 @@ class _Product:
         match self.atoms[self.place : self.place + 3]:
             case [significand, Atom(kind="*"), Atom(text="10", sup=[*power], sub=None, marks="", braced=False)]:
                 is_whole = not self.at("!", "number", ahead=3)
-                if _is_number([significand], r"[\d.]+") and _is_number(power, r"-?\d{1,4}") and is_whole:
+                if is_number([significand], r"[\d.]+") and is_number(power, r"-?\d{1,4}") and is_whole:
                     self.place += 3
                     return Written(f"{significand.text}e{''.join(atom.text or atom.kind for atom in power)}")
         return None
@@ -210,7 +173,7 @@ class _Product:
         if atom.sup is None:
             return base
         exponent = self.read(atom.sup, atom.place)
-        if len(atom.sup) == 1 and atom.sup[0].text == "(" and _is_simple(atom.sup[0].parts[0]):
+        if len(atom.sup) == 1 and atom.sup[0].text == "(" and is_simple(atom.sup[0].parts[0]):
             advice = "drop the brackets, or write a subscript"
             raise two_readings(atom.place, raised(base, exponent).text, "a name with an upper index", advice)
         is_euler = atom.kind in ("name", "number") and base.text == EULER
@@ -231,7 +194,7 @@ class _Product:
         if atom.kind == "fence" and atom.text == "<":
             self.check_norm(atom)
             return self.with_power(information.inner_product(atom, self.read_vector), atom)
-        if plain := _without_plus(atom):
+        if plain := without_plus(atom):
             return self.with_power(call("max", self.read(atom.parts[0], atom.place), Written("0")), plain)
         return self.with_power(self.nucleus(atom), atom)
 
@@ -250,12 +213,12 @@ class _Product:
         if atom.kind == "group":
             return self.group(atom)
         if atom.kind == "fence":
-            if atom.text in _OLD_BRACKETS and _is_simple(atom.parts[0]):
+            if atom.text in _OLD_BRACKETS and is_simple(atom.parts[0]):
                 raise two_readings(atom.place, "a bracket", _OLD_BRACKETS[atom.text], r"write ( ), or use \lfloor")
             return self.fence(atom)
         if not atom.parts:
             raise _out_of_place(atom)
-        if _is_derivative(atom) and "d" not in self.scope.survey.hypothesised:
+        if is_derivative(atom) and "d" not in self.scope.survey.hypothesised:
             raise Unreadable(atom.place, "a derivative is outside the statement language")
         first, *others = (self.read(part, atom.place) for part in atom.parts)
         if atom.kind == "root":
@@ -275,7 +238,7 @@ class _Product:
         if follows_operand and inside[0].kind in ("+", "-"):
             raise two_readings(atom.place, "a sum", "a product", "put the sign before the braces, or add brackets")
         is_sum = len(term_from(inside, 0)) < len(inside)
-        if (is_sum and not self.is_alone) or ((atom.sup is not None or self.at("!")) and not _looks_whole(inside)):
+        if (is_sum and not self.is_alone) or ((atom.sup is not None or self.at("!")) and not looks_whole(inside)):
             raise two_readings(atom.place, f"({value.text})", f"{value.text} without brackets, as it is printed")
         return value
 
@@ -335,12 +298,12 @@ class _Product:
         name, inside, survey = name_or_stem(atom), bracket.parts[0], self.scope.survey
         if has(inside, ",", ";", "||", "mid"):
             return False
-        if name in survey.vectors and _is_simple(inside):
+        if name in survey.vectors and is_simple(inside):
             raise Unreadable(atom.place, f"one entry of the vector {name} cannot be singled out")
         if name in survey.factors | survey.constants:
             return True
-        is_set_apart = bracket.spaced or name in ("e", "pi") or (atom.sup and not _is_number(atom.sup, "-1"))
-        return bool(is_set_apart) and (not _is_simple(inside) or (name == "e" and atom.sup is not None))
+        is_set_apart = bracket.spaced or name in ("e", "pi") or (atom.sup and not is_number(atom.sup, "-1"))
+        return bool(is_set_apart) and (not is_simple(inside) or (name == "e" and atom.sup is not None))
 
     def arguments(self, bracket: Atom) -> list[Written]:
         return [self.read(run, bracket.place) for run in split(bracket.parts[0], (",", ";", "||"))[0]]
@@ -350,7 +313,7 @@ class _Product:
         return self.with_power(self.power_of_function(head, value), self.advance())
 
     def power_of_function(self, head: Atom, value: Written) -> Written:
-        if head.sup is not None and _is_number(head.sup, "-1"):
+        if head.sup is not None and is_number(head.sup, "-1"):
             raise two_readings(
                 head.place, f"1/{value.text}", "the inverse function", r"write \frac, or \arcsin or such"
             )
@@ -394,7 +357,9 @@ class _Product:
         inside = first.parts[0]
         argument = self.fence(first)
         value, after = self.at_argument(head, argument), self.peek(1)
-        if not _is_simple(inside) and (first.sup is not None or self.at("!", ahead=1)):
+        if without_plus(first):
+            raise two_readings(head.place, "the positive part of the argument", "that of the value")
+        if not is_simple(inside) and (first.sup is not None or self.at("!", ahead=1)):
             whole = self.factor()
             outside = whole.text.replace(argument.within(ATOM), value.text, 1) if first.sup else f"{value.text}!"
             raise two_readings(head.place, self.at_argument(head, whole).text, outside)
@@ -417,7 +382,7 @@ class _Product:
         r"""One operand, or a monomial such as that of \ln 2x. It ends at \cdot, or at another function."""
         first = self.atoms[self.place]
         argument = self.factor(is_enclosed=True)
-        is_monomial = (first.kind == "number" or _is_letter_like(first)) and not first.braced
+        is_monomial = (first.kind == "number" or is_letter_like(first)) and not first.braced
         while is_monomial and self.continues_monomial():
             argument = times(argument, self.factor())
         if self.at("/") and not self.at("function", ahead=1):
@@ -430,7 +395,7 @@ class _Product:
 
     def continues_monomial(self) -> bool:
         atom, after = self.peek(), self.peek(1)
-        if atom is None or not _is_letter_like(atom) or atom.spaced or self.atoms[self.place - 1].is_bracket:
+        if atom is None or not is_letter_like(atom) or atom.spaced or self.atoms[self.place - 1].is_bracket:
             return False
         return not (after and after.is_bracket) and not (atom.text == "e" and atom.sup is not None)
 
@@ -442,50 +407,9 @@ class _Product:
     def series(self, sign: Atom, is_enclosed: bool) -> Written:
         rest = self.atoms[self.place :]
         span = range_of(sign, rest)
-        body = _body_of_sum(rest, span.index)
+        body = body_of_sum(rest, span.index)
         self.place += len(body)
         last = [atom for atom in body if atom.kind != "!"][-1:]
         if is_enclosed and len(body) > 1 and not mentions(last, span.index):
             raise two_readings(sign.place, "a sum that takes in the last factor", "one that ends before it")
-        return _series(sign, span, body, self.scope)
-
-
-def _body_of_sum(rest: Atoms, index: str) -> Atoms:
-    r"""The rest of the term, but for a later sum that does not depend on this one, as in \sum_i x_i \sum_i y_i."""
-    for place, atom in enumerate(rest):
-        if atom.kind == "sum":
-            while place and rest[place - 1].kind in ("function", "*", "/"):
-                place -= 1
-            if place and rest[place - 1].ends_operand and not mentions(rest[place:], index):
-                return rest[:place] if not has(rest[:place], "sum") else rest
-    return rest
-
-
-def _series(sign: Atom, span: Range, body: Atoms, scope: Scope) -> Written:
-    index, survey = span.index, scope.survey
-    if span.high and not vectors_in(body, span, survey.vectors, survey.functions):
-        outer = tuple(it for it in scope.alphabet_indices if it != index)
-        inner = replace(scope, counters=(*scope.counters, index), alphabet_indices=outer)
-        ends = (expression(end, scope, sign.place) for end in (span.low, span.high))
-        return call("sum", expression(body, inner, sign.place), Written(scope.spelt(index)), *ends)
-    if span.alphabet and survey.alphabets - {span.alphabet}:
-        raise Unreadable(sign.place, "all sums without ends run over one alphabet, but this one names another")
-    survey.alphabets |= {span.alphabet} - {""}
-    is_number = bool(span.high) and any(lone_name([atom]) == index for inner in lists_in(body) for atom in inner)
-    in_inner_sum = any(it.index != index and mentions(reach, index) for _, it, reach in sums_in(body))
-    # A definition would take a vector's bare name for the whole vector.
-    in_definition = any(name_or_stem(atom) in survey.summing for atom in everything_in(body))
-    is_silent = not (is_number or in_inner_sum or in_definition)
-    inner = replace(
-        scope,
-        counters=(*(it for it in scope.counters if it != index), *[index] * is_number),
-        alphabet_indices=(*scope.alphabet_indices, index),
-        silent_index=index if is_silent else None,
-        takes_vectors=False,
-    )
-    summand = expression(body, inner, sign.place)
-    if is_silent:
-        return call("sum", summand)
-    if not survey.vectors:
-        raise Unreadable(sign.place, "there is no alphabet to sum over; declare a vector or a distribution")
-    return call("sum", summand, Written(scope.spelt(index)), Written("1"), Written(scope.size()))
+        return written_sum(sign, span, body, self.scope, expression)

@@ -112,10 +112,17 @@ def _indices_around(sign: Atom, atoms: Atoms) -> list[str]:
 
 def _summing(definitions: Sequence[Definition], vectors: Sequence[str]) -> set[str]:
     letters = {it.name: letters_in(it.body) for it in definitions if it.parameters}
-    found = {it.name for it in definitions if it.parameters and any(sums_in(it.body))}
+    found = {it.name for it in definitions if it.parameters and _may_sum(it.body)}
     while more := {name for name, used in letters.items() if used & {*found, *vectors}} - found:
         found |= more
     return found
+
+
+def _may_sum(atoms: Atoms) -> bool:
+    """Whether they hold a sum, or a norm, divergence or entropy, which is one."""
+    has_fence = any(it.kind == "fence" and it.text in ("||", "<") for it in everything_in(atoms))
+    called = {head.text for inner in lists_in(atoms) for head, after in pairwise(inner) if after.is_bracket}
+    return any(sums_in(atoms)) or has_fence or bool(called & {"H", "D", "d", "chi", "KL", "TV", "renyi", "size"})
 
 
 def _check_fonts(claims: Sequence[Atoms]) -> None:
