@@ -1,7 +1,7 @@
 """The conjugate that sympy derives for a named generator is the supremum that (6) asks for."""
 
-from verify.proofs.hedging.divergences import named_generators_meet_the_hypotheses
 from verify.proofs.hedging.forms import FORMS
+from verify.proofs.hedging.generators import named_generators_meet_the_hypotheses
 from verify.proofs.hedging.inputs import GENERATORS
 
 from verify import NONNEGATIVE, REALS, Generator, Proof, Statement, Term, claim, exp, number

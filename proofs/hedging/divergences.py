@@ -3,12 +3,10 @@
 from fractions import Fraction
 
 from verify.proofs.hedging import near_misses
-from verify.proofs.hedging.inputs import GENERATORS, SMOOTH
+from verify.proofs.hedging.inputs import GENERATORS
 from verify.proofs.hedging.notation import CHANNEL, SETS, Joint, called
 
 from verify import (
-    NONNEGATIVE,
-    POSITIVE,
     REALS,
     Channel,
     Generator,
@@ -20,9 +18,7 @@ from verify import (
     generator,
     log,
     number,
-    sqrt,
 )
-from verify.claims.model import as_a_tree
 from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, implies
 from verify.kernel.theorem import Theorem
@@ -30,45 +26,6 @@ from verify.lemmas.any_generator import ANY_GENERATOR, Convex, bracketed, convex
 from verify.lemmas.convexity import chord_from_zero, cite_finite, pooling_shares
 
 KL = convex("kl")
-
-
-@as_a_tree
-@claim("hedging:4", "hedging:6", expect="proved", generator=GENERATORS)
-def named_generators_meet_the_hypotheses(generator: Generator) -> list[Statement]:
-    """Each named generator has f(1) = 0 and lies above its tangents, so it inherits every theorem for any convex f."""
-    return convex(generator).conditions()
-
-
-@named_generators_meet_the_hypotheses.proof
-def _(proof: Proof, generator: Generator) -> None:
-    proof.have(convex(generator).tangents)
-
-
-@as_a_tree
-@claim("hedging:4", "hedging:9", expect="proved", generator=SMOOTH)
-def smooth_generators_are_differentiable(generator: Generator) -> Statement:
-    """Each named generator with no kink is differentiable at every r > 0, so it inherits the gradient and (11) too."""
-    return convex(generator).differentiable
-
-
-@claim("hedging:4", origin="reconstructed", expect="proved", generator=GENERATORS, r=NONNEGATIVE)
-def generator_is_in_canonical_form(generator: Generator, r: Term) -> list[Statement]:
-    """Each generator is zero at r = 1 and nowhere negative, so no divergence is negative."""
-    return [generator.f(1) == 0, generator.f(r) >= 0]
-
-
-@claim("hedging:4", origin="reconstructed", expect="proved", p=POSITIVE, q=POSITIVE, examples=40)
-def divergences_have_their_usual_forms(p: Term, q: Term) -> list[Statement]:
-    """Each term q·f(p/q) is that of the textbook KL, Pearson, Hellinger or total variation divergence.
-
-    The multiples of p − q add up to zero over any two distributions.
-    """
-    return [
-        generator("kl").divergence([p], [q]) == p * log(p / q) - (p - q),
-        generator("pearson").divergence([p], [q]) == (p - q) ** 2 / q,
-        generator("hellinger").divergence([p], [q]) == (sqrt(p) - sqrt(q)) ** 2,
-        generator("total-variation").divergence([p], [q]) == abs(p - q) / 2,
-    ]
 
 
 def term_of_a_cell(f: Convex, channel: Joint, s: Term, a: Term) -> list[Statement]:
@@ -86,7 +43,10 @@ def cells_are_perspectives(proof: Proof, f: Convex, channel: Joint) -> list[Theo
 
 @claim("hedging:5", origin="reconstructed", expect="proved", f=ANY_GENERATOR, **CHANNEL, examples=12)
 def information_is_the_mean_divergence(f: Convex, S: Indices, A: Indices, p: Function, W: Function) -> list[Statement]:
-    """I = E⊗ f(r) is the mean divergence of the rows from the marginal, and that of the joint law from the product."""
+    """I = E⊗ f(r) is the mean divergence of the rows from the marginal, and that of the joint law from the product.
+
+    It rests on homogeneity alone. What makes f a generator, and the sums to 1, only give the terms their meaning.
+    """
     channel = Joint(S, A, p, W)
     return [channel.information(f) == divergence for divergence in _divergences(f, channel)]
 
@@ -195,7 +155,11 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
     examples=8,
 )
 def data_processing(f: Convex, S: Indices, A: Indices, p: Function, W: Function, B: Indices, K: Function) -> Statement:
-    """Passing the action through a further channel K never adds information."""
+    """Passing the action through a further channel K never adds information.
+
+    Pooling needs neither f(1) = 0 nor the sums to 1 of p and W, which only make I an information. No cell has joint
+    mass without product mass, so f′(∞) never counts; the lemma on pooling, which allows such cells, asks for it.
+    """
     channel = Joint(S, A, p, W)
     return _garbled(channel, B, K).information(f) <= channel.information(f)
 

@@ -103,6 +103,9 @@ def hedge_is_the_gradient_of_the_information_cost(
 
     The zeros of W stay zeros: at one of them f′ may be infinite. For every t small enough to keep the other entries
     positive, the information I_t is J(t), a sum with no case that depends on t; and J is what is differentiated.
+
+    Without a derivative, or at β = 0, the rate is undefined. The proof needs p ≥ 0 so that an unused action has no
+    joint mass. What makes f a generator, and the sums to 1, only give the terms their meaning.
     """
     channel = Joint(S, A, p, W)
     hedge = channel.hedge(f, beta)
@@ -119,7 +122,9 @@ hedge_is_the_gradient_of_the_information_cost.near_misses(near_misses.of_the_gra
 
 @hedge_is_the_gradient_of_the_information_cost.example
 def _(draw: random.Random) -> dict[str, Any]:
-    rows = draw.choice([[["1/3", "2/3"], ["3/4", "1/4"]], [[1, 0], ["1/5", "4/5"]], [["1/2", "1/2"], ["1/7", "6/7"]]])
+    rows: Any = draw.choice(
+        [[["1/3", "2/3"], ["3/4", "1/4"]], [[1, 0], ["1/5", "4/5"]], [["1/2", "1/2"], ["1/7", "6/7"]]]
+    )
     change = [[draw.randint(-3, 3) * (mass != 0) for mass in row] for row in rows]
     return {"S": 2, "A": 2, "W": rows, "D": change, "t": Fraction(draw.randint(-4, 4), 100)}
 
@@ -207,12 +212,12 @@ def average_hedge_with_zero_masses(
     """The hedge, averaged over the joint law, costs I/β if I is finite; so the certificate L + ⟨C*⟩ is L + I/β.
 
     In learning from samples of size n, β is βn, and the certificate is the learning objective itself: (32) and (33).
+
+    It is an identity of algebra, for any β but 0. What makes f a generator, p a prior, W a channel and I finite only
+    gives the terms their meaning.
     """
     channel = Joint(S, A, p, W)
     return called("⟨C*⟩", channel.mean(channel.hedge(f, beta))) == channel.information(f.real) / beta
-
-
-average_hedge_with_zero_masses.near_misses(near_misses.of_the_average_hedge)
 
 
 @average_hedge_with_zero_masses.proof

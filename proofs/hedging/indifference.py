@@ -60,6 +60,10 @@ def effective_loss_is_level(
     λ(s) is the mean of ℓ + C* over the row. Where W = 0 the inequality holds with f′(x) for every x > 0, and so with
     their infimum f′(0); if that is −∞, there is no such cell. At a kink the slope would have to be chosen cell by cell,
     as in level_effective_loss_is_enough. A stimulus of probability zero is free to do anything.
+
+    The proof needs p to be a prior, W a channel and I finite so that a small move gives a rival; β > 0 to keep the
+    sense of the inequalities; a derivative for Fermat's rule; and what makes f a generator, with x > 0, to bound f by a
+    chord where W = 0.
     """
     channel = Joint(S, A, p, W)
     return S.all(lambda s: implies(p(s) > 0, A.all(lambda a: _is_level(f, channel, loss, beta, x, s, a))))

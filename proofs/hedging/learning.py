@@ -96,6 +96,9 @@ def distortion_of_independent_draws_is_centred(
 
     The sample s has probability p(s), and its i-th outcome is draw(s,i). Independent draws are such a law, and their
     independence is not needed.
+
+    It is linearity alone. That p and the population are laws gives the terms their meaning, and makes a draw outside X
+    impossible; the proof needs each draw to be in X to group the samples by it.
     """
     true = called("L_pop", X.sum(lambda x: population(x) * loss(x)))
 

@@ -96,6 +96,10 @@ def minimum_and_maximum_commute(
 
     C₀ is covered, and holds every channel V to F; and no covered C takes W above F. So the least over channels and the
     greatest over covered C may be taken in either order. That an optimum exists is not part of the statement.
+
+    The proof needs p to be a prior and W a channel so that F is the mean level, f to be finite at r to speak of a slope
+    there, f* to be finite in the test so that C₀ is covered, and the ratios in the supremum to be in the domain of f so
+    that a slope attains it. What makes f a generator, and V ≥ 0, only give the terms their meaning.
     """
     channel = Joint(S, A, p, W)
     (levelling, shift), free_energy = _levelling(f, channel, loss, level, y, mu), channel.free_energy(f, loss, beta)

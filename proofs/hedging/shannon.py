@@ -27,6 +27,8 @@ def kl_reference_may_be_free(S: Indices, A: Indices, p: Function, W: Function, q
     """For KL, no reference q in place of the marginal costs less than I, so none gives less than F.
 
     The excess is KL(m‖q). Blahut–Arimoto rests on this.
+
+    Each term of that excess is nonnegative by itself, so the sums to 1 of W and q only give the terms their meaning.
     """
     channel = Joint(S, A, p, W)
     return channel.information(KL) <= channel.mean_divergence(KL, q, "q")
@@ -96,7 +98,11 @@ def _tilted(channel: Joint, loss: Matrix, beta: Term) -> Joint:
 def kl_optimum_tilts_its_marginal(
     S: Indices, A: Indices, p: Function, W: Function, loss: Function, beta: Term
 ) -> Statement:
-    """For KL, an optimal W(a|s) is m(a)·exp(−βℓ(s,a))/Z(s), at each stimulus of positive probability."""
+    """For KL, an optimal W(a|s) is m(a)·exp(−βℓ(s,a))/Z(s), at each stimulus of positive probability.
+
+    The proof needs p to be a prior and W ≥ 0 so that m is a law and the tilt a rival, and β > 0 so that distance from
+    the tilt is a cost.
+    """
     channel = Joint(S, A, p, W)
     tilted = _tilted(channel, loss, beta)
     return S.all(lambda s: implies(p(s) > 0, A.all(lambda a: W(s, a) == tilted.W(s, a))))

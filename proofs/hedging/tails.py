@@ -1,11 +1,12 @@
 """§3 and A.5: from a tail bound under the product law to one under the joint law, equation (15)."""
 
+import random
 from fractions import Fraction
+from typing import Any
 
 from verify.proofs.hedging import near_misses
 from verify.proofs.hedging.divergences import cells_are_perspectives
 from verify.proofs.hedging.duality import penalty, penalty_is_finite
-from verify.proofs.hedging.forms import FORMS
 from verify.proofs.hedging.inputs import GENERATORS
 from verify.proofs.hedging.notation import (
     CHANNEL,
@@ -18,7 +19,6 @@ from verify.proofs.hedging.notation import (
 
 from verify import (
     NONNEGATIVE,
-    OPEN_UNIT,
     POSITIVE,
     REALS,
     UNIT,
@@ -26,14 +26,8 @@ from verify import (
     Statement,
     Term,
     claim,
-    each,
     exp,
     generator,
-    interval,
-    minimum,
-    named,
-    number,
-    sqrt,
     vectors,
 )
 from verify.claims.writing import Proof
@@ -51,17 +45,6 @@ from verify.lemmas.convexity import (
     pooling,
     pooling_shares,
 )
-from verify.prover.core import logic
-
-WITH_CLOSED_TAIL = each(it for it in GENERATORS.values if FORMS[it.name].upper_tail)
-PROBABILITIES = each(map(Fraction, ["1e-300", "1/1000", "1/3", "1/2", "99/100"]))
-BUDGETS = each(map(Fraction, ["1e-40", "1/200", "1/3", "4"]))
-
-
-def tabulated_tail(generator: Generator, q: Term, info: Term) -> Term:
-    formula = FORMS[generator.name].upper_tail
-    assert formula is not None
-    return named("tabulated", formula(q, info), q, info)
 
 
 def _probabilities(channel: Joint, event: Matrix) -> tuple[Term, Term]:
@@ -78,16 +61,25 @@ def _probabilities(channel: Joint, event: Matrix) -> tuple[Term, Term]:
     f=ANY_GENERATOR,
     **CHANNEL,
     event=vectors(UNIT, over=("S", "A")),
-    bound=UNIT,
+    bound=REALS,
     examples=8,
 )
 def tail_transfer(
     f: Convex, S: Indices, A: Indices, p: Function, W: Function, event: Function, bound: Term
 ) -> Statement:
-    """An event of product probability at most q̄ has joint probability P ≤ q̄ or d_f(P‖q̄) ≤ I. Here q̄ is `bound`."""
+    """An event of product probability at most q̄ has joint probability P ≤ q̄ or d_f(P‖q̄) ≤ I. Here q̄ is `bound`.
+
+    The proof needs f(1) = 0 so that d_f is not negative; a constant added to f would move both sides alike. No cell has
+    joint mass without product mass, so f′(∞) never counts; the lemma on pooling, which allows such cells, asks for it.
+    """
     channel = Joint(S, A, p, W)
     P, _ = _probabilities(channel, event)
     return (bound >= P) | (f.binary(P, bound) <= channel.information(f))
+
+
+@tail_transfer.example
+def _(draw: random.Random) -> dict[str, Any]:
+    return {"bound": Fraction(draw.randint(1, 9), 10)}
 
 
 tail_transfer.near_misses(near_misses.of_the_tail_transfer)
@@ -175,100 +167,6 @@ def tail_transfer_without_its_side_condition(generator: Generator, p: Term, q: T
     "hedging:A.5",
     origin="reconstructed",
     expect="proved",
-    where=lambda generator, q, p: [q < p, generator.binary(p, q) > 0],
-    generator=WITH_CLOSED_TAIL,
-    q=OPEN_UNIT,
-    p=OPEN_UNIT,
-)
-def closed_tails_invert_the_binary_divergence(generator: Generator, q: Term, p: Term) -> Statement:
-    """Each tabulated upper branch returns the P > q that it is given the divergence of."""
-    return tabulated_tail(generator, q, generator.binary(p, q)) == p
-
-
-@closed_tails_invert_the_binary_divergence.proof
-def _(proof: Proof, generator: Generator, q: Term, p: Term) -> None:
-    """Only Hellinger's needs help. With √p = sin α and √q = sin γ, 1 − I/2 is cos(α − γ)."""
-    if generator.name != "hellinger":
-        return
-    proof.by_name()
-    info, sine = bracketed(generator.binary(p, q)), sqrt(p) * sqrt(1 - q) - sqrt(q) * sqrt(1 - p)
-    root, radicand = sine * sqrt(1 - q), (info - info**2 / 4) * (1 - q)
-    positive = proof.scale(proof.have(sine >= 0), sqrt(1 - q))
-    square = proof.have(radicand == root**2)
-    with proof.fix(name="u") as u, proof.fix(name="v") as v, proof.suppose(v >= 0, u == v**2):
-        proof.have([u >= 0, sqrt(u) == v])
-    with proof.given(positive, square):
-        nonnegative, is_the_root = proof.parts(proof.use(proof.last, radicand, root))
-    proof.say("The root in the branch is √(1 − q) times the sine of the angle between the coins", is_the_root)
-    plain = proof.have(((1 - info / 2) * sqrt(q) + bracketed(root)) ** 2 == p)
-    proof.note(nonnegative, proof.rewrite(plain, logic.symmetric(is_the_root)))
-
-
-@claim(
-    "hedging:A.5",
-    origin="reconstructed",
-    expect="proved",
-    where=lambda generator, q, info: info < generator.saturation(q),
-    generator=WITH_CLOSED_TAIL,
-    q=OPEN_UNIT,
-    info=POSITIVE,
-)
-def derived_upper_tails_are_the_tabulated_ones(generator: Generator, q: Term, info: Term) -> Statement:
-    """Below saturation, the upper branch that sympy derives is the tabulated one."""
-    return named("derived", number(generator.tail_formula(q, info)), q, info) == tabulated_tail(generator, q, info)
-
-
-@claim(
-    "hedging:A.5",
-    expect="proved",
-    where=lambda generator, q, info: info < generator.saturation(q, lower=True),
-    generator=WITH_CLOSED_TAIL,
-    q=OPEN_UNIT,
-    info=POSITIVE,
-)
-def derived_lower_tails_mirror_the_upper(generator: Generator, q: Term, info: Term) -> Statement:
-    """Below saturation, the lower branch is the upper branch of the complementary event."""
-    lower = named("derived", number(generator.tail_formula(q, info, lower=True)), q, info)
-    return lower == 1 - tabulated_tail(generator, 1 - q, info)
-
-
-@claim("hedging:A.5", expect="proved", generator=GENERATORS, q=OPEN_UNIT)
-def saturation_points(generator: Generator, q: Term) -> list[Statement]:
-    """The upper tail reaches 1, and the lower tail 0, at the tabulated information."""
-    tabulated = FORMS[generator.name].saturation
-    return [
-        generator.saturation(q) == named("tabulated", tabulated(q), q),
-        generator.saturation(q, lower=True) == named("tabulated", tabulated(1 - q), 1 - q),
-    ]
-
-
-@claim("hedging:A.5", expect="certified", generator=GENERATORS, q=PROBABILITIES, info=BUDGETS)
-def tails_spend_the_information(generator: Generator, q: Fraction, info: Fraction) -> list[Statement]:
-    """Closed form or root, each tail has d_f = I, or is at the end of [0, 1] with information to spare."""
-    upper, lower = generator.tail(q, info), generator.tail(q, info, lower=True)
-    return [
-        upper == 1 if generator.binary(1, q) <= info else (upper > q) & (generator.binary(upper, q) == info),
-        lower == 0 if generator.binary(0, q) <= info else (lower < q) & (generator.binary(lower, q) == info),
-    ]
-
-
-@claim(
-    "hedging:A.5",
-    expect="refuted",
-    witness={"q": Fraction(1, 2), "info": 1},
-    q=OPEN_UNIT,
-    info=interval(0, 2),
-)
-def clipping_a_closed_form_is_sound(q: Term, info: Term) -> Statement:
-    """Clipping Hellinger's closed form at 1 gives an upper tail. Past saturation the form turns back down."""
-    hellinger = generator("hellinger")
-    return hellinger.tail(q, info) <= minimum(1, tabulated_tail(hellinger, q, info))
-
-
-@claim(
-    "hedging:A.5",
-    origin="reconstructed",
-    expect="proved",
     where=of_channel(lambda f, channel, y: [f.finite_at_zero, penalty_is_finite(f, channel, y)]),
     f=WITH_CONJUGATE,
     **CHANNEL,
@@ -282,6 +180,10 @@ def product_law_step(
     """Pr⊗(βC ≥ βu)·(f*(βu) + f(0)) ≤ Φ + f(0), if f(0) and Φ = E⊗ f*(βC) are finite. Here βC is y, and βu the level.
 
     Where f*(βu) is infinite, the probability is 0.
+
+    Only f* is used: what makes f a generator gives it its meaning. The proof needs f(0) to be finite to shift f* by it,
+    Φ to be finite to apply Fenchel–Young in each cell, and the ratios in the supremum to be in the domain of f so that
+    f* never falls.
     """
     channel, finite = Joint(S, A, p, W), f.conjugate_is_finite(level)
     probability = called("Pr⊗(y ≥ level)", channel.product_mean(lambda s, a: either(y(s, a) >= level, 1, 0)))

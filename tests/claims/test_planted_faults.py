@@ -10,11 +10,11 @@ from verify.claims.collecting import select
 from verify.claims.mutants import mutants_of
 from verify.generators.model import Generator
 
-FILES = ("table_1", "derived", "duality", "tails")
+FILES = ("table_1", "derived", "duality", "branches", "conjugates")
 SCALAR_CLAIMS = [
     address.load()
     for address in select(["hedging"])
-    if address.source.rpartition(".")[2] in FILES and "channel" not in address.load().domains
+    if address.source.rpartition(".")[2] in FILES and "generator" in address.load().domains
 ]
 
 
@@ -64,8 +64,7 @@ def faulty_copies(sound):
 
 def is_noticed(candidate):
     for claim in SCALAR_CLAIMS:
-        domain = claim.domains.get("generator")
-        if domain and claim.expected != "refuted" and candidate in domain.values:
+        if claim.expected != "refuted" and candidate in claim.domains["generator"].values:
             narrowed = {**claim.domains, "generator": each([candidate])}
             quick = replace(claim, domains=narrowed, expected="tested", only_tested="the examples are enough")
             if not check(quick, examples=12).ok:
@@ -82,7 +81,7 @@ def test_a_wrong_sign_in_any_derived_formula_is_noticed(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["fenchel_young", "data_processing", "product_law_step", "bounded_generators_saturate"]
+    "name", ["conjugate_never_falls", "data_processing", "product_law_step", "bounded_generators_saturate"]
 )
 def test_a_bound_turned_round_is_refuted(name):
     (address,) = select([name])
@@ -91,7 +90,7 @@ def test_a_bound_turned_round_is_refuted(name):
 
 
 def test_the_command_fails_on_a_planted_fault(cli, monkeypatch):
-    arguments = ("check", "hedging:table-1", "--jobs", 1, "--examples", 10)
+    arguments = ("check", "tabulated_conjugates", "tabulated_corrections", "--jobs", 1, "--examples", 10)
     assert cli(*arguments).code == 0
     pearson = generator("pearson")
     monkeypatch.setitem(vars(pearson), "branches", list(with_one_fault(pearson.branches, ["value"]))[-1][1])

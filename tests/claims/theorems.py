@@ -50,6 +50,8 @@ def check_each_hypothesis(name, accounted_for, sets, settings):
     (claim,) = (address.load() for address in select([name]))
     drops = [mutant for mutant in mutants_of(claim) if mutant.dropped]
     assert drops and {key_of(mutant.dropped, sets) for mutant in drops} >= set(accounted_for)
-    assert [words for words in accounted_for.values() if words not in " ".join(claim.notes)] == []
+    unsaid = [words for words in accounted_for.values() if words not in " ".join(claim.notes)]
+    assert not unsaid, unsaid
     needed = [mutant for mutant in drops if key_of(mutant.dropped, sets) not in accounted_for]
-    assert [mutant.change for mutant in needed if not near_miss(mutant, settings)] == []
+    unrefuted = [mutant.change for mutant in needed if not near_miss(mutant, settings)]
+    assert not unrefuted, unrefuted
