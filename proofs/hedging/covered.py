@@ -132,7 +132,6 @@ def _(proof: Proof, f: Conjugated, S: Indices, A: Indices, p: Function, W: Funct
 
 @claim(
     "hedging:12",
-    "hedging:13",
     expect="proved",
     where=of_channel(lambda f, channel, C, beta, mu: [channel.is_finite(f), is_covered(f, channel, C, beta, mu)]),
     f=WITH_CONJUGATE,

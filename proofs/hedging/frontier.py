@@ -91,7 +91,7 @@ def _(proof: Proof, b1: Term, b2: Term, L1: Term, L2: Term, I1: Term, I2: Term) 
     added = proof.have((I2 - I1) * (1 / b1 - 1 / b2) >= 0)
     proof.say("Adding the two hypotheses")
     more = proof.have(I1 <= I2, added, saving, proof.have([b1 > 0, b2 > 0]), only=True)
-    proof.say("So")
+    proof.say("As b1 < b2")
     proof.scale(more, 1 / b2)
     proof.scale(proof.have(I1 >= 0), 1 / b1 - 1 / b2)
 

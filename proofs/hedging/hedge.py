@@ -179,7 +179,7 @@ def _(
                 path.information(f) == smooth_information(f, channel, D, t), finite, proof.sum(cells), only=True
             ),
         )
-        proof.say("No cell gains or loses its joint mass, so", proof.parts(proof.last)[-1])
+        proof.say("No cell gains or loses its joint mass", proof.parts(proof.last)[-1])
     is_smooth = proof.last
     variation = first_variation(proof, f, channel, D)
     zeros = channel.sum_cells(
@@ -225,12 +225,9 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
     proof.by_name()
     channel = Joint(S, A, p, W)
     slopes = channel.change_of_law(proof, lambda s, a: f.slope(channel.r(s, a)))
-    proof.say("In each cell p·W = p·m·r, also where a mass is zero, so")
-    corrections = channel.product_mean(lambda s, a: f.psi(channel.r(s, a)))
-    spread = proof.have(channel.mean(lambda s, a: channel.correction(f, a)) == corrections, only=True)
-    proof.say("G depends on the action alone, whose probability is m(a), so")
-    proof.have(channel.mean(channel.hedge(f, beta)) == channel.information(f.real) / beta, slopes, spread)
-    proof.say("Adding the two, as r·f′(r) + ψ(r) = f(r)")
+    proof.say("In each cell p·W = p·m·r, also where a mass is zero")
+    proof.have(channel.mean(channel.hedge(f, beta)) == channel.information(f.real) / beta, slopes)
+    proof.say("G(a) has the weight m(a), so it adds the mean of ψ(r) under p·m; and r·f′(r) + ψ(r) is f(r)")
 
 
 _MAIN_CORRECTIONS: dict[str, Vector] = {"kl": lambda r: r, "pearson": lambda r: r**2, "hellinger": sqrt}

@@ -147,7 +147,7 @@ def _(
                 known = proof.have([W(s, a) * (effective(s, a) - mean) >= 0, W(s, a) >= 0, beta > 0])
             there = proof.have(implies(channel.m(a) > 0, effective(s, a) - mean >= 0), at_least)
             vanishes = proof.have(W(s, a) * (effective(s, a) - mean) <= 0, each, none, only=True)
-            proof.say("None is negative, so")
+            proof.say("None is negative")
             proof.have(
                 _is_level(f, channel, loss, beta, x, s, a),
                 known,

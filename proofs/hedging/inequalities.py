@@ -78,7 +78,7 @@ def _(proof: Proof, pair: tuple[str, str], r: Term) -> None:
     if (mirrored := (pair[0], _MIRRORS.get(pair[1], ""))) in _CONSTANT and pair[0] in _OWN_MIRRORS:
         bound = proof.parts(proof.cite(best_constants_bound_the_ratio, pair=mirrored, r=1 / r))[-1]
         proof.scale(bound, r)
-        proof.say("Exchanging the two laws turns f(r) into r·f(1/r), and")
+        proof.say("Exchanging the two laws turns f(r) into r·f(1/r)")
     elif pair == ("jensen-shannon", "pearson"):
         proof.cite(best_constants_bound_the_ratio, pair=("jensen-shannon", "triangular"))
         proof.scale(proof.have(generator("triangular").f(r) <= g.f(r)), constant)

@@ -112,7 +112,7 @@ def _(proof: Proof, n: Term, t: Function, L: Function, cost: Function) -> None:
     with proof.fix(steps) as k:
         growth, width = least(k) - least(k - 1), t(k) - t(k - 1)
         bounds = proof.have([width * L(k) <= growth, growth <= width * L(k - 1)])
-        proof.say("Each channel is no worse than its neighbour at its own scale, so")
+        proof.say("Each channel is no worse than its neighbour at its own scale")
         proof.both(
             *proof.parts(bounds),
             proof.have(L(k) <= L(k - 1), proof.have(width * (L(k - 1) - L(k)) >= 0), proof.have(width > 0), only=True),

@@ -67,7 +67,7 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, q: Functio
                 only=True,
                 cases=[q(a) == 0, m(a) == 0],
             )
-            proof.say("Over the stimuli that adds up to a term of KL(m‖q), and")
+            proof.say("Over the stimuli that adds up to a term of KL(m‖q)")
             column = S.sum(lambda s: p(s) * m(a) * KL(channel.r(s, a))) <= S.sum(
                 lambda s: p(s) * g.perspective(W(s, a), q(a))
             )
@@ -151,7 +151,7 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
         proof.have(tilted.row_is_finite(KL, m, s), proof.last, only=True)
     with proof.given(*law, is_channel, proof.last):
         no_better = channel.is_no_worse(proof, KL, loss, beta, V)
-        proof.say("The tilt W′ is a channel, so")
+        proof.say("The tilt W′ is a channel")
         helped = cite_finite(proof, kl_reference_may_be_free, W=V, q=m)
         proof.say("Its own marginal serves W′ at least as well as m")
 
@@ -187,7 +187,7 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
     none = proof.have(
         whole <= 0, proof.sum(rows), *exchanges, helped, proof.scale(no_better, beta), positive, only=True
     )
-    proof.say("With the reference m, W costs Eₛ KL(W‖W′) more than W′, so")
+    proof.say("With the reference m, W costs Eₛ KL(W‖W′) more than W′")
     *_, nonnegative, equality = proof.parts(gibbs)
     with proof.fix(S, name="s") as s, proof.given(nonnegative):
         proof.law("sum_is_nonnegative", 1, A.size, lambda a: distance(s, a))

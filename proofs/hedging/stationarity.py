@@ -148,7 +148,7 @@ def _(
         with proof.given(*is_a_rival):
             no_better = channel.is_no_worse(proof, f, loss, beta, moved(channel, D, t).W)
         proof.have(bound(zero) <= bound(t), proof.scale(no_better, beta), bounded, at_the_start, positive, only=True)
-        proof.say("W + t·D is a rival, and f lies below a chord where W = 0, so")
+        proof.say("W + t·D is a rival, and f lies below a chord where W = 0")
     least = proof.last
     smooth, _, *variation = proof.parts(first_variation(proof, f, channel, D))
     with proof.given(smooth, least):

@@ -6,9 +6,12 @@ from verify.proofs.hedging import conjugates, generators
 from verify import POSITIVE, claim, generator
 from verify.claims.formal import as_lemma
 from verify.claims.model import as_a_tree
+from verify.exact.trees import tree
+from verify.kernel.syntax import eq
 from verify.lemmas import conjugates as lemmas
 from verify.lemmas import convexity
 from verify.lemmas.any_generator import ANY_GENERATOR, convex
+from verify.prover.core import logic
 
 
 def is_accepted(steps):
@@ -42,9 +45,10 @@ def test_it_is_differentiable(name):
     def steps(proof):
         proof.cite(generators.named_generators_meet_the_hypotheses, generator=generator(name))
         with proof.fix(name="r") as r, proof.suppose(r > 0):
-            slope = proof.derivative(convex(name), r)
-            differentiable, _ = proof.parts(proof.last)
-            proof.both(differentiable, proof.have(slope == convex(name).slope(r)))
+            proof.derivative(convex(name), r)
+            differentiable, formula = proof.parts(proof.last)
+            is_the_slope = proof.have(eq(formula.conclusion.args[1], tree(convex(name).slope(r))))
+            proof.both(differentiable, logic.chained(formula, is_the_slope))
         proof.cite(claim(where=lambda f: f.differentiable, f=ANY_GENERATOR)(lambda f: f(1) == 0), f=name)
 
     assert is_accepted(steps)
