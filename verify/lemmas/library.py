@@ -1,7 +1,7 @@
 """The lemmas that the prover may cite for a typed statement."""
 
 from verify.claims.model import Claim
-from verify.lemmas import divergences, integers, stirling, sums
+from verify.lemmas import divergences, hoeffding, integers, stirling, sums
 
 LIBRARY: tuple[Claim, ...] = (
     divergences.gibbs,
@@ -11,6 +11,7 @@ LIBRARY: tuple[Claim, ...] = (
     sums.log_sum,
     sums.jensen_for_exp,
     sums.cauchy_schwarz,
+    hoeffding.hoeffding,
     integers.binomial_theorem,
     integers.binomial_tail,
     integers.poisson_tail,

@@ -140,6 +140,7 @@ METHODS = (
     about_sums(sides.by_vanishing_factor, 0.9),
     about_sums(multipliers.by_relations, 0.9),
     about_sums(chords.by_total_variation, 0.9),
+    about_sums(chords.by_hoeffding, 0.7),
     about_sums(pooling.by_pooling_without_roots, 0.9),
     about_sums(multipliers.by_multipliers, 0.9),
     about_sums(pooling.by_pooling_with_roots, 0.8),

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from verify.kernel.syntax import Node, Symbol, applied, fresh, function, substituted, symbol
+from verify.kernel.syntax import Node, Symbol, applied, fresh, function, substituted, symbol, term
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.goals import Goal
@@ -104,7 +104,26 @@ def _instance(goal: Goal, lemma: Lemma, values: Values) -> Theorem | None:
         premise = goal.prove(substituted(lemma.claim.args[0], values))
     if premise is None or (theorem := lemma.theorem()) is None:
         return None
-    symbols = sorted(lemma.claim.free)
-    for bound in reversed(symbols):
+    return logic.apply(_at(theorem, {it: values.get(it) or symbol(*it) for it in sorted(lemma.claim.free)}), premise)
+
+
+def _at(theorem: Theorem, values: Values) -> Theorem:
+    for bound in reversed(values):
         theorem = logic.generalize(bound, theorem)
-    return logic.apply(logic.instance(theorem, *(values.get(it) or symbol(*it) for it in symbols)), premise)
+    return logic.instance(theorem, *values.values())
+
+
+def citing(goal: Goal, name: str, use: Callable[[Theorem], Theorem | None], **values: Node | int) -> Theorem | None:
+    """Prove the lemma's hypotheses, and give its comparison to `use`. It is proved only once it has been of use."""
+    lemma = next((it for it in goal.context.search.lemmas if it.name.rpartition(".")[2] == name), None)
+    if lemma is None:
+        return None
+    given = {it: term(values[it[0]]) if it[0] in values else symbol(*it) for it in sorted(lemma.claim.free)}
+    hypotheses, conclusion = substituted(lemma.claim, given).args
+    comparison = conclusion.args[-1] if conclusion.op == "and" else conclusion
+    with goal.context.search.share(0.4):
+        met = goal.prove(hypotheses)
+    if met is None or (found := use(logic.assume(comparison))) is None or (theorem := lemma.theorem()) is None:
+        return None
+    cited = logic.apply(_at(theorem, given), met)
+    return logic.apply(logic.discharge(comparison, found), logic.parts(cited)[-1] if conclusion.op == "and" else cited)

@@ -17,8 +17,8 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.polynomials import UNIT, Polynomial, Quotient, common_bottom, product_of, rank
 from verify.prover.core.samples import sampled_signs
 from verify.prover.methods import splitting
+from verify.prover.methods.citing import citing
 from verify.prover.methods.integers import eliminating, recurrences
-from verify.prover.methods.integers.citing import citing
 from verify.prover.methods.integers.exponentials import as_a_multiple
 from verify.prover.methods.integers.telescoping import Summand, explicit_sums, open_question, with_value
 

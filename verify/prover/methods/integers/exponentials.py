@@ -8,8 +8,8 @@ from verify.prover.core import sums
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.methods import splitting
+from verify.prover.methods.citing import citing
 from verify.prover.methods.integers import eliminating
-from verify.prover.methods.integers.citing import citing
 from verify.prover.methods.integers.telescoping import Summand, explicit_sums
 
 

@@ -8,8 +8,8 @@ from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.methods import splitting
 from verify.prover.methods.analysis import unwrapping
+from verify.prover.methods.citing import citing
 from verify.prover.methods.integers import eliminating
-from verify.prover.methods.integers.citing import citing
 
 _EVALUATED = 32  # up to here a factorial is computed, if Stirling's formula is too coarse
 

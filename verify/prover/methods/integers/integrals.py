@@ -8,12 +8,13 @@ from flint import fmpq
 
 from verify.kernel.syntax import ZERO, Node, le, make, subtrees
 from verify.kernel.theorem import Theorem
-from verify.prover.core import solving
+from verify.prover.core import logic, solving
 from verify.prover.core.atoms.step import by_law
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.samples import sampled_signs
 from verify.prover.core.series import is_smooth
+from verify.prover.methods.analysis import mean_value
 from verify.prover.methods.integers.generalising import replaced
 from verify.prover.methods.integers.screening import fails_at_a_sample, seems_true
 from verify.prover.methods.integers.telescoping import Summand, explicit_sums
@@ -58,7 +59,9 @@ def _compared(goal: Goal, atom: Node, summand: Summand, guess: Node, weight: Nod
         return None
     if (shown := goal.prove(rest)) is None or (sign := goal.prove(le(0, weight))) is None:
         return None
-    if (summed := summand.summed(goal, each, guess)) is None:
+    if (
+        summed := summand.summed(goal, each, guess, *filter(None, [_by_mean_value(goal, summand, guess, each)]))
+    ) is None:
         return None
     gained = Evidence.of(summed)
     if head is not ZERO:
@@ -66,6 +69,21 @@ def _compared(goal: Goal, atom: Node, summand: Summand, guess: Node, weight: Nod
             return None
         gained += Evidence.of(split) * -side
     return goal.by(Evidence.of(shown) + Evidence.of(sign) * gained)
+
+
+def _by_mean_value(goal: Goal, summand: Summand, guess: Node, each: Node) -> Theorem | None:
+    """The rule of the rectangle holds if the summand is monotone, which is often plainer than the difference's sign."""
+    k, inside = summand.index, summand.inside
+    t = inside.fresh(each, goal.formula, stem="t")
+    side = 1 if each.args[1] is summand.entry else -1
+    curve, order = side * (summand.entry * t - replaced(guess, k, t)), logic.algebra(le(k, k + 1), 1)
+
+    def within(closed: bool) -> mean_value.Prover:
+        return lambda it: goal.prove(it, inside.assuming(mean_value.between(t, order.conclusion, closed=closed)))
+
+    with inside.search.share(0.5):
+        rising = None if inside.check(each) else mean_value.compared(t, curve, order, within(True), within(False))
+    return rising and inside.conclude(each, Evidence.of(rising))
 
 
 def _antidifferences(summand: Summand) -> Iterator[Node]:

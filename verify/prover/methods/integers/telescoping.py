@@ -61,12 +61,12 @@ class Summand:
     def difference(self, value: Node) -> Node:
         return replaced(value, self.index, self.index + 1) - value
 
-    def summed(self, goal: Goal, comparison: Node, antidifference: Node) -> Theorem | None:
+    def summed(self, goal: Goal, comparison: Node, antidifference: Node, *known: Theorem) -> Theorem | None:
         """The sum of a comparison, of which one side is the difference of the other term and so telescopes."""
         closed = logic.instance(telescope(), function(self.index, antidifference), self.low, self.high)
         if (ordered := goal.prove(closed.conclusion.args[0])) is None:
             return None
-        if (each := goal.prove(comparison, self.inside)) is None:
+        if (each := goal.prove(comparison, self.inside.given(*known))) is None:
             return None
         summed = sums.summed(sums.for_all_indices(self.index, self.low, self.high, each))
         equation = logic.apply(closed, ordered)

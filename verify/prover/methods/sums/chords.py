@@ -5,14 +5,15 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from verify.kernel.syntax import Node, le, lt, make, substituted
+from verify.kernel.syntax import ONE, Node, eq, function, le, lt, make, substituted, subtrees
 from verify.kernel.theorem import Theorem
-from verify.prover.core import logic
+from verify.prover.core import logic, solving
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
-from verify.prover.methods.sums.cells import Cells
+from verify.prover.methods.citing import citing
+from verify.prover.methods.sums.cells import Cells, is_refuted
 from verify.prover.methods.sums.isolating import at_bounds, provided
-from verify.prover.methods.sums.naming import sums_in
+from verify.prover.methods.sums.naming import derivative, sums_in
 from verify.prover.methods.sums.scalar_step import scalar_step
 
 _MAX_BOUNDED_SUMS = 8
@@ -48,6 +49,44 @@ def by_total_variation(goal: Goal, cells: Cells) -> Theorem | None:
             if found := at_bounds(goal, [(mean, context.conclude(le(mean, upper), Evidence.of(summed)))]):
                 return found
     return None
+
+
+def by_hoeffding(goal: Goal, cells: Cells) -> Theorem | None:
+    """The mean of the exponential of a bounded vector, where the goal has room for a Gaussian's."""
+    laws = [cells.summand(it) for it in cells.totals]
+    for total in cells.over_range(sums_in(goal.polynomial.node)):
+        entries = cells.entries(summand := cells.summand(total))
+        if len(entries) == 2 and any(it.op == "exp" for it in subtrees(summand)):
+            for p, x in itertools.permutations(entries):
+                if p in laws and p.op == "var" and (ends := _interval(cells, x)):
+                    return _as_generating_function(goal, cells, total, p, x, ends)
+    return None
+
+
+def _as_generating_function(
+    goal: Goal, cells: Cells, total: Node, p: Node, x: Node, ends: tuple[Node, Node]
+) -> Theorem | None:
+    """The summand should be a multiple of p·exp(t·x)."""
+    context, names, summand = goal.context, cells.names, cells.summand(total)
+    named, interior = names.of(summand), cells.interior(summand)
+    rate = interior.normal(derivative(named, names.of(x))[0] / named).node
+    scale = interior.normal(named / names.of(p * make("exp", rate * x))).node
+    t, scale = names.restored(rate), names.restored(scale)
+    if cells.index.free <= t.free | scale.free or cells.low is not ONE or not (positive := context.check(lt(0, scale))):
+        return None
+    if (same := cells.proved(goal, eq(summand, scale * (p * make("exp", t * x))))) is None:
+        return None
+
+    def use(bound: Theorem) -> Theorem | None:
+        upper = context.normal(scale * bound.conclusion.args[1]).node
+        at_upper = solving.replaced(goal.reduced, total, upper)
+        if is_refuted(context, at_upper):
+            return None
+        evidence = Evidence.of(cells.summed(same)) + Evidence.of(positive) * Evidence.of(bound)
+        return at_bounds(goal, [(total, context.conclude(le(total, upper), evidence))])
+
+    vectors = {"p": function(cells.index, p), "x": function(cells.index, x)}
+    return citing(goal, "hoeffding", use, S=cells.high, a=ends[0], b=ends[1], t=t, **vectors)
 
 
 def _interval(cells: Cells, entry: Node) -> tuple[Node, Node] | None:

@@ -56,7 +56,9 @@ class Lagrangian:
 
     def summands(self) -> Iterator[Node]:
         """The simplest first."""
-        for guess in itertools.chain(self._plain(), self._stationary(), self._between_two(), self._factored()):
+        for guess in itertools.chain(
+            self._plain(), self._stationary(), self._centred(), self._between_two(), self._factored()
+        ):
             yield self.names.restored(guess)
 
     def _with(self, multipliers: Sequence[Node], totals: Sequence[Moment]) -> Node:
@@ -70,6 +72,17 @@ class Lagrangian:
         """What is left over goes to one total."""
         for total in self._weights[:1] if self.left_over is ZERO else self._weights:
             yield self._with([self.left_over / total.value], [total])
+
+    def _centred(self) -> Iterator[Node]:
+        """A sum that is known to vanish, such as Σp·x, has the multiplier that makes the summand level at x = 0."""
+        masses = [it.summand for it in self._weights]
+        for total in (it for it in self.totals if it.value is ZERO):
+            for entry in (it for it in self._entries(total.summand) if it not in masses):
+                for start in self._plain():
+                    slope = -derivative(start, entry)[0] / derivative(total.summand, entry)[0]
+                    multiplier = self._simplified(substituted(slope, {(entry.data, 0): ZERO}))
+                    if not self._entries(multiplier):
+                        yield start + multiplier * total.summand
 
     def _factored(self) -> Iterator[Node]:
         """If what is left over is a multiple of a sum, it goes to that sum's terms: S² is then Σ S·term."""
