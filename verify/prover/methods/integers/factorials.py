@@ -29,16 +29,17 @@ def by_stirling(goal: Goal) -> Theorem | None:
     arguments = [it.args[0] for it in factorials]
     if small := next((it for it in arguments if not context.check(le(1, it))), None):
         return splitting.on(goal, le(1, small))
-    with context.search.share(0.7):
-        if found := _bounded(goal, factorials, []):
-            return found
-    (variable, *others) = {atom for it in arguments for atom in context.normal(it).atoms}
+    variable, *others = dict.fromkeys(atom for it in arguments for atom in context.normal(it).atoms)
+    for coarse in (True, False) if others else (False,):
+        with context.search.share(0.7):
+            if found := _bounded(goal, factorials, [], coarse):
+                return found
     is_late = others or context.check(le(_EVALUATED, variable)) or (variable, 1) in context.bounds
     return None if is_late else splitting.on(goal, le(_EVALUATED, variable))
 
 
-def _bounded(goal: Goal, factorials: Sequence[Node], used: list[Evidence]) -> Theorem | None:
-    """Each factorial is put at its bound on the side that the goal needs."""
+def _bounded(goal: Goal, factorials: Sequence[Node], used: list[Evidence], coarse: bool) -> Theorem | None:
+    """Each factorial is put at its bound on the side that the goal needs. A `coarse` one has a constant error."""
     context = goal.context
     if not factorials:
         rest = context.normal(goal.polynomial.node - Evidence.sum(used).form).node
@@ -50,6 +51,9 @@ def _bounded(goal: Goal, factorials: Sequence[Node], used: list[Evidence]) -> Th
         return None
 
     def use(bound: Theorem) -> Theorem | None:
-        return _bounded(goal, others, [*used, Evidence.of(bound) * weight * weight.direction])
+        n, margin = first.args[0], Evidence.of(bound)
+        if coarse:
+            margin += context.sign(1 / (12 * n + 1) if weight.direction > 0 else (n - 1) / (12 * n))
+        return _bounded(goal, others, [*used, margin * weight * weight.direction], coarse)
 
     return citing(goal, "stirling_below" if weight.direction > 0 else "stirling_above", use, n=first.args[0])
