@@ -30,6 +30,8 @@ def decide(line):
         "sum(binomial(n,j), j, 0, k) <= exp(n*h(k/n)) ; integer(n,k) ; 1 <= k <= n/2",
         "sum(x^k/factorial(k), k, 0, n) <= exp(x) ; integer(n) ; n >= 0 ; x >= 0",
         "sum(exp(-m)*m^j/factorial(j), j, k, n) <= exp(k-m)*(m/k)^k ; integer(n,k) ; 0 < m <= k <= n",
+        "sum(sum(1/j, j, 1, k), k, 1, n) == (n+1)*sum(1/k, k, 1, n) - n ; integer(n) ; n >= 1",
+        "sum(1/k^s, k, 1, n) <= s/(s-1) ; integer(n) ; n >= 1 ; s > 1",
         "sum(1/(n+k), k, 1, n) >= 1/2 ; integer(n) ; n >= 1",
         "sum(1/k, k, n+1, 3*n) < log(3) ; integer(n) ; n >= 1",
         "factorial(n) >= sqrt(2*pi*n)*(n/exp(1))^n ; integer(n) ; n >= 1",

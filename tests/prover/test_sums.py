@@ -40,6 +40,8 @@ def entropy(p):
         "sqrt(sum(x^2)) <= sum(abs(x)) ; vector(x)",
         "sum(p*x^2) - sum(p*x)^2 <= 1/4 ; distribution(p) ; vector(x) ; 0 <= x <= 1",
         "log(sum(p*exp(x))) <= sum(p*x) + sum(p*x^2) ; distribution(p) ; vector(x) ; x <= 1",
+        "sum(p*exp(s*y)) <= exp(s^2*(c-a)^2/8) ; distribution(p) ; vector(y) ; a <= y <= c ; sum(p*y) == 0",
+        "sum(p*exp(t*x)) <= 1 + (exp(t)-1-t)*sum(p*x^2) ; distribution(p) ; vector(x) ; x <= 1 ; sum(p*x) == 0 ; t > 0",
         "1/size(p) < sum(p^2) + 1e-40 ; distribution(p)",
     ],
 )

@@ -40,6 +40,8 @@ def at_special_points(trial: Trial) -> None:
 
 def along_lines(trial: Trial) -> None:
     """Between the special points, close to each, far out, and down into each dip of the goal's margin."""
+    if any(it.op == "sum" and it.args[0].free | it.args[1].free for it in subtrees(trial.statement.goal)):
+        return  # far out, the kernel would add up every term
     for chart in _charts(trial):
         with trial.search.share(0.7):
             for base in chart.bases():

@@ -209,8 +209,9 @@ class _Induction:
                 fact = logic.apply(hypothesis, logic.sure(context.check(needed)))
                 return context.check(formula) or eliminating.by_elimination(goal, fact, way)
             with context.search.share(0.3):
-                if shown := goal.prove(missing):
-                    return within(context.given(shown))
+                shown = goal.prove(missing)
+            if shown:
+                return within(context.given(shown))
             return logic.by_cases(
                 logic.dichotomy(missing),
                 lambda case: within(context.given(case)) if case.conclusion is missing else goal.using(case),
