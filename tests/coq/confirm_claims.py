@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 from verify import prove
+from verify.claims.collecting import select
 from verify.notation.coq import project, write_project
 
 GROUNDS = sorted(path.stem for path in (Path(__file__).parents[1] / "prover").glob("known_*.py"))
@@ -19,7 +20,9 @@ def sample(ground, times=OF_EACH_KIND, seed=SEED):
 
 
 def test_the_bundled_claims(cli, folder, build):
-    claims = cli("check", "--coq", folder, "--examples", 1, "--json").json["claims"]
+    provable = [claim.id for claim in (address.load() for address in select([])) if not claim.only_tested]
+    claims = cli("check", *provable, "--coq", folder, "--json").json["claims"]
+    assert [claim["id"] for claim in claims if not claim["ok"]] == []  # a lost proof must not pass as nothing to export
     checked = [claim for claim in claims if claim["trusts"] == []]
     assert checked
     assert {claim["id"]: claim["notes"] for claim in checked if claim["coq"] is None} == {}
