@@ -1,5 +1,6 @@
 """Running independent tasks on worker processes or a Dask cluster, and showing progress."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +19,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _FEEDER_SECONDS = 0.5  # one that was sending a large task to a killed worker never ends
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 _IDLE_SECONDS = 60  # after which a worker exits
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -80,10 +82,14 @@ def _new_pool(workers: int) -> Any:
     return loky.ProcessPoolExecutor(
         workers,
         timeout=_IDLE_SECONDS,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=_start_worker,
         env={name: os.environ.get(name, threads) for name in _THREAD_LIMITS},
     )
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)  # proofs are large, and stay alive
 
 
 def _stop_quietly(pool: Any) -> None:
