@@ -1,5 +1,9 @@
 """The conjugate that sympy derives for a named generator is the supremum that (6) asks for."""
 
+import random
+from fractions import Fraction
+from typing import Any
+
 from verify.proofs.hedging.forms import FORMS
 from verify.proofs.hedging.generators import named_generators_meet_the_hypotheses
 from verify.proofs.hedging.inputs import GENERATORS
@@ -60,6 +64,14 @@ def derived_conjugate_is_the_supremum(generator: Generator, r: Term, y: Term, c:
     """
     f = with_conjugate(generator)
     return [f.bounds(y, r), f.is_beaten(y, c)]
+
+
+@derived_conjugate_is_the_supremum.example
+def _(draw: random.Random, generator: Generator) -> dict[str, Any]:
+    """Where f*(y) is finite, c is just below it."""
+    y = Fraction(draw.randint(-14, 6), 4)
+    supremum = generator.conjugate(y)
+    return {"y": y, "c": draw.randint(0, 99) if supremum.infinite else supremum - Fraction(1, 1000)}
 
 
 @derived_conjugate_is_the_supremum.proof

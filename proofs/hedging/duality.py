@@ -43,9 +43,10 @@ from verify.lemmas.conjugates import (
     generator=GENERATORS,
     r=POSITIVE,
 )
-def derived_slope_is_the_derivative(generator: Generator, r: Term) -> Statement:
-    """Away from kinks, the f′ that sympy derives is the derivative of f, taken by another route."""
-    return generator.derivative(r) == derivative(generator.f, r)
+def derived_slope_is_the_derivative(generator: Generator, r: Term) -> list[Statement]:
+    """Away from kinks, the derived f′ is the derivative of f, taken by another route, and is at most f′(∞)."""
+    slope = generator.derivative(r)
+    return [slope == derivative(generator.f, r), slope <= generator.slope_at_infinity]
 
 
 @claim("hedging:6", origin="reconstructed", expect="proved", generator=GENERATORS, r=POSITIVE)

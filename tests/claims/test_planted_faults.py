@@ -1,16 +1,24 @@
 """A wrong sign in any derived formula, or a bound turned round, makes the bundled claims fail."""
 
 from dataclasses import replace
+from fractions import Fraction
+from itertools import islice, product
 
 import pytest
 import sympy
 
-from verify import check, each, generator
+from verify import check, generator
 from verify.claims.collecting import select
+from verify.claims.domains import Each
+from verify.claims.formal import on_symbols
+from verify.claims.fuzzing import Trial
 from verify.claims.mutants import mutants_of
 from verify.generators.model import Generator
+from verify.kernel.evaluation import decided
+from verify.kernel.meaning import holds
 
-FILES = ("table_1", "derived", "duality", "branches", "conjugates")
+PLAIN_POINTS = [Fraction(it) for it in ("-3", "-1/4", "0", "1/20", "1/3", "4/5", "3")]
+FILES = ("table_1", "derived", "duality", "generators", "tails", "branches", "conjugates")
 SCALAR_CLAIMS = [
     address.load()
     for address in select(["hedging"])
@@ -62,22 +70,46 @@ def faulty_copies(sound):
             yield f"{name} = {wrong}", copy(**{name: wrong})
 
 
-def is_noticed(candidate):
-    for claim in SCALAR_CLAIMS:
-        if claim.expected != "refuted" and candidate in claim.domains["generator"].values:
-            narrowed = {**claim.domains, "generator": each([candidate])}
-            quick = replace(claim, domains=narrowed, expected="tested", only_tested="the examples are enough")
-            if not check(quick, examples=12).ok:
-                return True
+def fails_at_an_example(claim, candidate):
+    """No proof is tried, and a scalar claim is tried at a few plain points."""
+    if claim.on_trees:
+        if len(claim.domains) == 1:
+            return False  # it says "for all", which has no value at a point
+        formal = on_symbols(claim, {"generator": candidate})
+        goals = (formal.statement.at(point).goal for point in islice(formal.examples(0), 40))
+        return any(decided(holds(goal), 64) is False for goal in goals)
+    trial, free = Trial(claim, 20), [name for name in claim.domains if name != "generator"]
+    for values in product(*(points_in(claim.domains[name]) for name in free)):
+        trial.examine({"generator": candidate, **dict(zip(free, values, strict=True))})
+        if trial.counterexample or trial.failure:
+            return True
+    return False
+
+
+def points_in(domain):
+    if isinstance(domain, Each):
+        return domain.values[2:3]
+    return [it for it in PLAIN_POINTS if domain.low <= it <= domain.high and (it or not domain.low_open)]
+
+
+def is_noticed(candidate, claims):
+    """A claim that notices a fault is tried first on the next."""
+    for claim in claims:
+        if fails_at_an_example(claim, candidate):
+            claims.insert(0, claims.pop(claims.index(claim)))
+            return True
     return False
 
 
 @pytest.mark.parametrize("name", ["kl", "pearson", "hellinger", "total-variation"])
 def test_a_wrong_sign_in_any_derived_formula_is_noticed(name):
-    assert not is_noticed(generator(name))
+    claims = [
+        it for it in SCALAR_CLAIMS if it.expected != "refuted" and generator(name) in it.domains["generator"].values
+    ]
+    assert not is_noticed(generator(name), claims)
     faults = dict(faulty_copies(generator(name)))
     assert len(faults) > 15
-    assert [fault for fault, faulty in faults.items() if not is_noticed(faulty)] == []
+    assert [fault for fault, faulty in faults.items() if not is_noticed(faulty, claims)] == []
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,12 @@ _EVIDENCE_DIGITS = 20
 
 
 def settled(
-    formal: Formal, effort: float, seconds: float | None, points: Iterable[Mapping[str, Node]] = ()
+    formal: Formal,
+    effort: float,
+    seconds: float | None,
+    points: Iterable[Mapping[str, Node]] = (),
+    *,
+    hopeful: bool = False,
 ) -> Settlement:
     """A step of a written proof that fails is the reason for having no verdict."""
     written = formal.prepared if "proof" in formal.claim.attached else None
@@ -49,6 +54,7 @@ def settled(
             lemmas=lemmas_of(formal.claim),
             prepare=written,
             points=given,
+            hopeful=hopeful,
         )
     except StepFailed as failure:
         return Settlement(None, str(failure), failed_step=True)
@@ -65,7 +71,8 @@ def finding(formal: Formal, settings: Settings, allowance: Allowance) -> Finding
         return of_verdict(formal, settlement.verdict) if settlement.verdict else undecided(formal, settlement)
     passed, suspects, members = _fuzzed(formal, allowance.examples, settings.seed)
     effort = 0 if claim.only_tested else DEFAULT_EFFORT
-    settlement = settled(formal, effort, allowance.seconds(0.9), [*suspects, *members])
+    hopeful = not (suspects or claim.fault or claim.only_tested)
+    settlement = settled(formal, effort, allowance.seconds(0.9), [*suspects, *members], hopeful=hopeful)
     if settlement.verdict:
         return of_verdict(formal, settlement.verdict, passed)
     if settlement.undefined_at or settlement.empty:

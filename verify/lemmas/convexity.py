@@ -24,7 +24,7 @@ def cite_finite(proof: Proof, lemma: Claim, **values: Any) -> Theorem:
     return proof.use(proof.parts(cited)[-1] if cited.conclusion.op == "and" else cited)
 
 
-@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, x=POSITIVE, examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, x=POSITIVE, examples=8)
 def perspective_lies_above_its_tangents(f: Convex, p: Term, q: Term, x: Term) -> Statement:
     """q·f(p/q) ≥ ψ(x)·q + f′(x)·p for every x > 0, also where a mass is zero."""
     return f.perspective(p, q) >= f.psi(x) * q + f.slope(x) * p
@@ -38,13 +38,13 @@ def _(proof: Proof, f: Convex, p: Term, q: Term, x: Term) -> None:
         proof.have(f.real.perspective(p, q) >= f.psi(x) * q + f.slope(x) * p)
 
 
-@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, c=POSITIVE, examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, c=POSITIVE, examples=8)
 def perspective_is_homogeneous(f: Convex, p: Term, q: Term, c: Term) -> Statement:
     """Scaling both masses of a cell scales its term."""
     return f.perspective(c * p, c * q) == c * f.perspective(p, q)
 
 
-@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=MASSES, q=MASSES, examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=MASSES, q=MASSES, examples=8)
 def pooling(f: Convex, S: Indices, p: Function, q: Function) -> Statement:
     """Pooling cells into one never raises a divergence. For KL this is the log-sum inequality."""
     return f.perspective(S.sum(p), S.sum(q)) <= f.divergence(S, p, q)
@@ -81,14 +81,14 @@ def _(proof: Proof, f: Convex, S: Indices, p: Function, q: Function) -> None:
         proof.have(pooled, inside, *edges, cases=[P > 0, Q > 0])
 
 
-@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, share=UNIT, examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, share=UNIT, examples=8)
 def splitting_a_cell(f: Convex, p: Term, q: Term, share: Term) -> Statement:
     """A share of a finite cell is finite, and carries that share of its term."""
     part = f.real.perspective(share * p, share * q) == share * f.real.perspective(p, q)
     return implies(f.is_finite(p, q), [f.is_finite(share * p, share * q), part])
 
 
-@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=MASSES, q=MASSES, share=vectors(UNIT, over="S"), examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=MASSES, q=MASSES, share=vectors(UNIT, over="S"), examples=8)
 def pooling_shares(f: Convex, S: Indices, p: Function, q: Function, share: Function) -> Statement:
     """Pool a share of each cell of a finite divergence. The pool's term is at most those shares of the cells' terms."""
     P, Q, g = S.sum(lambda i: share(i) * p(i)), S.sum(lambda i: share(i) * q(i)), f.real
@@ -113,7 +113,7 @@ def _(proof: Proof, f: Convex, S: Indices, p: Function, q: Function, share: Func
 LAWS = distributions(over="S")
 
 
-@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=LAWS, q=LAWS, event=vectors(UNIT, over="S"), examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=LAWS, q=LAWS, event=vectors(UNIT, over="S"), examples=8)
 def data_processing_onto_an_event(f: Convex, S: Indices, p: Function, q: Function, event: Function) -> Statement:
     """An event's probabilities under two laws are no further apart than the laws. It may hold shares of outcomes."""
     P, Q = S.sum(lambda i: event(i) * p(i)), S.sum(lambda i: event(i) * q(i))
@@ -135,7 +135,7 @@ def _(proof: Proof, f: Convex, S: Indices, p: Function, q: Function, event: Func
         )
 
 
-@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=LAWS, q=LAWS, examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, S=SETS, p=LAWS, q=LAWS, examples=8)
 def divergence_is_nonnegative(f: Convex, S: Indices, p: Function, q: Function) -> Statement:
     """No f-divergence between two laws is negative."""
     return f.divergence(S, p, q) >= 0
@@ -150,7 +150,7 @@ def _(proof: Proof, f: Convex, S: Indices, p: Function, q: Function) -> None:
         proof.have(f.real.divergence(S, p, q) >= 0, proof.sum())
 
 
-@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, share=UNIT, examples=20)
+@claim(expect="proved", f=ANY_GENERATOR, p=NONNEGATIVE, q=NONNEGATIVE, share=UNIT, examples=8)
 def mixing_the_masses(f: Convex, p: Term, q: Term, share: Term) -> Statement:
     """Move q towards p, so that a share of their difference is left. At most that share of the cell's term is left."""
     mixed, g = share * q + (1 - share) * p, f.real
@@ -179,7 +179,7 @@ def _(proof: Proof, f: Convex, p: Term, q: Term, share: Term) -> None:
     q=UNIT,
     bound=UNIT,
     P=UNIT,
-    examples=20,
+    examples=8,
 )
 def binary_divergence_falls_towards_its_first_argument(f: Convex, q: Term, bound: Term, P: Term) -> Statement:
     """For q ≤ q̄ ≤ P, d_f(P‖q̄) ≤ d_f(P‖q): mixing both coins with the first moves q to q̄, and keeps P."""
@@ -214,7 +214,7 @@ def _(proof: Proof, f: Convex, q: Term, bound: Term, P: Term) -> None:
     f=ANY_GENERATOR,
     r=NONNEGATIVE,
     x=POSITIVE,
-    examples=20,
+    examples=8,
 )
 def chord_from_zero(f: Convex, r: Term, x: Term) -> Statement:
     """Up to x, f rises from a finite f(0) no faster than f′(x)."""

@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from verify.errors import Undecided
 from verify.kernel.guards import Rejected
 from verify.kernel.meaning import holds
 from verify.kernel.syntax import FALSE
@@ -52,13 +54,17 @@ def settle(
     lemmas: Sequence[Lemma] = (),
     prepare: Preparation | None = None,
     points: Sequence[Point] = (),
+    hopeful: bool = False,
 ) -> Settlement:
-    """`effort` is in steps, the same on every machine. The `points` are tried first, as witnesses and as examples."""
+    """`effort` is in steps, the same on every machine. The `points` are tried first, as witnesses and as examples.
+
+    If the caller is `hopeful`, and one of them is an example, then `prepare` goes before any search for a witness.
+    """
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     attempt = _Attempt(statement, Search(strategy.METHODS, lemmas, effort, deadline))
     try:
         with time_limit(None if seconds is None else seconds + _GRACE_SECONDS):
-            attempt.run(prepare, points)
+            attempt.run(attempt.at_once(prepare, points) if hopeful and prepare else prepare, points)
             attempt.tidy()
     except OutOfTime:
         if time.monotonic() < deadline:
@@ -67,13 +73,32 @@ def settle(
     return attempt.settlement()
 
 
+def _fail(failure: Exception, _: Context) -> Context:
+    raise failure
+
+
 class _Attempt:
     def __init__(self, statement: Statement, search: Search) -> None:
         self.statement, self.search, self.trial = statement, search, Trial(statement, search)
         self.proof: Theorem | None = None
         self.empty = False
 
+    def at_once(self, prepare: Preparation, points: Sequence[Point]) -> Preparation:
+        """Returns what to prepare with later. A step that failed is reported only if no witness is found."""
+        for point in points:
+            if self.trial.example is None:
+                self.trial.examine(dict(point))
+        try:
+            if self.trial.example and not self.trial.settled:
+                with suppress(Rejected, TooLarge, RecursionError):
+                    self._prove(prepare(self.trial.domain), self.search.limit - self.search.steps)
+        except Undecided as failure:
+            return partial(_fail, failure)
+        return prepare
+
     def run(self, prepare: Preparation | None, points: Sequence[Point]) -> None:
+        if self.proof:
+            return
         search, trial, effort = self.search, self.trial, self.search.limit
         for point in points:
             trial.examine(dict(point))
