@@ -17,7 +17,7 @@ from verify.proofs.asf.chain_steps import (
     shares_sum_to_one,
 )
 from verify.proofs.asf.master import SHARES
-from verify.proofs.asf.notation import Vector, exchanged, indicator, summed
+from verify.proofs.asf.notation import Vector, exchanged, summed
 
 from verify import REALS, Function, Proof, Statement, Term, claim, named
 from verify.claims.writing import in_reals
@@ -26,6 +26,7 @@ from verify.exact.trees import tree
 from verify.kernel.theorem import Theorem
 from verify.lemmas.any_generator import ANY_GENERATOR, Convex, bracketed
 from verify.lemmas.convexity import cite_finite, pooling, pooling_shares
+from verify.lemmas.indicators import indicator
 
 BRIDGE = ("asf:5.2", "hedging:15")
 

@@ -12,14 +12,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from verify.proofs.asf.notation import (
-    Vector,
-    drawn_law,
-    from_zero,
-    indicator,
-    summed,
-    weighted,
-)
+from verify.proofs.asf.notation import Vector, drawn_law, from_zero, summed, weighted
 
 from verify import (
     INTEGERS,
@@ -38,6 +31,7 @@ from verify import (
 from verify.asf import Satisfactions
 from verify.claims.symbols import Symbolic
 from verify.kernel.syntax import Node
+from verify.lemmas.indicators import indicator
 
 Cell = Callable[[Term, Term], Term]
 

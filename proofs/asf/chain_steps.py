@@ -3,14 +3,7 @@
 from collections.abc import Callable
 
 from verify.proofs.asf.chain import Cell, Chain
-from verify.proofs.asf.notation import (
-    Vector,
-    assumed,
-    exchanged,
-    picked_out,
-    summed,
-    within_its_sum,
-)
+from verify.proofs.asf.notation import Vector, assumed, exchanged, summed, within_its_sum
 
 from verify import (
     Proof,
@@ -20,6 +13,7 @@ from verify import (
 )
 from verify.exact.binders import wrapped
 from verify.kernel.theorem import Theorem
+from verify.lemmas.indicators import picked_out
 
 
 def in_each_cell(proof: Proof, chain: Chain, statement: Callable[[Term, Term], Statement]) -> Theorem:

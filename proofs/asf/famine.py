@@ -10,7 +10,7 @@ from typing import Any
 from hypothesis import strategies as st
 from verify.proofs.asf import near_misses
 from verify.proofs.asf.inputs import distribution, is_distribution
-from verify.proofs.asf.notation import Described, dot, drawn_law, indicator
+from verify.proofs.asf.notation import Described, dot, drawn_law
 
 from verify import (
     NONNEGATIVE,
@@ -34,6 +34,7 @@ from verify import (
     vectors,
 )
 from verify.asf import famine
+from verify.lemmas.indicators import indicator
 
 Weights = Sequence[Fraction]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from verify.proofs.asf import near_misses
-from verify.proofs.asf.notation import counted, from_zero, indicator
+from verify.proofs.asf.notation import counted, from_zero
 
 from verify import (
     INTEGERS,
@@ -27,6 +27,7 @@ from verify.claims.symbols import Symbolic
 from verify.exact.binders import function_tree
 from verify.kernel.syntax import Node
 from verify.kernel.theorem import Theorem
+from verify.lemmas.indicators import indicator
 
 
 @dataclass(frozen=True)

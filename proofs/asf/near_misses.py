@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from verify.proofs.asf.notation import counted, from_zero, indicator
+from verify.proofs.asf.notation import counted, from_zero
 
 from verify import number
 from verify.lemmas.any_generator import PEARSON, TOTAL_VARIATION, Convex, either
+from verify.lemmas.indicators import indicator
 
 Point = dict[str, Any]
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from verify import Indices, Proof, Statement, Term, cases, distributions, implies, vectors
+from verify import Indices, Proof, Statement, Term, cases, distributions, vectors
 from verify.asf.counts import count_vectors
 from verify.claims.symbols import Symbolic
 from verify.claims.writing import in_reals
@@ -20,10 +20,6 @@ from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 
 Vector = Callable[[Term], Term]
-
-
-def indicator(condition: Statement) -> Term:
-    return cases((condition, lambda: 1), otherwise=lambda: 0)
 
 
 def weighted(mass: Term, value: Term) -> Term:
@@ -90,18 +86,6 @@ def within_its_sum(proof: Proof, nonnegative: Theorem, member: Term) -> Theorem:
     entry = function(index, applied(nonnegative.conclusion, index).args[1].args[1])
     law = logic.law("sum_exceeds_a_term", *ends, entry, in_reals(tree(member)))
     return proof.use(logic.apply(law, nonnegative))
-
-
-def picked_out(proof: Proof, over: Indices, member: Term, amount: Callable[[Term], Any]) -> Theorem:
-    """Σᵢ [member = i]·amount(i) = amount(member)."""
-
-    def entry(i: Term) -> Term:
-        return indicator(member == i) * amount(i)
-
-    proof.note(proof.calculate(over.all(lambda i: implies(i != member, entry(i) == 0))))
-    return proof.calculate(
-        over.sum(entry) == amount(member), proof.law("sum_of_one_term", over.low, over.high, entry, member)
-    )
 
 
 def assumed(proof: Proof, hypothesis: Statement, *place: Term) -> Theorem:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from verify.proofs.asf import near_misses
 from verify.proofs.asf.definitions import RUNS, per_query
 from verify.proofs.asf.inputs import ADAPTIVE, FIXED_LENGTH
-from verify.proofs.asf.notation import dot, drawn_law, indicator, picked_out
+from verify.proofs.asf.notation import dot, drawn_law
 
 from verify import (
     SETS,
@@ -24,6 +24,7 @@ from verify import (
     vectors,
 )
 from verify.asf import SearchProblem, StopOnSuccess, UniformSampling
+from verify.lemmas.indicators import indicator, picked_out
 
 _VALUES = st.fractions(0, 2, max_denominator=4)
 PROBLEMS = sampled(

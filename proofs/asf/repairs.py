@@ -13,7 +13,7 @@ from verify.proofs.asf.chain import CHAINS, Chain, drawn_chain
 from verify.proofs.asf.chain_steps import law_is_nonnegative, nonnegative_sum
 from verify.proofs.asf.log_concavity import COUNTS, counts_are_log_concave, recursion
 from verify.proofs.asf.master import master_inequality, surprise
-from verify.proofs.asf.notation import Described, Vector, as_a_hypothesis, assumed, at, counted, indicator
+from verify.proofs.asf.notation import Described, Vector, as_a_hypothesis, assumed, at, counted
 
 from verify import (
     INTEGERS,
@@ -32,6 +32,7 @@ from verify import (
 )
 from verify.asf import Satisfactions
 from verify.kernel.theorem import Theorem
+from verify.lemmas.indicators import indicator
 
 REGULAR = {
     "chain": CHAINS,

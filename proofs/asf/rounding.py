@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from verify.proofs.asf import near_misses
-from verify.proofs.asf.notation import Vector, dot, drawn_law, indicator, weighted, within_its_sum
+from verify.proofs.asf.notation import Vector, dot, drawn_law, weighted, within_its_sum
 
 from verify import (
     NONNEGATIVE,
@@ -31,6 +31,7 @@ from verify import (
 from verify.exact.trees import tree
 from verify.kernel.meaning import holds
 from verify.lemmas import divergences
+from verify.lemmas.indicators import indicator
 
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
 LAWS = distributions(over="Omega")

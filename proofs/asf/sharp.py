@@ -9,12 +9,13 @@ from verify.proofs.asf.bridge import BRIDGE, blind_success
 from verify.proofs.asf.chain import CHAINS, Chain, with_its_shares
 from verify.proofs.asf.chain_steps import law_sums_to_one, pi_sums_to_one, share_is_nonnegative
 from verify.proofs.asf.master import SHARES, change_of_measure, is_positive_if_found
-from verify.proofs.asf.notation import Vector, as_a_hypothesis, exchanged, has_a_value, indicator, weighted
+from verify.proofs.asf.notation import Vector, as_a_hypothesis, exchanged, has_a_value, weighted
 
 from verify import OPEN_UNIT, POSITIVE, REALS, Function, Proof, Statement, Term, claim, exp, implies, log, named
 from verify.exact.trees import tree
 from verify.kernel.meaning import holds
 from verify.kernel.theorem import Theorem
+from verify.lemmas.indicators import indicator
 
 
 @claim(

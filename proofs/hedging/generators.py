@@ -39,7 +39,7 @@ def smooth_generators_are_differentiable(generator: Generator) -> Statement:
 
 @claim("hedging:4", origin="reconstructed", expect="proved", generator=GENERATORS, r=NONNEGATIVE)
 def generator_is_in_canonical_form(generator: Generator, r: Term) -> list[Statement]:
-    """Each generator is zero at r = 1 and nowhere negative, so no divergence is negative."""
+    """Each generator is zero at r = 1 and nowhere negative."""
     return [generator.f(1) == 0, generator.f(r) >= 0]
 
 

@@ -5,17 +5,7 @@ from typing import Any
 
 from verify.proofs.hedging import near_misses
 from verify.proofs.hedging.examples import pearson_example
-from verify.proofs.hedging.notation import (
-    CHANNEL,
-    MATRIX,
-    SMOOTH_GENERATOR,
-    Joint,
-    Matrix,
-    called,
-    indicator,
-    of_channel,
-    pick,
-)
+from verify.proofs.hedging.notation import CHANNEL, MATRIX, SMOOTH_GENERATOR, Joint, Matrix, called, of_channel
 from verify.proofs.hedging.stationarity import effective_loss, no_direction_improves_on_the_optimum
 
 from verify import POSITIVE, Statement, Term, claim, minimum
@@ -23,6 +13,7 @@ from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices, implies
 from verify.kernel.theorem import Theorem
 from verify.lemmas.any_generator import Convex, bracketed
+from verify.lemmas.indicators import indicator, picked_out
 
 
 def _level(f: Convex, channel: Joint, loss: Matrix, beta: Term, s: Term) -> Term:
@@ -83,7 +74,7 @@ def _shift_towards(proof: Proof, channel: Joint, effective: Matrix, x: Term, row
     little = minimum(1, x * channel.m(action))
 
     def D(s: Term, a: Term) -> Term:
-        return little * indicator(s, row) * (indicator(a, action) - W(row, a))
+        return little * indicator(row == s) * (indicator(action == a) - W(row, a))
 
     is_little = proof.have(
         [little > 0, little <= 1, little <= x * channel.m(action)], cases=[x * channel.m(action) <= 1]
@@ -91,17 +82,17 @@ def _shift_towards(proof: Proof, channel: Joint, effective: Matrix, x: Term, row
     with proof.fix(A, name="a") as a, proof.fix(S, name="s") as s:
         kept = proof.scale(proof.have(little <= 1, is_little), W(row, a))
         signs = proof.have([W(s, a) >= 0, W(row, a) >= 0, x * channel.m(a) >= 0])
-        with proof.suppose(a == action):
+        with proof.suppose(action == a):
             proof.have(channel.m(a) == channel.m(action))
         is_direction = [W(s, a) + D(s, a) >= 0, implies([p(s) > 0, W(s, a) == 0], D(s, a) <= x * channel.m(a))]
-        proof.calculate(is_direction, proof.last, is_little, kept, signs, cases=[s == row, a == action])
+        proof.calculate(is_direction, proof.last, is_little, kept, signs, cases=[row == s, action == a])
     direction = proof.parts(proof.last)
-    with proof.given(*direction, pick(proof, A, action, lambda a: 1)):
+    with proof.given(*direction, picked_out(proof, A, action, lambda a: 1)):
         stationary = proof.cite(no_direction_improves_on_the_optimum, D=D)
     with proof.fix(A, name="a") as a:
-        picked = pick(proof, S, row, lambda s: p(s) * effective(s, a))
-        proof.scale(picked, little * (indicator(a, action) - W(row, a)))
-    in_the_row, at_the_action = proof.sum(), pick(proof, A, action, lambda a: effective(row, a))
+        picked = picked_out(proof, S, row, lambda s: p(s) * effective(s, a))
+        proof.scale(picked, little * (indicator(action == a) - W(row, a)))
+    in_the_row, at_the_action = proof.sum(), picked_out(proof, A, action, lambda a: effective(row, a))
     excess = effective(row, action) - A.sum(lambda a: W(row, a) * effective(row, a))
     scaled = proof.have(
         little * p(row) * excess >= 0, stationary, in_the_row, proof.scale(at_the_action, little * p(row)), only=True

@@ -61,7 +61,7 @@ def smooth_generators_are_strictly_convex(generator: Generator, r: Term) -> Stat
 
 @claim("hedging:4", expect="proved", r=NONNEGATIVE, examples=60)
 def hellinger_kl_pearson_chain(r: Term) -> list[Statement]:
-    """Squared Hellinger ≤ KL ≤ Pearson at every ratio, and so for distributions of any size."""
+    """Squared Hellinger ≤ KL ≤ Pearson at every ratio."""
     return [HELLINGER.f(r) <= KL.f(r), KL.f(r) <= PEARSON.f(r)]
 
 

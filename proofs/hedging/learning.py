@@ -9,18 +9,7 @@ from typing import Any
 from verify.proofs.hedging import near_misses
 from verify.proofs.hedging.examples import pearson_example
 from verify.proofs.hedging.hedge import average_hedge_with_zero_masses
-from verify.proofs.hedging.notation import (
-    CHANNEL,
-    MATRIX,
-    PER_ACTION,
-    SETS,
-    Joint,
-    Matrix,
-    called,
-    indicator,
-    of_channel,
-    pick,
-)
+from verify.proofs.hedging.notation import CHANNEL, MATRIX, PER_ACTION, SETS, Joint, Matrix, called, of_channel
 
 from verify import (
     POSITIVE,
@@ -40,6 +29,7 @@ from verify.claims.writing import Proof
 from verify.exact.binders import Function, Indices
 from verify.learning import LearningProblem
 from verify.lemmas.any_generator import ANY_GENERATOR, Convex, Vector
+from verify.lemmas.indicators import indicator, picked_out
 
 GUESS_THE_COIN = [[0, 1], [1, 0]]
 
@@ -68,7 +58,7 @@ def _draws_follow_the_population(
     S: Indices, X: Indices, n: Indices, p: Function, population: Function, draw: Function
 ) -> list[Statement]:
     def has_its_law(i: Term) -> Statement:
-        return X.all(lambda x: S.sum(lambda s: p(s) * indicator(x, draw(s, i))) == population(x))
+        return X.all(lambda x: S.sum(lambda s: p(s) * indicator(draw(s, i) == x)) == population(x))
 
     return [n.all(lambda i: S.all(lambda s: X.has(draw(s, i)))), n.all(has_its_law)]
 
@@ -127,13 +117,13 @@ def _(
     true = X.sum(lambda x: population(x) * loss(x))
     with proof.fix(n, name="i") as i:
         with proof.fix(S, name="s") as s:
-            proof.scale(pick(proof, X, draw(s, i), loss), p(s))
+            proof.scale(picked_out(proof, X, draw(s, i), loss), p(s))
         by_sample = proof.sum()
         with proof.fix(X, name="x") as x:
-            proof.scale(proof.have(S.sum(lambda s: p(s) * indicator(x, draw(s, i))) == population(x)), loss(x))
+            proof.scale(proof.have(S.sum(lambda s: p(s) * indicator(draw(s, i) == x)) == population(x)), loss(x))
         by_outcome = proof.sum()
         exchanged = proof.law(
-            "sums_commute", 1, S.size, 1, X.size, lambda s, x: p(s) * indicator(x, draw(s, i)) * loss(x)
+            "sums_commute", 1, S.size, 1, X.size, lambda s, x: p(s) * indicator(draw(s, i) == x) * loss(x)
         )
         proof.have(S.sum(lambda s: p(s) * loss(draw(s, i))) == true, by_sample, by_outcome, exchanged, only=True)
         proof.say("Grouping the samples by the outcome of this draw")

@@ -23,7 +23,6 @@ from verify.lemmas.any_generator import (
     PEARSON,
     STEEP_AT_BOTH_ENDS,
     Convex,
-    Formula,
     Generators,
     Vector,
     bracketed,
@@ -85,22 +84,6 @@ def called(label: str, value: Operand, *arguments: Operand) -> Term:
     for symbol, command in _LATEX.items():
         latex = latex.replace(symbol, command)
     return named(label, value, *arguments, latex=latex)
-
-
-def indicator(index: Term, chosen: Operand) -> Term:
-    return either(index == chosen, 1, 0)
-
-
-def pick(proof: Proof, over: Indices, chosen: Term, values: Formula) -> Theorem:
-    """Σ [k = chosen]·x(k) = x(chosen)."""
-
-    def entry(index: Term) -> Term:
-        return indicator(index, chosen) * bracketed(values(index))
-
-    alone = proof.have(over.all(lambda index: implies(index != chosen, entry(index) == 0)), only=True)
-    with proof.given(alone):
-        one_term = proof.law("sum_of_one_term", 1, over.size, entry, chosen)
-    return proof.have(over.sum(entry) == values(chosen), one_term, only=True)
 
 
 def of_channel(hypotheses: Callable[..., Any]) -> Callable[..., Any]:
