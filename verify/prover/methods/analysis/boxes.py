@@ -25,7 +25,7 @@ _FEW = 12
 _BEFORE_TAYLOR = 40
 _MAX_BOXES = 20_000
 _MAX_HALVINGS = 120
-_ORDERS = ((3, 120), (7, 600), (12, 3000))  # of Taylor's formula, with the boxes that each may take
+_ORDERS = ((3, 16), (7, 600), (12, 3000))  # of Taylor's formula, with the boxes that each may take
 
 
 class Cut(NamedTuple):
