@@ -11,6 +11,7 @@ from types import FrameType
 
 # The interruption repeats, because Python drops an exception that is raised inside a finaliser.
 _REPEAT_SECONDS = 0.25
+_CALLED_BY_THE_COLLECTOR = ("weakref", "_weakrefset", "hypothesis.internal.conjecture.junkdrawer")
 _SOONEST = 1e-6  # a timer of 0 is no timer
 
 
@@ -32,8 +33,8 @@ def time_limit(seconds: float | None) -> AbstractContextManager[None]:
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
-    # Python would print an exception that is raised in a weak reference's callback, and drop it. The alarm repeats.
-    if frame is None or frame.f_globals.get("__name__") not in ("weakref", "_weakrefset"):
+    # Python would print an exception that is raised in a callback of the collector, and drop it. The alarm repeats.
+    if frame is None or frame.f_globals.get("__name__") not in _CALLED_BY_THE_COLLECTOR:
         raise OutOfTime
 
 
