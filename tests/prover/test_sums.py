@@ -42,6 +42,7 @@ def entropy(p):
         "log(sum(p*exp(x))) <= sum(p*x) + sum(p*x^2) ; distribution(p) ; vector(x) ; x <= 1",
         "sum(p*exp(s*y)) <= exp(s^2*(c-a)^2/8) ; distribution(p) ; vector(y) ; a <= y <= c ; sum(p*y) == 0",
         "sum(p*exp(t*x)) <= 1 + (exp(t)-1-t)*sum(p*x^2) ; distribution(p) ; vector(x) ; x <= 1 ; sum(p*x) == 0 ; t > 0",
+        "H(p) <= log(150) ; distribution(p) ; size(p) <= 150",
         "1/size(p) < sum(p^2) + 1e-40 ; distribution(p)",
     ],
 )

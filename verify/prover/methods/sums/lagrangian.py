@@ -41,7 +41,9 @@ class Lagrangian:
         ]
         known = [it for it in known if set(cells.entries(cells.summand(it))) <= entries] or known
         self.totals = [Moment(name(cells.summand(it)), name(context.normal(it).node)) for it in known]
-        self.count = Moment(ONE, context.normal(cells.high + 1 - cells.low).node)
+        size = context.normal(cells.high + 1 - cells.low).node
+        most = context.bounds.get((size, 1))  # a goal that does not hold the size is tightest where that is largest
+        self.count = Moment(ONE, number(most.value) if most and not size.free <= self.gap.free else size)
         slopes = [derivative(self.gap, it.value) for it in self.moments]
         needed = list(dict.fromkeys(condition for _, conditions in slopes for condition in conditions))
         self.conditions = [self.names.restored(it) for it in needed]

@@ -107,7 +107,11 @@ def _summing(guide: Cells, summand: Node, own: bool, goal: Goal) -> Theorem | No
         cells.remark_on(le(0, summand))
         return None
     if weight is None or nonzero:
-        weak = context.conclude(le(*goal.formula.args), Evidence.of(cells.summed(pointwise)))
+        summed = cells.summed(pointwise)
+        spare = context.sign(logic.gap(goal.formula) - logic.gap(summed))  # from outcomes that may be missing
+        if spare.direction <= 0:
+            return None
+        weak = context.conclude(le(*goal.formula.args), Evidence.of(summed) + spare)
         return context.given(weak).check(goal.formula) if nonzero else weak
     # If the sum is not positive, then no term is; so no outcome has any weight.
     denied = context.assuming(logic.denial(goal.formula))
