@@ -77,7 +77,7 @@ def _in_case(claim: Claim, case: Point) -> Wording:
 def _printed(statement: Statement, hypotheses: Sequence[Statement]) -> Wording:
     try:
         trees = _told_apart([tree(part) for part in (statement, *hypotheses)])
-        goal, *assumed = (Formula(text(node, typed=True), latex(node)) for node in trees)
+        goal, *assumed = (Formula(text(node, typed=True, terse=True), latex(node)) for node in trees)
         names = _definitions(trees)
     except (Undecided, InputError):  # it has no tree, but it has an outline
         goal, *assumed = (Formula(printing.text(part), printing.latex(part)) for part in (statement, *hypotheses))

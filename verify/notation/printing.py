@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verify.caching import cached_property
-from verify.kernel.syntax import FALSE, ONE, Node, applied, opened, range_of, subtrees, symbol, var
+from verify.kernel.syntax import FALSE, ONE, ZERO, Node, applied, opened, range_of, subtrees, symbol, var
 from verify.notation.definitions import OUTCOMES, SIZE, generator, is_genuine, label_of, symbol_name
 from verify.notation.layouts import layout
 from verify.notation.pieces import (
@@ -178,6 +178,8 @@ class _Printer:
         return Piece(lower.text + raised, f"{{{lower.latex}}}^{{{upper.latex}}}", POWER)
 
     def cases(self, node: Node) -> Piece:
+        if node.args[1:] == (ONE, ZERO):
+            return filled("1[%s]", r"\mathbf{1}\left[%s\right]", self.piece(node.args[0]))
         rows = []
         while node.op in ("if", "cases"):
             rows += [
