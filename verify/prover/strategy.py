@@ -77,6 +77,7 @@ METHODS = (
     Method(exponentials.by_exponential_series, 0.8, scalar=False),
     Method(factorials.by_stirling, 0.9),
     Method(factorials.by_logarithms_of_powers, 0.8),
+    Method(factorials.by_proportions, 0.8),
     Method(sides.at_extreme_sums, scalar=False),
     # Reductions that seldom lose anything.
     Method(separating.by_tangent_lines, 0.6),

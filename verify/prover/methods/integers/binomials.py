@@ -142,10 +142,11 @@ def _is_open(goal: Goal, formula: Node) -> bool:
 
 
 def _tilted(goal: Goal, use: Callable[[Theorem], Theorem | None], ends: list[Node], **tail: Node) -> Theorem | None:
-    """No tilt; the one that has its mean at the tail's end; and the one that would if the law were Poisson's."""
+    """No tilt; the one that has its mean at the tail's end; and those that would if the law were Poisson's."""
     context, (n, x, y) = goal.context, (tail[name] for name in "nxy")
     edges = (it for k in ends for it in (lt(0, k), lt(k, n)) if _is_open(goal, it))
-    best, poisson = [(k, k * y / ((n - k) * x)) for k in ends], [(k, k * y / (n * x)) for k in ends]
+    best = [(k, k * y / ((n - k) * x)) for k in ends]
+    poisson = [(k, k * scale / (n * x)) for k in ends for scale in (x + y, y)]
     has_power_of_e = any(it.op == "exp" and it.args[0] in ends for it in goal.polynomial.atoms)  # as Poisson's bound
     for k, tilt in [(ZERO, ONE), *(poisson + best if has_power_of_e else best + poisson)]:
         if tilt is not ONE and (edge := next(edges, None)) is not None:

@@ -7,7 +7,7 @@ from verify.kernel.theorem import Theorem
 from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.methods import splitting
-from verify.prover.methods.analysis import unwrapping
+from verify.prover.methods.analysis import scaling, unwrapping
 from verify.prover.methods.citing import citing
 from verify.prover.methods.integers import eliminating
 
@@ -18,6 +18,11 @@ def by_logarithms_of_powers(goal: Goal) -> Theorem | None:
     """Once induction has failed, nothing else deals with an integer in an exponent."""
     has_sums = any(it.op == "sum" for it in subtrees(*goal.polynomial.atoms))
     return unwrapping.by_logarithms(goal) if goal.context.integers and not has_sums else None
+
+
+def by_proportions(goal: Goal) -> Theorem | None:
+    """The logarithm of a bound on a count is often n times a function of k/n."""
+    return scaling.by_scaling(goal) if len(goal.context.integers) > 1 else None
 
 
 def by_stirling(goal: Goal) -> Theorem | None:
