@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import cache
 
 from verify.proofs.hedging.inputs import GENERATORS
 from verify.proofs.hedging.problems import free_energy, hamming, optimum, uniform_hamming
@@ -101,6 +102,10 @@ def uniform_guessing_needs_the_binary_divergence(generator: Generator) -> Statem
 
     This is Fano's bound for any generator, and it is met. Here n = 3 and D = 1/5.
     """
+    return named("I", _least_information(generator)) == generator.binary("4/5", "1/3")
+
+
+@cache
+def _least_information(generator: Generator) -> Term:
     traced = frontier(Problem(*uniform_hamming(3)), generator, points=2, beta_min=1, beta_max=2, transitions=False)
-    least = traced.least_information("1/5", 52).information
-    return named("I", number(least)) == generator.binary("4/5", "1/3")
+    return number(traced.least_information("1/5", 52).information)

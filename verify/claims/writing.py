@@ -65,7 +65,7 @@ class Proof:
 
     def by_name(self) -> None:
         """From here on a step is used only where its theorem is named, or after `know`. Long proofs stay quick so."""
-        self._remembers = False
+        self._remembers, self.context.search.unsigned_sums = False, set()
 
     @property
     def last(self) -> Theorem:

@@ -85,9 +85,14 @@ def _of_sum(context: Context, atom: Node) -> Evidence:
         return Evidence.plain(atom)
     key = atom, about_entries
     if (known := context.search.signs_of_sums.get(key)) is None or not all(map(context.may_use, known.facts)):
+        tried = *key, *(it.theorem.conclusion for it in context.facts if it.theorem.conclusion.free <= atom.free)
+        if tried in (context.search.unsigned_sums or ()):
+            return Evidence.plain(atom)
         known = _from_inside(context, atom)
         if known.direction:
             context.search.signs_of_sums[key] = known
+        elif context.search.unsigned_sums is not None and not context.search.sums_being_signed:
+            context.search.unsigned_sums.add(tried)
     return known
 
 

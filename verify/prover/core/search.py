@@ -43,6 +43,7 @@ class Search:
     suspects: list[Any] = field(default_factory=list)  # the contexts in which a goal seemed false
     known: dict[str, None] = field(default_factory=dict)  # remarks for the user, should there be no verdict
     signs_of_sums: dict[Any, Any] = field(default_factory=dict)  # the evidence for each, once it is found
+    unsigned_sums: set[Any] | None = None  # if kept: those not to try again on the same facts
     sums_being_signed: list[Node] = field(default_factory=list)  # the outermost first
     # For each argument m, the c for which exp(c·m) is an atom. Other multiples are powers of those.
     exponent_units: dict[Node, list[fmpq]] = field(default_factory=dict)
