@@ -94,7 +94,7 @@ def _(proof: Proof, generator: Generator, r: Term, y: Term, c: Term) -> None:
     with proof.suppose(y > edge):
         with proof.given(is_convex):
             unbounded = proof.cite(conjugate_is_infinite_past_the_edge, f=f)
-        proof.say("Past f′(∞) there is no bound", proof.parts(unbounded)[-1])
+        proof.say("Past f′(∞) there is no bound", unbounded)
         proof.have(goal, unbounded)
     proof.have(goal, within, there, proof.last, only=True, cases=[y < edge, y > edge])
 

@@ -202,7 +202,7 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
                 parts = A.sum(lambda a: K(a, b) * g.perspective(p(s) * W(s, a), p(s) * m(a)))
                 lower = [garbled.cell_is_finite(f, s, b), p(s) * garbled.m(b) * f(garbled.r(s, b)) <= parts]
                 proof.have(lower, proof.rewrite(pooled, joint, product), *signs, only=True, cases=garbled.zeros(s, b))
-                proof.say("Split each cell by K, and pool the parts that reach b", proof.parts(proof.last)[-1])
+                proof.say("Split each cell by K, and pool the parts that reach b")
         finite_too, lowered = proof.parts(proof.last)
         whole = channel.total(lambda s, a: g.perspective(p(s) * W(s, a), p(s) * m(a)))
         regrouped = proof.have(

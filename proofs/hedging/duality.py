@@ -169,5 +169,5 @@ def _(
             proof.have([finite, reached], proof.last, cases=channel.zeros(s, a)[:2])
         all_finite, attained = proof.parts(proof.last)
         proof.both(all_finite, proof.have(gain == free_energy, proof.sum(attained), positive, only=True))
-        proof.say("Fenchel–Young is then an equality in each cell", proof.parts(proof.last)[-1])
+        proof.say("Fenchel–Young is then an equality in each cell")
     proof.both(at_most, proof.last)

@@ -179,7 +179,7 @@ def _(
                 path.information(f) == smooth_information(f, channel, D, t), finite, proof.sum(cells), only=True
             ),
         )
-        proof.say("No cell gains or loses its joint mass", proof.parts(proof.last)[-1])
+        proof.say("No cell gains or loses its joint mass")
     is_smooth = proof.last
     variation = first_variation(proof, f, channel, D)
     zeros = channel.sum_cells(

@@ -265,7 +265,7 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
         finite, cells = proof.parts(proof.last)
         with proof.given(finite):
             no_worse = channel.is_no_worse(proof, f, loss, beta, blind.W)
-            proof.say("The learner W′ that draws from m and ignores its sample is a rival")
+            proof.say("The learner W′ that draws from m and ignores its sample is a rival", no_worse)
     steps = (
         no_worse,
         proof.sum(cells),
@@ -273,7 +273,7 @@ def _(proof: Proof, f: Convex, S: Indices, A: Indices, p: Function, W: Function,
         proof.have([beta > 0, channel.is_finite(f)]),
     )
     proof.say("It has no information", steps[1])
-    proof.say("By (13)", proof.parts(steps[2])[-1])
+    proof.say("The certificate is the free energy", steps[2])
     proof.have(margin(channel, loss, channel.hedge(f, beta), population_loss(channel, loss)) <= 0, *steps, only=True)
 
 

@@ -158,7 +158,7 @@ def _(
                 proof.have([implies(p(s) > 0, f.conjugate_is_finite(scaled)), equal], cases=[p(s) == 0])
             finite_there, same = proof.parts(proof.last)
             proof.have(covered, in_use, finite_there, proof.sum(same))
-            proof.say("βC₀ − G is then the slope y, at which Fenchel–Young is an equality", proof.parts(proof.last)[-1])
+            proof.say("βC₀ − G is then the slope y, at which Fenchel–Young is an equality")
         used = proof.last
         with proof.suppose(channel.m(a) == 0):
             same = proof.sum_each(

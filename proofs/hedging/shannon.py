@@ -56,7 +56,7 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, q: Functio
                 split = excess == p(s) * (W(s, a) * gain + q(a) - m(a))
                 unreached = implies(q(a) == 0, p(s) * W(s, a) == 0)
                 proof.have([split, unreached], cases=[*channel.zeros(s, a), q(a) == 0])
-                proof.say("A cell costs this much more against q than against m", proof.parts(proof.last)[0])
+                proof.say("A cell costs this much more against q than against m")
             splits, none_reached = proof.parts(proof.last)
             with proof.suppose(q(a) == 0):
                 proof.sum_each(S, lambda s: p(s) * W(s, a) == 0, none_reached)
@@ -151,8 +151,10 @@ def _(proof: Proof, S: Indices, A: Indices, p: Function, W: Function, loss: Func
         proof.have(tilted.row_is_finite(KL, m, s), proof.last, only=True)
     with proof.given(*law, is_channel, proof.last):
         no_better = channel.is_no_worse(proof, KL, loss, beta, V)
-        proof.say("The tilt W′ is a channel")
+        no_better = proof.add(channel.free_energy(KL, loss, beta) <= tilted.free_energy(KL, loss, beta), no_better)
+        proof.say("The tilt W′ = m·exp(−βℓ)/Z is a channel")
         helped = cite_finite(proof, kl_reference_may_be_free, W=V, q=m)
+        helped = proof.add(tilted.information(g) <= called("Eₛ D_f(W′‖m)", tilted.mean_divergence(g, m, "m")), helped)
         proof.say("Its own marginal serves W′ at least as well as m")
 
     def distance(s: Term, a: Term) -> Term:

@@ -75,7 +75,7 @@ def _(proof: Proof, f: Convex, S: Indices, p: Function, q: Function) -> None:
                 cite_finite(proof, perspective_lies_above_its_tangents, p=p(i), q=q(i), x=P / Q)
                 proof.say("By the tangent at the pooled ratio")
             proof.have(pooled, proof.sum())
-            proof.say("Summing", proof.parts(proof.last)[-1])
+            proof.say("Summing")
         inside = proof.last
         edges = on_an_edge(p, q, f(0), f.finite_at_zero), on_an_edge(q, p, f.limit, f.bounded)
         proof.have(pooled, inside, *edges, cases=[P > 0, Q > 0])
@@ -197,7 +197,7 @@ def _(proof: Proof, f: Convex, q: Term, bound: Term, P: Term) -> None:
             for mass, old, new in ((P, q, bound), (1 - P, 1 - q, 1 - bound)):
                 lowered = cite_finite(proof, mixing_the_masses, p=mass, q=old, share=share)
                 mixed.append(proof.rewrite(lowered, share * old + (1 - share) * mass == new))
-                proof.say("Mixing this outcome's masses", proof.parts(mixed[-1])[-1])
+                proof.say("Mixing this outcome's masses", mixed[-1])
                 tangents.append(cite_finite(proof, perspective_lies_above_its_tangents, p=mass, q=old, x=1))
             nonnegative = proof.have(g.binary(P, q) >= 0, *tangents)
             proof.say("By the tangent at 1")
