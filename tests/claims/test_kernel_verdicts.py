@@ -86,3 +86,12 @@ def test_different_things_are_named_differently():
 
 def test_an_equation_among_the_hypotheses_is_used():
     assert prove("1 + z*x >= 1 + z", ["x > 1", "z == y^2"]).trusts == []
+
+
+def test_a_typed_tie_that_the_kernel_leaves_open_names_no_code():
+    outcome = prove("sqrt(2) + sqrt(3) == sqrt(5 + 2*sqrt(6))")
+    assert (outcome.verdict, outcome.trusts) == ("proved", ["the arithmetic of terms"])
+
+
+def test_asking_for_one_example_loses_no_proof(cli):
+    assert cli("check", "conjugate_never_falls", "--examples", 1, "--json").json["claims"][0]["verdict"] == "proved"

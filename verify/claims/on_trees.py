@@ -69,7 +69,9 @@ def finding(formal: Formal, settings: Settings, allowance: Allowance) -> Finding
     if claim.reading is not None:
         settlement = settled(formal, DEFAULT_EFFORT, allowance.seconds(1))
         return of_verdict(formal, settlement.verdict) if settlement.verdict else undecided(formal, settlement)
-    passed, suspects, members = _fuzzed(formal, allowance.examples, settings.seed)
+    # A proof needs an example of the hypotheses, however few examples were asked for.
+    wanted = max(allowance.examples, min(claim.examples, _POINTS_BEFORE_THE_PROOF))
+    passed, suspects, members = _fuzzed(formal, wanted, settings.seed)
     effort = 0 if claim.only_tested else DEFAULT_EFFORT
     hopeful = not (suspects or claim.fault or claim.only_tested)
     settlement = settled(formal, effort, allowance.seconds(0.9), [*suspects, *members], hopeful=hopeful)

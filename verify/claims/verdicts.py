@@ -93,7 +93,7 @@ def _confirmed(claim: Claim, point: Point, finding: Finding) -> Finding:
             # A label on a bare number hides how Python came by it.
             labelled = any(node.op == "named" and node.args[0].op == "number" for node in subtrees(tree.goal))
             return replace(finding, trusts=(*verdict.trusts, *[trusts.PYTHON] * labelled), checked=verdict)
-    return replace(finding, trusts=(trusts.PYTHON,))
+    return replace(finding, trusts=(trusts.TERMS if claim.reading else trusts.PYTHON,))
 
 
 def on_open_case(claim: Claim, case: Point, settings: Settings, allowance: Allowance) -> Finding | None:
