@@ -18,6 +18,7 @@ from verify.generators.model import Generator
 from verify.generators.reading import generator
 from verify.kernel.syntax import Node, applied, lt, make, var
 from verify.notation import definitions, text
+from verify.notation.pieces import symbol_latex
 
 Vector = Callable[[Term], Term]
 Formula = Callable[[Term], Operand]
@@ -39,7 +40,8 @@ def in_the_reals(value: Operand) -> Term:
 
 def said_as(words: str, statement: Statement | list[Statement]) -> Statement:
     """The same statement, printed as these words. They are explained below a claim, as every label is."""
-    return Compound(partial(definitions.named, words, latex=rf"\text{{{words}}}"), (conjunction(statement),))
+    typeset = (rf"\text{{{it}}}" if it.isascii() and "_" not in it else symbol_latex(it) for it in words.split())
+    return Compound(partial(definitions.named, words, latex=r"\ ".join(typeset)), (conjunction(statement),))
 
 
 def derivative_at(function: Formula, at: Operand) -> Term:

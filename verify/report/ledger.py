@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from verify.claims.outcomes import MEANINGS, Outcome
-from verify.report.table import Cell, Math, Table
+from verify.report.table import Cell, Math, Table, breakable
 
 RECONSTRUCTED = "Formulas marked reconstructed were rebuilt from the paper's prose; they are not its printed formulas."
 
@@ -17,7 +17,9 @@ def ledger(outcomes: Sequence[Outcome]) -> Table:
 
 
 def _row(outcome: Outcome) -> list[Cell]:
-    statement = (Math(outcome.statement, outcome.latex),) if outcome.statement else ()
+    # One whose cases read differently, or that is very long, is not typeset.
+    shown = Math(outcome.statement, breakable(outcome.latex)) if outcome.latex else outcome.statement
+    statement = (shown,) if outcome.statement else ()
     verdict = outcome.verdict if outcome.ok else f"{outcome.verdict} (expected {outcome.expected})"
     if outcome.verdict != "refuted":
         note = outcome.reason

@@ -18,6 +18,11 @@ class Math:
         return self.latex.replace(r"}\allowbreak \text{", "").replace(r"\allowbreak", "")
 
 
+def breakable(latex: str) -> str:
+    """A statement's LaTeX with brackets that do not stretch, which let it break across lines."""
+    return latex.replace(r"\left(", "(").replace(r"\right)", ")")
+
+
 # A string is always escaped. A tuple is a cell of several lines.
 Cell: TypeAlias = str | Math | tuple[str | Math, ...]
 

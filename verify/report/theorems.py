@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from verify.claims.outcomes import Outcome
 from verify.notation.prose import Formula, Line
 from verify.report.formats import latex_text
+from verify.report.table import breakable
 
 PREAMBLE = r"% Needs \usepackage{amsmath,amssymb,amsthm} and \newtheorem{theorem}{Theorem}"
 _DEEPEST_INDENT = 6
@@ -33,7 +34,6 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[str]:
 
 def _set(part: object) -> str:
     if isinstance(part, Formula):
-        # Brackets that do not stretch let a long formula break across lines.
-        return "$" + part.latex.replace(r"\left(", "(").replace(r"\right)", ")") + "$"
+        return f"${breakable(part.latex)}$"
     words = getattr(part, "text", str(part))
     return " " * words.startswith(" ") + latex_text(words) + " " * (words.endswith(" ") and bool(words.strip()))
