@@ -2,6 +2,7 @@ import copy
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from kernel.examples import evaluated, exp_exceeds, on_trust, proved, refuted, x
@@ -207,3 +208,9 @@ print("loaded:", sorted({"z3", "sympy", "hypothesis"} & set(sys.modules)))
     run = subprocess.run([sys.executable, "-c", script, saved(exp_exceeds())], capture_output=True, check=True)
     assert b"accepted" in run.stdout
     assert b"loaded: []" in run.stdout
+
+
+def test_a_stored_proof_of_format_1_still_rechecks(cli):
+    run = cli("recheck", Path(__file__).with_name("proof-format-1.json"), "--json")
+    assert (run.code, run.json["verdict"], run.json["trusts"]) == (0, "proved", [])
+    assert "KL(p‖q) ≥ 0" in run.json["statement"]

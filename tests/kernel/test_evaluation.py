@@ -5,6 +5,7 @@ from flint import ctx, fmpq
 from kernel.drawing import ELEMENTARY, NAMES, VALUES, tally
 from kernel.model import TOLERANCES, Total, fraction
 
+from verify.exact import balls
 from verify.kernel import evaluation
 from verify.kernel.evaluation import Evaluator, Unknown, decided
 from verify.kernel.guards import Rejected, limited
@@ -32,7 +33,7 @@ def test_an_enclosure_holds_the_value_throughout_its_box(bits):
         term, (box, points) = draw.term(draw.randint(1, 3), ELEMENTARY), box_and_points(draw)
         values = [Total(point)(term) for point in points]
         try:
-            with ctx.workprec(bits):
+            with balls.precision(bits):
                 found = Evaluator(box).value(term)
         except Unknown:
             return False

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from verify.claims.domains import value_text
 from verify.claims.formal import Formal, lemmas_of, symbol_values
@@ -204,7 +204,7 @@ def _number_text(node: Node) -> str | None:
     for infinite, shown in ((meaning.plus, "∞"), (meaning.minus, "−∞")):
         if decided(shortened(infinite), _BITS):
             return shown
-    with ctx.workprec(16 * _BITS):
+    with balls.precision(16 * _BITS):
         try:
             found = Evaluator({}).value(shortened(meaning.real))
         except (Unknown, Rejected):

@@ -6,17 +6,15 @@ A result that is not finite says nothing: the value may be huge or undefined. Wo
 import math
 import os
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-NAN = arb("nan")
+from verify.kernel.evaluation import PRECISION_LOCK as PRECISION_LOCK
 
-# Arb's precision, like that of mpmath under sympy, is one setting for the whole process. So threads take turns.
-PRECISION_LOCK = threading.RLock()
+NAN = arb("nan")
 
 
 def _free_lock_in_child() -> None:
@@ -32,6 +30,7 @@ if sys.platform != "win32":
 
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
+    """Arb's precision, like that of mpmath under sympy, is one setting for the process. So threads take turns."""
     with PRECISION_LOCK:
         previous = ctx.prec
         try:

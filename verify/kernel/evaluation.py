@@ -21,7 +21,7 @@ MAX_OPERATIONS = 2_000_000
 _DEARNESS = dict.fromkeys(("exp", "log", "sin", "cos", "atan", "pow"), 4) | {"lambertw": 10, "factorial": 200}
 
 # FLINT has one precision for the whole process. Any precision is sound, but it must be put back.
-_precision_lock = threading.RLock()
+PRECISION_LOCK = threading.RLock()
 
 
 class Interval(NamedTuple):
@@ -41,7 +41,7 @@ class Unknown(Exception):
 def decided(formula: Node, bits: int, box: Mapping[Node, tuple[fmpq, fmpq]] | None = None) -> bool | None:
     """The formula's truth wherever each term in `box` lies between its two bounds, or None if it is not found."""
     require(2 <= bits <= MAX_BITS, f"the precision must be from 2 to {MAX_BITS} bits")
-    with _precision_lock, ctx.workprec(bits), limited():
+    with PRECISION_LOCK, ctx.workprec(bits), limited():  # noqa: TID251
         return Evaluator(box or {}).truth(formula)
 
 

@@ -5,8 +5,9 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from verify.exact import balls
 from verify.kernel.syntax import Node
 from verify.prover.core.samples import BITS, Sample, is_leaf, leaves
 from verify.prover.core.search import Search
@@ -37,7 +38,7 @@ class Numeric:
 
     def __call__(self, *point: arb | fmpq, bits: int = BITS) -> Any:
         self.search.spend((5 + len(self._program)) * (1 + bits // 256) / _OPERATIONS_IN_A_STEP)
-        with ctx.workprec(bits):
+        with balls.precision(bits):
             values = list(map(arb, point))
             for operation, slots in self._program:
                 values.append(operation(*[values[slot] for slot in slots]))

@@ -8,8 +8,9 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from verify.exact import balls
 from verify.kernel.algebra import Signs
 from verify.kernel.evaluation import Enclosure, Evaluator, Unknown
 from verify.kernel.syntax import Node, Rejected, integer
@@ -56,7 +57,7 @@ class Sample(Evaluator):
 
     def at(self, node: Node) -> arb:
         """A ball around the term's value, which is not finite if the term cannot be evaluated here."""
-        with ctx.workprec(BITS):
+        with balls.precision(BITS):
             try:
                 found = self.value(node)
             except (Unknown, Rejected):
@@ -68,7 +69,7 @@ class Sample(Evaluator):
         return 1 if found > 0 else -1 if found < 0 else 0 if found.is_zero() else None
 
     def holds(self, formula: Node) -> bool | None:
-        with ctx.workprec(BITS):
+        with balls.precision(BITS):
             try:
                 return self.truth(formula)
             except Rejected:

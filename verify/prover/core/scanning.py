@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
+from verify.exact import balls
 from verify.prover.core.samples import BITS
 
 End: TypeAlias = fmpq | None  # None is an infinite end
@@ -99,7 +100,7 @@ def zero_between(curve: Curve, low: fmpq, high: fmpq, bits: int = BITS) -> fmpq 
             break
         centre, previous = (low + high) / 2, guess
         at_centre = curve(centre, bits)
-        with ctx.workprec(bits):
+        with balls.precision(bits):
             step = at_centre / (at_centre * at_centre - at_low * at_high).sqrt() * (1 if at_low > 0 else -1)
             guess = rational(centre + (centre - low) * step)
         if guess is None or not low <= guess <= high:

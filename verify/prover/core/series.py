@@ -6,8 +6,9 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
+from verify.exact import balls
 from verify.kernel.syntax import Node, subtrees, var
 from verify.prover.core import sums
 from verify.prover.core.numeric import UNDEFINED, Numeric
@@ -48,7 +49,7 @@ class Series:
             (index, body), fixed = sums.summand(node, *point), dict(point)
             self._terms[key] = _Terms(self.search, first, lambda at: self.at(body, fixed | {index: at}))
         terms, count = self._terms[key], max(0, int(last - first) + 1)
-        with ctx.workprec(BITS):
+        with balls.precision(BITS):
             if count > _ADDED_UP and is_smooth(node.args[2]) and (estimate := terms.estimated(count)).is_finite():
                 return estimate
             return terms.added_up(count) if count <= MAX_TERMS else UNDEFINED

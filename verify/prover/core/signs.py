@@ -6,8 +6,9 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from flint import ctx, fmpq
+from flint import fmpq
 
+from verify.exact import balls
 from verify.kernel.algebra import whole_exponent
 from verify.kernel.evaluation import Evaluator, Unknown, decided
 from verify.kernel.syntax import FALSE, Node, eq, lt
@@ -149,7 +150,7 @@ def _bounds_of_constants(context: Context, target: Polynomial, facts: list[Signe
 
 
 def _margins(constant: Polynomial) -> list[Polynomial]:
-    with ctx.workprec(_PRECISIONS[1]):
+    with balls.precision(_PRECISIONS[1]):
         try:
             found = Evaluator({}).value(constant.node)
         except Unknown:

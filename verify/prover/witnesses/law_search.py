@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
+from verify.exact import balls
 from verify.kernel.algebra import Signs
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import NONNEGATIVE, NULL, POSITIVE
@@ -43,7 +44,7 @@ class Conditions:
         self.names, self.masks = unknowns.names, unknowns.masks
         rows = [(unknowns.row(fact.polynomial), fact.signs) for fact in facts]
         self.delicate = any(it.height_bits() > _DELICATE_BITS for row, _ in rows for it in row.values())
-        with ctx.workprec(_BITS):
+        with balls.precision(_BITS):
             conditions = _without_parameters([Condition(self._numeric(row), signs) for row, signs in rows])
             table = [[it.terms.get(key, arb(0)) for key in (*self.masks, ())] for it in conditions]
             table = [[value / max(abs(it.mid()) for it in row) for value in row] for row in table]
@@ -93,7 +94,7 @@ class Conditions:
 
     def _holds_precisely(self, entropies: Iterator[arb]) -> bool:
         self.search.spend(0.2 + self._precise.size / 80)
-        with ctx.workprec(_BITS):
+        with balls.precision(_BITS):
             values = self._precise @ np.array([*entropies, arb(1)], object)
         return all(
             value > 0 if strict else not (value < 0 or (equal and value > 0))

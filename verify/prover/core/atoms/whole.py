@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING
 
-from flint import ctx, fmpq
+from flint import fmpq
 
+from verify.exact import balls
 from verify.kernel.evaluation import Evaluator, Unknown, exact_value
 from verify.kernel.syntax import Node, eq, integer, le, lt, make, ne, number, var
 from verify.kernel.theorem import Theorem
@@ -119,7 +120,7 @@ def floor(context: Context, node: Node) -> Step:
 
 def _floor_of_constant(node: Node) -> Theorem | None:
     try:
-        with ctx.workprec(_BITS):
+        with balls.precision(_BITS):
             value = Evaluator({}).value(node)
     except Unknown:
         return None

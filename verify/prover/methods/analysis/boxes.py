@@ -4,8 +4,9 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from verify.exact import balls
 from verify.kernel.evaluation import Evaluator, Unknown, decided
 from verify.kernel.syntax import FALSE, Node, implies, le, make, number, subtrees
 from verify.kernel.theorem import Theorem
@@ -82,7 +83,7 @@ def _bits(box: Box) -> int:
 
 
 def enclosure(node: Node, box: Box) -> tuple[arb, arb] | None:
-    with ctx.workprec(_bits(box) if box else 64):
+    with balls.precision(_bits(box) if box else 64):
         try:
             found = Evaluator(box).value(node)
         except Unknown:

@@ -3,8 +3,9 @@
 import itertools
 from collections.abc import Mapping
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from verify.exact import balls
 from verify.kernel.syntax import Node, le
 from verify.kernel.theorem import Theorem
 from verify.prover.core.goals import Goal
@@ -51,7 +52,7 @@ def _is_invariant(gap: Numeric, sample: Sample, powers: Mapping[Node, int]) -> b
     def growth(start: Sample) -> arb:
         return gap.at(start, {it: start.value(it) * _SCALE**power for it, power in powers.items()}) / gap.at(start)
 
-    with ctx.workprec(BITS):
+    with balls.precision(BITS):
         here = growth(sample)
         nearby = (growth(sample.moved(it, sample.value(it) * _NUDGE)) for it in powers)
         return bool(here > 0) and all(abs(it / here - 1) < _TOLERANCE for it in nearby)

@@ -6,8 +6,9 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from flint import ctx, fmpq
+from flint import fmpq
 
+from verify.exact import balls
 from verify.kernel.evaluation import Evaluator, Unknown, decided
 from verify.kernel.syntax import ZERO, Node, Rejected, forall, implies, le, number
 from verify.kernel.theorem import Theorem
@@ -93,7 +94,7 @@ class Expansion:
         """A lower bound for the last derivative, if the formula proves the goal on this interval."""
         self.goal.context.search.spend(self.cost)
         box = {self.leaf: (low, high)}
-        with ctx.workprec(bits):
+        with balls.precision(bits):
             try:
                 found = Evaluator(box).value(self.derivatives[-1])
             except Unknown:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from verify.exact import balls
 from verify.kernel.syntax import ZERO, Node, forall, integer, le, make, number, subtrees
 from verify.kernel.theorem import Theorem
 from verify.notation import text
@@ -254,18 +255,19 @@ def _from(goal: Goal, variable: Node, start: Node) -> _From:
     return about
 
 
-def _tail_bounds(context: Context, loss: Node, n: Node) -> Iterator[Node]:
+def _tail_bounds(context: Context, loss: Node, n: Node) -> list[Node]:
     """Guesses for the sum of the losses from n on, from how fast they fall: as a power of n, or geometrically."""
     curve = Numeric(context.search, loss)
-    with ctx.workprec(_BITS):
+    with balls.precision(_BITS):
         here, following, doubled = (curve(fmpq(it), bits=_BITS) for it in (_FAR, _FAR + 1, 2 * _FAR))
         if not here > 0:
-            return
+            return []
         if (ratio := following / here) < fmpq(999, 1000):
-            yield from (number(_plain(margin / (1 - ratio))) * loss for margin in _MARGINS)
-        elif (power := _plain((here / doubled).log() / arb(2).log() - 1)) > 0:
+            return [number(_plain(margin / (1 - ratio))) * loss for margin in _MARGINS]
+        if (power := _plain((here / doubled).log() / arb(2).log() - 1)) > 0:
             size = here * arb(_FAR) ** (power + 1) / power
-            yield from (number(_plain(size * margin)) / n**power for margin in _MARGINS)
+            return [number(_plain(size * margin)) / n**power for margin in _MARGINS]
+        return []
 
 
 def _plain(value: arb) -> fmpq:
