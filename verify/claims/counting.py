@@ -88,7 +88,7 @@ def _members(kind: type) -> list[object]:
 def _used(function: FunctionType) -> list[object]:
     """Its defaults, and the globals that it loads."""
     steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
-    known = {**function.__builtins__, **function.__globals__}  # type: ignore[attr-defined]
+    known = {**function.__builtins__, **function.__globals__}  # type: ignore[attr-defined, unused-ignore]
     loaded = [known.get(step.argval) for step in steps if step.opname == "LOAD_GLOBAL"]
     return [function.__defaults__, function.__kwdefaults__, *loaded]
 
