@@ -39,18 +39,21 @@ def main(count=10_000, seed=0, jobs=None):
     tasks = [(ground, known) for ground in GROUNDS for known in _statements(ground, count, seed)]
     with ProcessPoolExecutor(jobs) as pool:
         results = list(pool.map(_attempt, [known for _, known in tasks], chunksize=20))
-    counts, seconds, wrong = defaultdict(Counter), defaultdict(list), []
+    counts, seconds, wrong, missed = defaultdict(Counter), defaultdict(list), [], []
     for (ground, known), (verdict, trusts, spent) in zip(tasks, results, strict=True):
         decided = verdict in ("proved", "certified", "refuted")
         counts[ground].update(all=1, decidable=known.truth != "unacceptable", decided=decided, kernel=trusts == [])
         seconds[ground].append(spent)
         if decided and known.contradicts(verdict):
             wrong.append((verdict, known))
+        if not decided and known.truth != "unacceptable":
+            missed.append(known)
 
     print(f"{'ground':16}{'all':>7}{'true or false':>15}{'decided':>9}{'kernel alone':>14}{'median s':>10}{'most':>7}")
     for ground, found in counts.items():
         figures = f"{found['all']:7}{found['decidable']:15}{found['decided']:9}{found['kernel']:14}"
         print(f"{ground:16}{figures}{statistics.median(seconds[ground]):10.3f}{max(seconds[ground]):7.1f}")
+    print(f"\ntrue or false, but not decided: {len(missed)}", *missed, sep="\n")
     print(f"\nwrong verdicts: {len(wrong)} of {len(tasks)} (target 0)", *wrong, sep="\n")
 
     slowest = max(_command_seconds(*typical) for typical in TYPICAL)
