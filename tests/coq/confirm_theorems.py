@@ -13,6 +13,8 @@ from verify.prover.settling import settle
 STATEMENTS = {
     "logarithm": ("log(x) <= x - 1", ["x > 0"]),
     "means": ("sqrt(x*y) <= (x + y)/2", ["x >= 0", "y >= 0"]),
+    "squares": ("2*(x + y + z) - x*y*z <= 10", ["x^2 + y^2 + z^2 == 9"]),
+    "shares": ("sum(p*x) + sum(q*(1-x)) >= exp(-KL(p||q))/2", ["distribution(p,q)", "vector(x)", "0 <= x <= 1"]),
     "no variables": ("3 < pi < 22/7", []),
     "real exponent": ("x^y > 0", ["x > 0"]),
     "induction": ("2^n >= n^2", ["integer(n)", "n >= 4"]),

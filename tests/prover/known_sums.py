@@ -14,10 +14,11 @@ LAWS, LAW, VECTORS = "distribution($p,$q)", "distribution($p)", "vector($x,$y)"
 POSITIVE, MEANS = (VECTORS, "$x > 0", "$y > 0"), (LAW, "vector($x)")
 
 # The larger side, the smaller, and the hypotheses. These are tied where p = q, or where p is uniform.
+INFINITE_TOGETHER = "D[pearson]($p||$q)", "KL($p||$q)"  # so their difference can be ∞ − ∞
 DIVERGENCES = [
     ("KL($p||$q)", "0", LAWS),
     ("KL($p||$q)", "2*TV($p||$q)^2", LAWS),
-    ("D[pearson]($p||$q)", "KL($p||$q)", LAWS),
+    (*INFINITE_TOGETHER, LAWS),
     ("D[pearson]($p||$q)", "4*TV($p||$q)^2", LAWS),
     ("KL($p||$q)", "D[hellinger]($p||$q)", LAWS),
     ("2*TV($p||$q)", "D[hellinger]($p||$q)", LAWS),
@@ -93,7 +94,9 @@ def _tied(draw):
 
 def classical(draw):
     larger, smaller, *hypotheses = draw.choice(DIVERGENCES + MOMENTS)
-    return _named(draw, "classical", "true", _arranged(draw, larger, smaller), hypotheses)
+    statement = _arranged(draw, larger, smaller)
+    is_undefined = (larger, smaller) == INFINITE_TOGETHER and statement == f"({larger}) - ({smaller}) >= 0"
+    return _named(draw, "classical", "unacceptable" if is_undefined else "true", statement, hypotheses)
 
 
 def term_by_term(draw):

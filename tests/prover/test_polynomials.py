@@ -30,6 +30,11 @@ TIGHT = [
     # Constraints that are inequalities, or have divisors.
     ("1/a + 1/b + 1/c >= a + b + c", ["a, b, c > 0", "a*b + b*c + c*a <= 3"]),
     ("(a + b + c)^2 >= 9", ["a, b, c > 0", "1/a + 1/b + 1/c == a + b + c"]),
+    # Sums of squares: with ties at irrational points, on a sphere, and of brackets that stand for one number each.
+    ("(a^2 + b^2 + c^2)^2 >= 3*(a^3*b + b^3*c + c^3*a)", []),
+    ("10 >= 2*(x + y + z) - x*y*z", ["x^2 + y^2 + z^2 == 9"]),
+    ("3 >= a^3*b + b^3*c + c^3*a", ["a^2 + b^2 + c^2 <= 3"]),
+    ("(x^2 - 2*y^2)^2 + (w*x - z^2 + 3*y*z)^2 >= (x^2 - 2*y^2)*(w*x - z^2 + 3*y*z)", []),
     # Jensen's inequality with weights.
     ("a/sqrt(a + 3*b) + b/sqrt(b + 3*c) + c/sqrt(c + 3*a) >= 3/2", ["a, b, c > 0", "a + b + c == 3"]),
 ]
@@ -50,3 +55,17 @@ def test_it_is_proved_and_its_neighbour_is_not(statement, where):
 def test_a_strict_inequality_needs_a_margin():
     assert verdict("a/(b+c) + b/(c+a) + c/(a+b) > 7/5", ["a, b, c > 0"]).proof
     assert verdict("a/(b+c) + b/(c+a) + c/(a+b) > 3/2", ["a, b, c > 0"]).proof is None
+
+
+def test_a_sum_of_squares_bounds_the_six_hump_camel_function():
+    """Its published minimum is −1.031628…"""
+    camel = "4*x^2 - 2.1*x^4 + x^6/3 + x*y - 4*y^2 + 4*y^4"
+    assert verdict(f"{camel} > -1.0317", []).proof
+    false = verdict(f"{camel} > -1.0316", [], effort=3000)
+    assert false is None or false.proof is None
+
+
+def test_a_witness_may_need_every_variable_to_be_tiny():
+    found = verdict("z^4 + 16*v^4 + y^4 + c^4/16 >= 4*z*v*y*c + 1e-200", ["z, v, y, c > 0"])
+    z, v, y, c = (dict(found.point)[name].data for name in "zvyc")
+    assert 0 <= (z**4 + 16 * v**4 + y**4 + c**4 / 16 - 4 * z * v * y * c) * 10**200 < 1

@@ -44,6 +44,14 @@ def entropy(p):
         "sum(p*exp(t*x)) <= 1 + (exp(t)-1-t)*sum(p*x^2) ; distribution(p) ; vector(x) ; x <= 1 ; sum(p*x) == 0 ; t > 0",
         "H(p) <= log(150) ; distribution(p) ; size(p) <= 150",
         "1/size(p) < sum(p^2) + 1e-40 ; distribution(p)",
+        "H(p) >= -log(c) ; distribution(p) ; p <= c",
+        "size(p) >= 10 ; distribution(p) ; p <= 1/10",
+        "abs(H(p) - H(q)) <= log(size(p)) ; distribution(p,q)",
+        "renyi[a](p||q) <= KL(p||q) ; distribution(p,q) ; 0 < a < 1",
+        "KL(p||q) >= 2*TV(p||q)^2 + 4/9*TV(p||q)^4 ; distribution(p,q)",
+        "KL(p||q) <= 40*TV(p||q)^2 ; distribution(p,q) ; q >= 1/10",
+        "kl(sum(p*x), sum(q*x)) <= KL(p||q) ; distribution(p,q) ; vector(x) ; 0 <= x <= 1",
+        "sum(a*u)*log(2/sum(b*u))/2 <= KL(a||b) + log(2) ; distribution(a,b) ; vector(u) ; 0 < u <= 2",
     ],
 )
 def test_a_classical_inequality_is_proved_by_the_kernel_alone(line):
@@ -62,6 +70,12 @@ def test_a_witness_may_need_a_large_alphabet(statement, holds):
     p = decide(f"{statement} ; distribution(p)").witness["p"]
     assert sum(map(Fraction, p)) == 1
     assert not holds(floats(p))
+
+
+def test_a_difference_of_infinite_divergences_is_undefined_and_says_why():
+    outcome = decide("D[pearson](p||q) - KL(p||q) >= 0 ; distribution(p,q)")
+    assert outcome.verdict == "undecided"
+    assert "∞ − ∞" in outcome.reason
 
 
 def test_a_witness_is_given_in_plain_fractions():

@@ -18,7 +18,7 @@ from verify.exact.trees import tree
 from verify.kernel.evaluation import Enclosure, Evaluator, Unknown, decided
 from verify.kernel.guards import Rejected, limited
 from verify.kernel.meaning import reading, value
-from verify.kernel.syntax import TRUE, Node, make, range_of
+from verify.kernel.syntax import INF, TRUE, Node, make, range_of, subtrees
 from verify.kernel.verdict import Point, Statement, Verdict
 from verify.notation import text
 from verify.notation.points import shown_value
@@ -159,8 +159,15 @@ def undecided(formal: Formal, settlement: Settlement) -> Finding:
     if settlement.undefined_at is None:
         return Finding("undecided", "; ".join(filter(None, [settlement.reason, *settlement.known])))
     place = _point_text(formal, dict(settlement.undefined_at))
-    hint = "; say p > 0, or write H(p) or KL(p||q)" * bool(formal.claim.reading and formal.claim.reading.vectors)
-    return Finding("undecided", f"the statement is undefined{' at ' * bool(place)}{place}{hint}")
+    return Finding("undecided", f"the statement is undefined{' at ' * bool(place)}{place}{_hint_on_masses(formal)}")
+
+
+def _hint_on_masses(formal: Formal) -> str:
+    if not (formal.claim.reading and formal.claim.reading.vectors):
+        return ""
+    if INF in subtrees(formal.statement.goal):
+        return "; say that the masses are positive, since log 0, ∞ − ∞ and 0·∞ have no value"
+    return "; say p > 0, or write H(p) or KL(p||q)"
 
 
 def shown_point(formal: Formal, point: Mapping[str, Node]) -> dict[str, Any]:

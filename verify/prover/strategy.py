@@ -36,8 +36,8 @@ from verify.prover.methods.integers import (
     listing,
     telescoping,
 )
-from verify.prover.methods.polynomials import cones, constraints, means, quadratics, radicals
-from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing
+from verify.prover.methods.polynomials import cones, constraints, means, positivstellensatz, quadratics, radicals
+from verify.prover.methods.sums import chords, multipliers, pairs, pooling, sides, vanishing, weighing
 from verify.prover.methods.sums.cells import about_sums
 from verify.prover.witnesses import integers, laws, lines, sampled, vectors
 from verify.prover.witnesses.trial import Trial
@@ -133,6 +133,8 @@ METHODS = (
     Method(substitution.by_reciprocal),
     Method(substitution.by_any_root),
     Method(contraposition.by_contraposition, 0.7),
+    Method(naming.by_naming_brackets, 0.3),
+    Method(positivstellensatz.by_sums_of_squares, 0.7),  # late, since its coefficients come from floats
     Method(boxes.by_boxes, 0.7),
     # Sums, entropies and integers.
     about_sums(sides.by_bounding_sums, 0.9),
@@ -143,16 +145,21 @@ METHODS = (
     about_sums(chords.by_total_variation, 0.9),
     about_sums(chords.by_hoeffding, 0.7),
     about_sums(pooling.by_pooling_without_roots, 0.9),
+    about_sums(weighing.by_weighing, 0.6),
+    about_sums(sides.by_inner_tangents, 0.4),
     about_sums(multipliers.by_multipliers, 0.9),
     about_sums(pooling.by_pooling_with_roots, 0.8),
+    about_sums(sides.by_dropping_a_sum, 0.6),
     about_sums(pairs.by_pairs, 0.4),
     about_sums(chords.by_chords, 0.9),
     about_sums(sides.by_outer_tangents, 0.8),
     Method(termwise.by_terms, 0.6, scalar=False),
     Method(sides.by_each_side, 0.9, scalar=False),
+    Method(vanishing.by_emptied_sums, 0.6, scalar=False),
     Method(vanishing.by_terms_of_sums, 0.7, scalar=False),
     # More facts, at the price of more cases.
     Method(sides.by_first_outcome, 0.6, scalar=False),
+    Method(sides.by_summing_bounds, 0.6, scalar=False),
     Method(citing.by_lemmas, 0.6, scalar=False),
     Method(instances.by_instances, 0.6, scalar=False),
     Method(splitting.by_questions_in_facts, 0.6, scalar=False),
@@ -182,6 +189,7 @@ _SOON: tuple[tuple[Finder, float], ...] = (
     (sampled.at_suspects, 2000),
     (sampled.at_samples, 2000),
     (lines.along_lines, 1000),
+    (sampled.along_rays, 1000),
 )
 _LATER: tuple[tuple[Finder, float], ...] = (
     (laws.at_larger_laws, 25_000),

@@ -9,7 +9,20 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from verify.kernel.algebra import SignReader, Signs, comparison, whole_exponent
-from verify.kernel.syntax import FALSE, TRUE, Node, Operand, Rejected, eq, fresh, in_range, integer, negation, term
+from verify.kernel.syntax import (
+    FALSE,
+    TRUE,
+    Node,
+    Operand,
+    Rejected,
+    eq,
+    fresh,
+    in_range,
+    integer,
+    negation,
+    substituted,
+    term,
+)
 from verify.kernel.theorem import Theorem
 from verify.prover.core import absorbing, logic, normal, signs
 from verify.prover.core.atoms import angles
@@ -106,6 +119,11 @@ class Context:
 
     def normal(self, node: Operand) -> Quotient:
         return normal.entry(self, term(node)).quotient
+
+    def without_solved(self, node: Node) -> Node:
+        """As it was written, but for the variables that an equation gives, since a sample has no value for those."""
+        solved = (it for it in self.solved if it.op == "var" and not it.args and it.free <= node.free)
+        return substituted(node, {(it.data, 0): self.normal(it).node for it in solved})
 
     def questions(self, atoms: Iterable[Node]) -> list[Node]:
         """The formulas whose truth would simplify these atoms, the simplest first."""

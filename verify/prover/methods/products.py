@@ -124,9 +124,9 @@ def _monomial_multiples(
             if multiplier.direction or fact.signs == NULL:
                 polynomial = Polynomial.of_terms({cofactor: fmpq(1)})
                 if fact.signs == NULL:
-                    yield _product(fact, Signed(polynomial, NULL, functools.partial(Evidence.plain, polynomial.node)))
+                    yield product(fact, Signed(polynomial, NULL, functools.partial(Evidence.plain, polynomial.node)))
                 else:
-                    yield _product(fact, linear.signed(polynomial, multiplier))
+                    yield product(fact, linear.signed(polynomial, multiplier))
 
 
 def _quotient(whole: Monomial, part: Monomial) -> Monomial | None:
@@ -146,13 +146,13 @@ def _pairs(
         for chosen in itertools.combinations_with_replacement(facts, count):
             if sum(fact.polynomial.degree() for fact in chosen) <= degree + (count == 2):
                 context.search.spend(0.5)
-                yield _product(*chosen)
+                yield product(*chosen)
     for first, second in itertools.combinations(map(Polynomial.atom, atoms), 2) if len(atoms) <= 8 else ():
         for base in (first - second, first + second):
             yield linear.signed(base**2, Evidence.plain(base.node) ** 2)
 
 
-def _product(*facts: Signed) -> Signed:
+def product(*facts: Signed) -> Signed:
     polynomial = facts[0].polynomial
     for fact in facts[1:]:
         polynomial = polynomial * fact.polynomial

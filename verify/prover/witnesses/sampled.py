@@ -5,14 +5,16 @@ import itertools
 from flint import fmpq
 
 from verify.kernel.meaning import reading
-from verify.kernel.syntax import Node, negation, number, substituted, var
+from verify.kernel.syntax import Node, negation, number, substituted, subtrees, var
 from verify.prover.core.context import Context
 from verify.prover.core.samples import Sample, leaves, samples
+from verify.prover.core.scanning import powers_of_ten
 from verify.prover.witnesses.trial import Trial, constant
 
 _PLAIN = [fmpq(1), fmpq(0), fmpq(2), fmpq(1, 2), fmpq(-1), fmpq(3)]
 _MAX_PLAIN_POINTS = 40
 _MAX_SUSPECTS = 12
+_MAX_RAYS, _RAY_DEPTH = 3, 8
 
 
 def variables(trial: Trial) -> list[str] | None:
@@ -52,6 +54,18 @@ def at_samples(trial: Trial) -> None:
     if variables(trial) is not None:
         domain = trial.domain
         at_contexts(trial, [domain, domain.assuming(negation(reading(trial.statement.goal).true))])
+
+
+def along_rays(trial: Trial) -> None:
+    """All the variables shrink or grow together, until terms of one degree outweigh the others."""
+    names = variables(trial) or []
+    if len(names) < 2 or any(it.op in ("sum", "factorial") for it in subtrees(trial.statement.goal)):
+        return
+    for scale, sample in itertools.product(powers_of_ten(_RAY_DEPTH), samples(trial.domain)[:_MAX_RAYS]):
+        for factor in (1 / scale, scale):
+            if trial.settled or trial.search.exhausted:
+                return
+            _examine(trial, {name: sample.value(var(name)) * factor for name in names})
 
 
 def at_suspects(trial: Trial) -> None:

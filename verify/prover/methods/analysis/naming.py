@@ -1,10 +1,11 @@
-"""Taking terms as variables of their own, of which little is known: the bases of high powers, and waves."""
+"""Taking terms as variables of their own, of which little is known: bases of high powers, repeated brackets, waves."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 
 from verify.kernel.algebra import ANY_SIGN, whole_exponent
-from verify.kernel.syntax import Node, substituted
+from verify.kernel.syntax import Node, substituted, subtrees
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.atoms import angles
@@ -27,6 +28,15 @@ def by_naming_bases(goal: Goal) -> Theorem | None:
 
 def _is_high_power(node: Node) -> bool:
     return abs(whole_exponent(node) or 0) >= _HIGH and node.args[0].op == "add"
+
+
+def by_naming_brackets(goal: Goal) -> Theorem | None:
+    """A sum that is written more than once may be just an abbreviation."""
+    if not goal.is_inequality:
+        return None
+    uses = Counter(arg for node in subtrees(goal.formula) for arg in node.args)
+    brackets = written.outermost(goal, lambda node: node.op == "add" and uses[node] > 1, within_powers=True)
+    return _with_names(goal, brackets)
 
 
 def by_naming_waves(goal: Goal) -> Theorem | None:

@@ -73,7 +73,7 @@ def _by_bounds(goal: Goal, uppers: Iterable[Node]) -> Theorem | None:
             -it.direction * weight * replaced(upper, _U, u) for (_, weight, it), u in zip(terms, arguments, strict=True)
         )
         weaker = Node(goal.formula.op, (ZERO, sum_of([parts[0], *bounded])))
-        truth = Numeric(context.search, weaker)
+        truth = Numeric(context.search, context.without_solved(weaker))
         if not samples(context) or any(truth.at(sample) is False for sample in samples(context)):
             continue
         with context.search.share(0.6):

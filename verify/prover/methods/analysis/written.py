@@ -45,7 +45,7 @@ def innermost_waves(formula: Node) -> list[Node]:
     return [it for it in found if set(found).isdisjoint(subtrees(*it.args))]
 
 
-def outermost(goal: Goal, wanted: Callable[[Node], bool]) -> list[Node]:
+def outermost(goal: Goal, wanted: Callable[[Node], bool], *, within_powers: bool = False) -> list[Node]:
     """The wanted subterms that are not inside one, nor inside the condition of an `if`."""
     found, pending, seen = [], list(goal.formula.args if goal.formula.size <= _MAX_SIZE else ()), set()
     while pending:
@@ -53,7 +53,7 @@ def outermost(goal: Goal, wanted: Callable[[Node], bool]) -> list[Node]:
             seen.add(node)
             if wanted(node):
                 found.append(node)
-            elif node.op in ("add", "mul", "neg", "div", "if"):
+            elif node.op in ("add", "mul", "neg", "div", "if") or (within_powers and node.op == "pow"):
                 pending += node.args
     return found
 

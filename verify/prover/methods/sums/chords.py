@@ -23,7 +23,7 @@ def by_chords(goal: Goal, cells: Cells) -> Theorem | None:
     entries = [
         it for total in cells.over_range(sums_in(goal.polynomial.node)) for it in cells.entries(cells.summand(total))
     ]
-    intervals = {entry: ends for entry in entries if (ends := _interval(cells, entry))}
+    intervals = {entry: ends for entry in entries if (ends := interval(cells, entry))}
     if not intervals:
         return None
     widths = list(dict.fromkeys(lt(*ends) for ends in intervals.values()))
@@ -36,7 +36,7 @@ def by_total_variation(goal: Goal, cells: Cells) -> Theorem | None:
     laws = [cells.summand(it) for it in cells.totals]
     entries = dict.fromkeys(entry for it in cells.over_range(present) for entry in cells.entries(cells.summand(it)))
     for x, (p, q) in itertools.product(entries, itertools.permutations(laws, 2)):
-        if x in laws or (ends := _interval(cells, x)) is None:
+        if x in laws or (ends := interval(cells, x)) is None:
             continue
         mean, other = (context.normal(cells.total(it * x)).node for it in (p, q))
         if mean not in present or other not in present:
@@ -58,7 +58,7 @@ def by_hoeffding(goal: Goal, cells: Cells) -> Theorem | None:
         entries = cells.entries(summand := cells.summand(total))
         if len(entries) == 2 and any(it.op == "exp" for it in subtrees(summand)):
             for p, x in itertools.permutations(entries):
-                if p in laws and p.op == "var" and (ends := _interval(cells, x)):
+                if p in laws and p.op == "var" and (ends := interval(cells, x)):
                     return _as_generating_function(goal, cells, total, p, x, ends)
     return None
 
@@ -89,7 +89,7 @@ def _as_generating_function(
     return citing(goal, "hoeffding", use, S=cells.high, a=ends[0], b=ends[1], t=t, **vectors)
 
 
-def _interval(cells: Cells, entry: Node) -> tuple[Node, Node] | None:
+def interval(cells: Cells, entry: Node) -> tuple[Node, Node] | None:
     ends: dict[int, Node] = {}
     for formula in (fact.conclusion for fact in cells.facts if fact.conclusion.op in ("le", "lt")):
         for place, side in enumerate(formula.args):

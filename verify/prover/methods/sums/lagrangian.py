@@ -96,7 +96,8 @@ class Lagrangian:
                 yield start
                 for first, second in itertools.combinations(self._weights[:3], 2):
                     step = second.summand / second.value - first.summand / first.value
-                    yield from (start + amount * step for amount in self._fitted(start, step))
+                    level = itertools.islice(self._touching(start, step, (first, second)), 1)
+                    yield from (start + amount * step for amount in (*self._fitted(start, step), *level))
 
     def _stationary(self) -> Iterator[Node]:
         """Where the goal is tight, every term is at its least; so scaling a vector leaves the sum at rest."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from verify.kernel.syntax import eq, in_range, le, lt, range_of
+from verify.kernel.syntax import ZERO, Node, eq, in_range, le, lt, make, mapped, range_of
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic, sums
 from verify.prover.core.atom_signs import logarithm_tangent
@@ -13,6 +13,7 @@ from verify.prover.core.batches import Unsupported
 from verify.prover.core.evidence import NONNEGATIVE, NONZERO, NULL, Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.core.samples import fits, leaves, samples
+from verify.prover.core.solving import replaced
 from verify.prover.methods.sums.cells import Cells, cells_of, is_refuted
 from verify.prover.methods.sums.isolating import at_bound, at_bounds
 from verify.prover.methods.sums.naming import sums_in
@@ -60,6 +61,22 @@ def by_dropping_slack(goal: Goal) -> Theorem | None:
     return found and logic.algebra(goal.formula, logic.gap(found) + slack, [found])
 
 
+def by_dropping_a_sum(goal: Goal, cells: Cells) -> Theorem | None:
+    """A sum about vectors of its own, such as a second entropy, may help by its sign alone."""
+    totals = cells.over_range(sums_in(goal.polynomial.node))
+    for total in totals if len(totals) > 1 else ():
+        rest, *slope = goal.polynomial.coefficients(total)
+        own = set(cells.entries(cells.summand(total)))
+        if len(slope) != 1 or slope[0].value is None:
+            continue
+        if not all(own.isdisjoint(cells.entries(cells.summand(it))) for it in totals if it is not total):
+            continue
+        parts = le(0, (goal.polynomial - rest).node), make(goal.formula.op, 0, rest.node)
+        if all(map(cells.seems_true, parts)) and (sign := goal.prove(parts[0])) and (found := goal.prove(parts[1])):
+            return goal.by(Evidence.of(sign) + Evidence.of(found))
+    return None
+
+
 def by_outer_tangents(goal: Goal, _: Cells) -> Theorem | None:
     """log S ≤ S − 1 and 1 + S ≤ exp S, as in bounds on a moment generating function."""
     for atom in (it for it in goal.polynomial.atoms if it.op in ("log", "exp") and sums_in(it)):
@@ -68,6 +85,26 @@ def by_outer_tangents(goal: Goal, _: Cells) -> Theorem | None:
         if (positive or atom.op == "exp") and (found := at_bound(atom, tangent, (), goal)):
             return found
     return None
+
+
+def by_inner_tangents(goal: Goal, cells: Cells) -> Theorem | None:
+    """log u ≤ u − 1 at each outcome, which takes KL to Pearson's divergence."""
+    for total in cells.over_range(sums_in(goal.polynomial.node)):
+        summand = cells.summand(total)
+        tangent = mapped(summand, lambda it, _: not it.free, _logarithm_as_tangent)
+        if tangent is summand or not cells.seems_pointwise(le(summand, tangent)):
+            continue
+        upper = goal.context.normal(cells.total(tangent)).node
+        if is_refuted(goal.context, replaced(goal.reduced, total, upper)):
+            continue
+        if pointwise := cells.proved(goal, le(summand, tangent)):
+            bound = goal.context.conclude(le(total, upper), Evidence.of(cells.summed(pointwise)))
+            return at_bounds(goal, [(total, bound)])
+    return None
+
+
+def _logarithm_as_tangent(node: Node, args: tuple[Node, ...], _: int) -> Node | None:
+    return args[0] - 1 if node.op == "log" else None
 
 
 def by_vanishing_factor(goal: Goal, _: Cells) -> Theorem | None:
@@ -88,6 +125,21 @@ def by_first_outcome(goal: Goal) -> Theorem | None:
     bounds = (it for it in bounds if any(arity for _, arity in it.free))
     ranges = (ends for it in bounds if (ends := range_of(it)) and not reals <= ends[0].free | ends[1].free)
     return goal.using(*filter(None, (context.check(in_range(low, low, high)) for low, high in dict.fromkeys(ranges))))
+
+
+def by_summing_bounds(goal: Goal) -> Theorem | None:
+    """A bound on each term of a known total bounds the total: p ≤ c gives 1 ≤ c·size(p)."""
+    context, reals = goal.context, goal.formula.free
+    if context.indices or any(arity for _, arity in reals):
+        return None
+    found = []
+    for total in (it for it in context.solved if it.op == "sum"):
+        if cells := cells_of(context, total):
+            summand = cells.summand(total)
+            bounds = (it for it in cells.facts if it.conclusion.op in ("le", "lt") and summand in it.conclusion.args)
+            bounds = (it for it in bounds if ZERO not in it.conclusion.args)
+            found += [cells.summed(it) for it in bounds if reals & (it.conclusion.free | cells.high.free)]
+    return goal.using(*found)
 
 
 def by_bounding_sums(goal: Goal, _: Cells) -> Theorem | None:

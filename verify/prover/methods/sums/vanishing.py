@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from verify.kernel.syntax import Node, le
+from verify.kernel.syntax import Node, eq, le
 from verify.kernel.theorem import Theorem
 from verify.prover.core import logic
 from verify.prover.core.batches import Unsupported
@@ -26,14 +26,39 @@ def by_terms_of_sums(goal: Goal) -> Theorem | None:
     about_entries = bool(context.indices) and any(it.op == "var" and it.args for it in leaves(goal.formula))
     for fact, excess, bound in _upper_bounds(context):
         if (not bound or about_entries) and (not goal.is_comparison or _share_a_vector(goal.formula, excess)):
-            if not _was_tried(context.parent, fact) and ("terms", fact) not in context.memo:
+            key = "terms", fact, excess
+            if not _was_tried(context.parent, key) and key not in context.memo:
                 with suppress(Unsupported, OverflowError), context.search.share(0.4):
-                    context.memo["terms", fact] = None
-                    context.memo["terms", fact] = _for_each_term(goal, fact, excess, bound)
-            found.append(context.memo.get(("terms", fact)))
+                    context.memo[key] = None
+                    context.memo[key] = _for_each_term(goal, fact, excess, bound)
+            found.append(context.memo.get(key))
     if about_entries:
         found += _below_their_sums(goal)
-    return goal.using(*filter(None, found))
+    if (larger := context.given(*filter(None, found))) is context:
+        return None
+    larger.memo["vanishing"] = True
+    return goal.prove(goal.formula, larger)
+
+
+def by_emptied_sums(goal: Goal) -> Theorem | None:
+    """Where the terms of one sum vanish, those of another may have to, although that sum is known not to be 0."""
+    context = goal.context
+    if goal.is_comparison or not _has_vanishing_terms(context):
+        return None
+    totals = (it for it in context.solved if it.op == "sum" and context.sign(it).strict)
+    stated = (it.quotient.node for it in context.facts if 0 not in it.signs and not it.quotient.bottom)
+    for value in (*stated, *totals):
+        if len(sums_in(value)) == 1 and (cells := cells_of(context, value)):
+            with suppress(Unsupported, OverflowError), context.search.share(0.4):
+                summand = cells.summand(value) if value.op == "sum" else next(Lagrangian(cells, value).summands(), None)
+                pointwise = summand and cells.proved(goal, eq(0, summand))
+                if pointwise and (absurd := context.absurd(cells.summed(pointwise))):
+                    return logic.from_contradiction(goal.formula, absurd)
+    return None
+
+
+def _has_vanishing_terms(context: Context | None) -> bool:
+    return context is not None and ("vanishing" in context.memo or _has_vanishing_terms(context.parent))
 
 
 def _below_their_sums(goal: Goal) -> Iterator[Theorem]:
@@ -49,8 +74,8 @@ def _share_a_vector(first: Node, second: Node) -> bool:
     return any(arity for _, arity in first.free & second.free)
 
 
-def _was_tried(context: Context | None, fact: Theorem) -> bool:
-    return context is not None and (bool(context.memo.get(("terms", fact))) or _was_tried(context.parent, fact))
+def _was_tried(context: Context | None, key: object) -> bool:
+    return context is not None and (bool(context.memo.get(key)) or _was_tried(context.parent, key))
 
 
 def _upper_bounds(context: Context) -> Iterator[tuple[Theorem, Node, Polynomial]]:
@@ -63,6 +88,9 @@ def _upper_bounds(context: Context) -> Iterator[tuple[Theorem, Node, Polynomial]
     for atom, (solution, _) in context.solved.items():
         if sums_in(atom) and not (value := context.normal(atom)).bottom:
             yield solution, *parted(Polynomial.atom(atom) - value.top)
+            if value.top.value and sum(bool(arity) for _, arity in atom.free) > 1:  # a mean may be at an end
+                for side in (1, -1):
+                    yield solution, ((Polynomial.atom(atom) - value.top) * side).node, Polynomial.constant(0)
     for fact in context.facts:
         if fact.signs == NONNEGATIVE and not fact.quotient.bottom and sums_in(fact.quotient.node):
             yield fact.theorem, *parted(-fact.quotient.top)
