@@ -2,7 +2,11 @@
 
 import pytest
 
+from verify.kernel.syntax import var
 from verify.notation import read_statement
+from verify.prover.core.polynomials import UNIT, Polynomial
+from verify.prover.core.search import Search
+from verify.prover.methods.polynomials import gram
 from verify.prover.settling import settle
 
 TIGHT = [
@@ -69,3 +73,9 @@ def test_a_witness_may_need_every_variable_to_be_tiny():
     found = verdict("z^4 + 16*v^4 + y^4 + c^4/16 >= 4*z*v*y*c + 1e-200", ["z, v, y, c > 0"])
     z, v, y, c = (dict(found.point)[name].data for name in "zvyc")
     assert 0 <= (z**4 + 16 * v**4 + y**4 + c**4 / 16 - 4 * z * v * y * c) * 10**200 < 1
+
+
+def test_squares_with_coefficients_beyond_floats_are_declined_before_any_solving(monkeypatch):
+    monkeypatch.setattr(gram, "_system", lambda _: pytest.fail("exact elimination on such numbers takes minutes"))
+    x, y = (Polynomial.atom(var(name)) for name in "xy")
+    assert gram.decomposition(Search(), (x * 10**400 + y) ** 2, [gram.Block(UNIT, [x, y])], []) is None

@@ -16,6 +16,7 @@ from verify.prover.core.scanning import simplest_between
 from verify.prover.core.search import Search
 
 _MAX_REDUCTIONS = 3
+_MAX_BITS = 128  # floats see nothing of a longer number, and exact elimination would be slow
 _DENOMINATORS = (2, 12, 120, 10**4, 10**6, 10**9)
 _NEGLIGIBLE_EIGENVALUE = 1e-5
 _ERRORS_OF_A_RANGE = (fmpq(1, 500), fmpq(1, 20_000))
@@ -54,11 +55,17 @@ def decomposition(
         search.cut_short += 1
         return None
     search.spend(steps)
-    system = _system([*(column for it in blocks for column in it.columns()), *free, target])
+    columns = [*(column for it in blocks for column in it.columns()), *free, target]
+    if any(coefficient.height_bits() > _MAX_BITS for it in columns for coefficient in it.terms.values()):
+        return None
+    system = _system(columns)
     if (guess := _solved(system, blocks)) is None:
         return None
     for exact in _roundings(system, guess):
-        squares = [_squares(it.basis, matrix) for it, matrix in zip(blocks, _matrices(blocks, exact), strict=True)]
+        matrices = list(_matrices(blocks, exact))
+        if any(map(_seems_indefinite, matrices)):
+            continue
+        squares = [_squares(it.basis, matrix) for it, matrix in zip(blocks, matrices, strict=True)]
         if all(it is not None for it in squares):
             return Decomposition([it or [] for it in squares], exact[len(exact) - len(free) :])
     for smaller in _faces(blocks, guess) if reductions < _MAX_REDUCTIONS else ():
@@ -124,6 +131,11 @@ def _matrices(blocks: Sequence[Block], entries: Sequence[fmpq] | Array) -> Itera
         yield matrix
 
 
+def _seems_indefinite(matrix: Array) -> bool:
+    values = np.linalg.eigvalsh(matrix.astype(float))
+    return bool((values < -1e-13 * values.max(initial=0)).any())
+
+
 def _squares(basis: Sequence[Polynomial], matrix: Array) -> Squares | None:
     """By completing one square after another. None if the matrix is not positive semidefinite."""
     rows = []
@@ -149,7 +161,8 @@ def _faces(blocks: Sequence[Block], guess: Array) -> Iterator[list[Block]]:
     tried = []
     for error in _ERRORS_OF_A_RANGE:
         exact = [[[_plain(entry, error) for entry in row] for row in rows] for rows in ranges]
-        if exact not in tried:
+        # Any number is this close to some fraction, so only a plain one is a sign that the space is rational.
+        if exact not in tried and all(2 * it.q**2 * error < 1 for rows in exact for row in rows for it in row):
             tried.append(exact)
             yield [
                 Block(block.multiplier, [_combined(row, block.basis) for row in rows])

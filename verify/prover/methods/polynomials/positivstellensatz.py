@@ -28,9 +28,12 @@ def by_sums_of_squares(goal: Goal) -> Theorem | None:
         return None
     usable = (it for it in goal.context.signed if it.signs != NONZERO and {*it.polynomial.atoms} <= {*atoms})
     facts = list({it.polynomial.primitive[1]: it for it in usable if it.polynomial.atoms}.values())[:_MAX_FACTS]
+    if facts and (found := goal.by(_as_squares(goal, goal.polynomial, [], goal.polynomial.degree()))):
+        return found
     for positive, degree in _attempts(goal, facts):
-        if evidence := _as_squares(goal, goal.polynomial * positive.polynomial, facts, degree):
-            return goal.by(evidence / positive.evidence())
+        evidence = _as_squares(goal, goal.polynomial * positive.polynomial, facts, degree)
+        if evidence and (found := goal.by(evidence / positive.evidence())):
+            return found
     return None
 
 
