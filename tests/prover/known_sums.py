@@ -13,8 +13,9 @@ from prover.known_truths import GAPS, GAPS_ABOVE_MINUS_ONE, TINY, Known
 LAWS, LAW, VECTORS = "distribution($p,$q)", "distribution($p)", "vector($x,$y)"
 POSITIVE, MEANS = (VECTORS, "$x > 0", "$y > 0"), (LAW, "vector($x)")
 
-# The larger side, the smaller, and the hypotheses. These are tied where p = q, or where p is uniform.
 INFINITE_TOGETHER = "D[pearson]($p||$q)", "KL($p||$q)"  # so their difference can be ∞ − ∞
+
+# The larger side, the smaller, and the hypotheses. These are tied where p = q, or where p is uniform.
 DIVERGENCES = [
     ("KL($p||$q)", "0", LAWS),
     ("KL($p||$q)", "2*TV($p||$q)^2", LAWS),

@@ -103,6 +103,13 @@ class Context:
         self.memo["empty"].landmarks = self.landmarks
         return self.memo["empty"].given(*theorems)
 
+    def recalls(self, key: object) -> bool:
+        """Whether something was found under this key, here or in a context that this one extends."""
+        context: Context | None = self
+        while context is not None and not context.memo.get(key):
+            context = context.parent
+        return context is not None
+
     def may_use(self, theorem: Theorem) -> bool:
         """Whether all that a theorem from elsewhere assumes is assumed here too."""
         return all(it in self.known and it in self.known[it].hypotheses for it in theorem.hypotheses)

@@ -238,6 +238,10 @@ def _moved(poly: fmpq_mpoly, count: int, mapping: dict[int, int]) -> fmpq_mpoly:
 UNIT = Polynomial.constant(1)
 
 
+def weighted_sum(weights: Iterable[fmpq], parts: Iterable[Polynomial]) -> Polynomial:
+    return sum((it * weight for weight, it in zip(weights, parts, strict=True) if weight), Polynomial.constant(0))
+
+
 class Quotient:
     """A polynomial over a product of primitive factors, none of which divides it."""
 

@@ -21,7 +21,7 @@ _MAX_CITED = 6
 
 def by_lemmas(goal: Goal) -> Theorem | None:
     context = goal.context
-    if not context.search.lemmas or not goal.is_comparison or _has_cited(goal):
+    if not context.search.lemmas or not goal.is_comparison or context.recalls(("cited", goal.formula)):
         return None
     stated = [goal.formula, *(fact.theorem.conclusion for fact in context.facts)]
     normal = [*goal.polynomial.atoms, *(atom for fact in context.facts for atom in fact.quotient.atoms)]
@@ -37,13 +37,6 @@ def by_lemmas(goal: Goal) -> Theorem | None:
         return None
     larger.memo["cited", goal.formula] = True
     return goal.prove(goal.formula, larger)
-
-
-def _has_cited(goal: Goal) -> bool:
-    context = goal.context
-    while ("cited", goal.formula) not in context.memo and context.parent:
-        context = context.parent
-    return ("cited", goal.formula) in context.memo
 
 
 def _atoms(*nodes: Node) -> list[Node]:

@@ -20,7 +20,7 @@ from verify.prover.core import logic
 from verify.prover.core.context import Context
 from verify.prover.core.evidence import NONZERO, POSITIVE, Evidence
 from verify.prover.core.goals import Goal
-from verify.prover.core.polynomials import UNIT, Polynomial
+from verify.prover.core.polynomials import UNIT, Polynomial, weighted_sum
 from verify.prover.methods.polynomials import squares
 
 _MAX_ATOMS, _MAX_DEGREE, _MAX_TERMS = 7, 60, 20_000
@@ -59,8 +59,7 @@ class Cone:
         )
 
     def linear_form(self, weights: Sequence[fmpq]) -> Polynomial:
-        parts = (coordinate * weight for coordinate, weight in zip(self.coordinates, weights, strict=True))
-        return sum(parts, Polynomial.constant(0))
+        return weighted_sum(weights, self.coordinates)
 
     def weights_of(self, wall: fmpq_mpoly) -> list[fmpq]:
         return [wall.derivative(at).leading_coefficient() if wall.degrees()[at] > 0 else fmpq(0) for at in self.places]

@@ -14,10 +14,10 @@ from verify.prover.methods.analysis import substitution
 
 
 def by_homogenising(goal: Goal) -> Theorem | None:
-    if not goal.is_inequality or len(parts := _by_degree(goal.polynomial)) < 2:
+    if not goal.is_inequality or len(parts := by_degree(goal.polynomial)) < 2:
         return None
     for fact in goal.context.facts:
-        sides = _by_degree(fact.quotient.top)
+        sides = by_degree(fact.quotient.top)
         if len(sides) != 2 or fact.signs == NONZERO or (fact.signs != NULL and not _binds_all(goal, fact)):
             continue
         step = max(sides) - min(sides)
@@ -68,7 +68,7 @@ def by_ratios(goal: Goal) -> Theorem | None:
     return None
 
 
-def _by_degree(polynomial: Polynomial) -> dict[int, Polynomial]:
+def by_degree(polynomial: Polynomial) -> dict[int, Polynomial]:
     terms: dict[int, dict] = {}
     for monomial, coefficient in polynomial.terms.items():
         terms.setdefault(sum(power for atom, power in monomial if atom.free), {})[monomial] = coefficient

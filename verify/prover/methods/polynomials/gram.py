@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from verify.prover.core.batches import Array
-from verify.prover.core.polynomials import Monomial, Polynomial
+from verify.prover.core.polynomials import Monomial, Polynomial, weighted_sum
 from verify.prover.core.scanning import simplest_between
 from verify.prover.core.search import Search
 
@@ -87,11 +87,11 @@ def _system(columns: Sequence[Polynomial]) -> list[list[fmpq]]:
 
 
 def _solved(system: list[list[fmpq]], blocks: Sequence[Block]) -> Array | None:
+    if not system or not any(system[-1][:-1]):
+        return None
     import clarabel  # these load only when they are needed
     from scipy import sparse
 
-    if not system or not any(system[-1][:-1]):
-        return None
     equations = np.array(system, dtype=float)
     unknowns = equations.shape[1] - 1
     scales = [1 if row == column else np.sqrt(2) for it in blocks for row, column in it.pairs]
@@ -146,11 +146,7 @@ def _squares(basis: Sequence[Polynomial], matrix: Array) -> Squares | None:
         if pivot > 0:
             rows.append((pivot, row / pivot))
             matrix = matrix - np.outer(row, rows[-1][1])
-    return [(pivot, _combined(row, basis)) for pivot, row in rows]
-
-
-def _combined(weights: Sequence[fmpq] | Array, basis: Sequence[Polynomial]) -> Polynomial:
-    return sum((it * weight for weight, it in zip(weights, basis, strict=True) if weight), Polynomial.constant(0))
+    return [(pivot, weighted_sum(row, basis)) for pivot, row in rows]
 
 
 def _faces(blocks: Sequence[Block], guess: Array) -> Iterator[list[Block]]:
@@ -165,7 +161,7 @@ def _faces(blocks: Sequence[Block], guess: Array) -> Iterator[list[Block]]:
         if exact not in tried and all(2 * it.q**2 * error < 1 for rows in exact for row in rows for it in row):
             tried.append(exact)
             yield [
-                Block(block.multiplier, [_combined(row, block.basis) for row in rows])
+                Block(block.multiplier, [weighted_sum(row, block.basis) for row in rows])
                 for block, rows in zip(blocks, exact, strict=True)
             ]
 

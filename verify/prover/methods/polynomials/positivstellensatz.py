@@ -14,6 +14,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.core.linear import Signed
 from verify.prover.core.polynomials import UNIT, Polynomial
 from verify.prover.core.samples import is_leaf
+from verify.prover.methods.polynomials.constraints import by_degree
 from verify.prover.methods.polynomials.gram import Block, decomposition
 from verify.prover.methods.products import product
 
@@ -56,7 +57,7 @@ def _attempts(goal: Goal, facts: Sequence[Signed]) -> Iterator[tuple[Signed, int
 
 def _is_homogeneous(target: Polynomial, facts: Sequence[Signed]) -> bool:
     polynomials = (target, *(it.polynomial for it in facts))
-    return all(sum(power for _, power in term) == it.degree() for it in polynomials for term in it.terms)
+    return all(len(by_degree(it)) <= 1 for it in polynomials)
 
 
 def _as_squares(goal: Goal, target: Polynomial, facts: Sequence[Signed], degree: int) -> Evidence | None:

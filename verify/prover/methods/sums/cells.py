@@ -128,9 +128,13 @@ class Cells:
         facts = [*self.facts_for(about), *given]
         return self.names.proved(facts, lambda it: by_masses(Goal(it, named, goal.depth), entries))
 
+    def without_index(self, node: Node) -> Node:
+        """For a reader: each entry goes by the name of its vector."""
+        bare = {it: var(it.data) for it in self.entries(node)}
+        return mapped(node, lambda it, _: not self.index.free <= it.free, lambda it, *_: bare.get(it))
+
     def remark_on(self, unproved: Node) -> None:
-        bare = {it: var(it.data) for it in self.entries(unproved)}
-        shown = text(mapped(unproved, lambda it, _: not self.index.free <= it.free, lambda it, *_: bare.get(it)))
+        shown = text(self.without_index(unproved))
         if len(shown) <= _MAX_REMARK:
             self.context.search.remark(MISSING_STEP, f"at each outcome, {shown}")
 

@@ -6,7 +6,7 @@ So a lower bound by total variation is a question about two outcomes.
 from collections.abc import Iterator
 
 from verify.kernel.algebra import whole_exponent
-from verify.kernel.syntax import ZERO, Node, le, lt, make, negation, substituted, subtrees, var
+from verify.kernel.syntax import ZERO, Node, le, lt, make, negation, subtrees
 from verify.kernel.theorem import Theorem
 from verify.notation.prose import Heading
 from verify.prover.core import logic
@@ -14,7 +14,7 @@ from verify.prover.core.evidence import Evidence
 from verify.prover.core.goals import Goal
 from verify.prover.methods.sums.cells import Cells
 from verify.prover.methods.sums.naming import sums_in
-from verify.prover.methods.sums.pools import Pool, Pooling
+from verify.prover.methods.sums.pools import Pool, Pooling, nonnegative
 
 
 def by_pooling_without_roots(goal: Goal, cells: Cells) -> Theorem | None:
@@ -44,7 +44,7 @@ def _pooled(goal: Goal, cells: Cells) -> Theorem | None:
         return None
     if (key := ("pooling", goal.formula)) not in goal.context.memo:  # it keeps its work for a later round
         excess = kinks[0].args[0] if kinks[0].op == "abs" else kinks[0].args[0] - kinks[0].args[1]
-        signs = {it: sign for it in entries if (sign := cells.proved(goal, le(0, it)))}
+        signs = nonnegative(goal, cells, entries)
         goal.context.memo[key] = _ByExcess(goal, cells, pooled, signs, excess) if len(signs) == 2 else None
     pooling: Pooling | None = goal.context.memo[key]
     return pooling.proved() if pooling else None
@@ -67,8 +67,7 @@ class _ByExcess(Pooling):
                 yield self._summed(pool, ordered, le(0, line.at(pool.p, pool.q)))
 
     def _opening(self) -> Heading:
-        vectors = self._entries_as(var(self.p.data), var(self.q.data))
-        return "Pool the outcomes with ", substituted(self.cells.names.of(self.pools[0].test), vectors), "."
+        return "Pool the outcomes with ", self.cells.without_index(self.pools[0].test), "."
 
     def _times_weight(self, pool: Pool, pointwise: Theorem) -> Theorem:
         formula = make(pointwise.conclusion.op, 0, pool.weight * logic.gap(pointwise))

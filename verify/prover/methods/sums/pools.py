@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verify.kernel.syntax import ONE, ZERO, Node, Symbol, eq, le, lt, make, substituted, var
+from verify.kernel.syntax import ONE, ZERO, Node, eq, le, lt, make, substituted, var
 from verify.kernel.theorem import Theorem
 from verify.notation.prose import Account, Heading, accounts
 from verify.prover.core import logic, sums
@@ -32,12 +32,17 @@ class Line(NamedTuple):
 
 
 class Pool(NamedTuple):
-    """The outcomes that pass a test, where the `weight` is positive and not 0, and their two masses."""
+    """The outcomes that pass a test, and their two masses. The `weight` is positive there, and 0 elsewhere."""
 
     test: Node
     weight: Node
     p: Node
     q: Node
+
+
+def nonnegative(goal: Goal, cells: Cells, terms: Sequence[Node]) -> dict[Node, Theorem]:
+    """Those terms about one outcome that are shown not to be negative."""
+    return {it: sign for it in terms if (sign := cells.proved(goal, le(0, it)))}
 
 
 class Pooling(ABC):
@@ -168,11 +173,8 @@ class Pooling(ABC):
         return sums.Ring().algebra(wanted, logic.gap(summed), (summed,))
 
     def _at(self, summand: Node, p: Node, q: Node) -> Node:
-        return substituted(self.cells.names.of(summand), self._entries_as(p, q))
-
-    def _entries_as(self, p: Node, q: Node) -> dict[Symbol, Node]:
         name = self.cells.names.of
-        return {(name(self.p).data, 0): p, (name(self.q).data, 0): q}
+        return substituted(name(summand), {(name(self.p).data, 0): p, (name(self.q).data, 0): q})
 
     def _linear(self, summand: Node, pool: Pool) -> Line | None:
         """If the summand is linear within the pool."""

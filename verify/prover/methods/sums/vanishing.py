@@ -27,7 +27,7 @@ def by_terms_of_sums(goal: Goal) -> Theorem | None:
     for fact, excess, bound in _upper_bounds(context):
         if (not bound or about_entries) and (not goal.is_comparison or _share_a_vector(goal.formula, excess)):
             key = "terms", fact, excess
-            if not _was_tried(context.parent, key) and key not in context.memo:
+            if key not in context.memo and not context.recalls(key):
                 with suppress(Unsupported, OverflowError), context.search.share(0.4):
                     context.memo[key] = None
                     context.memo[key] = _for_each_term(goal, fact, excess, bound)
@@ -43,7 +43,7 @@ def by_terms_of_sums(goal: Goal) -> Theorem | None:
 def by_emptied_sums(goal: Goal) -> Theorem | None:
     """Where the terms of one sum vanish, those of another may have to, although that sum is known not to be 0."""
     context = goal.context
-    if goal.is_comparison or not _has_vanishing_terms(context):
+    if goal.is_comparison or not context.recalls("vanishing"):
         return None
     totals = (it for it in context.solved if it.op == "sum" and context.sign(it).strict)
     stated = (it.quotient.node for it in context.facts if 0 not in it.signs and not it.quotient.bottom)
@@ -57,10 +57,6 @@ def by_emptied_sums(goal: Goal) -> Theorem | None:
     return None
 
 
-def _has_vanishing_terms(context: Context | None) -> bool:
-    return context is not None and ("vanishing" in context.memo or _has_vanishing_terms(context.parent))
-
-
 def _below_their_sums(goal: Goal) -> Iterator[Theorem]:
     """For the sums in the goal whose terms are plainly nonnegative."""
     for total in sums_in(goal.polynomial.node):
@@ -72,10 +68,6 @@ def _below_their_sums(goal: Goal) -> Iterator[Theorem]:
 
 def _share_a_vector(first: Node, second: Node) -> bool:
     return any(arity for _, arity in first.free & second.free)
-
-
-def _was_tried(context: Context | None, key: object) -> bool:
-    return context is not None and (bool(context.memo.get(key)) or _was_tried(context.parent, key))
 
 
 def _upper_bounds(context: Context) -> Iterator[tuple[Theorem, Node, Polynomial]]:

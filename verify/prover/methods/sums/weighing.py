@@ -5,7 +5,7 @@ So a bound on its means under two laws, by their divergence, is a question about
 
 from collections.abc import Iterator
 
-from verify.kernel.syntax import Node, eq, le, lt, make, substituted, var
+from verify.kernel.syntax import Node, eq, le, lt, make
 from verify.kernel.theorem import Theorem
 from verify.notation.prose import Heading
 from verify.prover.core import logic
@@ -14,7 +14,7 @@ from verify.prover.core.goals import Goal
 from verify.prover.methods.sums.cells import Cells
 from verify.prover.methods.sums.chords import interval
 from verify.prover.methods.sums.naming import sums_in
-from verify.prover.methods.sums.pools import Pool, Pooling
+from verify.prover.methods.sums.pools import Pool, Pooling, nonnegative
 
 
 def by_weighing(goal: Goal, cells: Cells) -> Theorem | None:
@@ -37,10 +37,8 @@ def _weighing(goal: Goal, cells: Cells) -> Pooling | None:
     if not pooled or not means >= set(present) - set(pooled) or low.free or high.free or low is high:
         return None
     share = x if (low.data, high.data) == (0, 1) else (x - low) / (high - low)
-    signs = {it: sign for it in (*laws, share, 1 - share) if (sign := cells.proved(goal, le(0, it)))}
-    if len(signs) < 4:
-        return None
-    return _ByWeight(goal, cells, pooled, {it: signs.pop(it) for it in laws}, signs)
+    signs, weights = nonnegative(goal, cells, laws), nonnegative(goal, cells, [share, 1 - share])
+    return _ByWeight(goal, cells, pooled, signs, weights) if len(signs) == len(weights) == 2 else None
 
 
 class _ByWeight(Pooling):
@@ -71,6 +69,4 @@ class _ByWeight(Pooling):
         return logic.algebra(le(entry, 0), evidence.form, evidence.facts)
 
     def _opening(self) -> Heading:
-        share, name = self.pools[0].weight, self.cells.names.of
-        vectors = {(name(it).data, 0): var(it.data) for it in self.cells.entries(share)}
-        return "Pool the shares ", substituted(name(share), vectors), " of the outcomes."
+        return "Pool the shares ", self.cells.without_index(self.pools[0].weight), " of the outcomes."
